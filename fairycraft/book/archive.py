@@ -83,6 +83,7 @@ def _files(book: Book, folder: BookFolder) -> dict[str, Path]:
 def _named(book: Book, folder: BookFolder) -> Iterator[Path]:
     for picture in (picture for page in book.pages for picture in page.pictures):
         yield folder.picture(picture.file)
+        yield folder.latent(picture.file)
         if request := picture.request:
             yield from map(folder.picture, filter(None, (request.base, request.mask)))
     for character in book.cast:

@@ -77,6 +77,10 @@ class BookFolder:
     def picture(self, name: str) -> Path:
         return self.path / "pictures" / name
 
+    def latent(self, picture_name: str) -> Path:
+        """The numbers that a picture was decoded from, if its painter kept them."""
+        return self.picture(picture_name).with_suffix(".safetensors")
+
     def print_copy(self, name: str) -> Path:
         return self.path / "print" / name
 
@@ -85,6 +89,10 @@ class BookFolder:
 
     def add_picture(self, image: Image, lossless: bool = False) -> str:
         return _store(image, self.picture(f"{token_hex(8)}.{'png' if lossless else 'jpg'}"))
+
+    def add_latent(self, picture_name: str, safetensors: bytes) -> None:
+        with replacing(self.latent(picture_name)) as scratch:
+            scratch.write_bytes(safetensors)
 
     def add_print_copy(self, name: str, image: Image) -> None:
         _store(image, self.print_copy(name))
@@ -100,6 +108,7 @@ class BookFolder:
 
     def erase_picture(self, name: str) -> None:
         self.picture(name).unlink(missing_ok=True)
+        self.latent(name).unlink(missing_ok=True)
         for copy in self.print_copy(name).parent.glob(f"*{Path(name).stem}.*"):
             copy.unlink()
 
