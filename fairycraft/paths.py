@@ -1,9 +1,11 @@
 """Where FairyCraft keeps things, and how a file is written safely."""
 
+import glob
 import os
+import time
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
@@ -45,9 +47,30 @@ def replacing(path: Path) -> Iterator[Path]:
         yield scratch
         with scratch.open("r+b") as written:
             os.fsync(written.fileno())
-        scratch.replace(path)
+        _replace(scratch, path)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(scratch)):
+            raise OSError(error.errno, error.strerror, str(path)) from error  # the name they know
+        raise
     finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def clear_scratch(path: Path) -> None:
+    """Delete what `replacing(path)` left behind when its process was killed."""
+    for scratch in path.parent.glob(f".{'[0-9a-f]' * 8}.{glob.escape(path.name)}"):
         scratch.unlink(missing_ok=True)
+
+
+def _replace(scratch: Path, path: Path) -> None:
+    """Windows refuses for as long as another program, such as a virus scanner, reads the file."""
+    for pause in (0.01, 0.05, 0.2, 0.5):
+        with suppress(PermissionError):
+            scratch.replace(path)
+            return
+        time.sleep(pause)
+    scratch.replace(path)
 
 
 def _home() -> Path | None:

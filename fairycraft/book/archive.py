@@ -2,31 +2,34 @@
 
 import shutil
 import zlib
-from collections.abc import Iterator
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
+from fairycraft.book import bookfile
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import pixels_of
-from fairycraft.book.model import FORMAT, Book
+from fairycraft.book.model import Book
 from fairycraft.errors import FairyCraftError
 from fairycraft.paths import replacing
 from fairycraft.progress import Progress
 
 SUFFIX = ".fairycraft"
-MOST_MEGABYTES = 2000  # unpacked
-MOST_TEXT_MEGABYTES = 50
+MOST_MEGABYTES = 2000  # of pictures, unpacked
+MOST_EXPANSION = 10  # pictures hardly compress, and `pack` does not try
 
-_BOOK = "book.json"
+_HARMLESS_BYTES = 50e6
+_UNREADABLE = (BadZipFile, KeyError, ValueError, EOFError, RuntimeError, zlib.error)
 
 
 def pack(folder: BookFolder, target: Path, progress: Progress) -> None:
     book = folder.load()
-    files = {name: file for name, file in _files(book, folder).items() if file.is_file()}
-    text = book.model_dump_json().encode()
-    _require_modest(target, len(text), sum(file.stat().st_size for file in files.values()))
+    present = {name: file for name, file in folder.files_of(book).items() if file.exists()}
+    files = {name: file for name, file in present.items() if _is_sound(file)}
+    if damaged := sorted(present.keys() - files.keys()):
+        progress.notice(f"Left out, being damaged: {', '.join(damaged)}.")
+    _require_modest(target, sum(file.stat().st_size for file in files.values()))
     with replacing(target) as scratch, ZipFile(scratch, "w", strict_timestamps=False) as packed:
-        packed.writestr(_BOOK, text, ZIP_DEFLATED)
+        packed.writestr(bookfile.NAME, bookfile.encode(book), ZIP_DEFLATED)
         for index, (name, file) in enumerate(files.items()):
             progress.step("Packing the book", index / len(files))
             packed.write(file, name)
@@ -37,18 +40,24 @@ def unpack(file: Path, destination: Path) -> BookFolder:
     try:
         with ZipFile(file) as packed:
             book = _read_book(file, packed)
-            folder = BookFolder.create(destination, book)
-            try:
-                _extract(packed, book, folder)
-            except BaseException:
-                folder.discard()
-                raise
-    except (BadZipFile, KeyError, ValueError, EOFError, RuntimeError, zlib.error) as error:
+            with BookFolder.drafting(destination, book) as draft:
+                _extract(packed, draft.files_of(book))
+    except _UNREADABLE as error:
         raise FairyCraftError(
-            f"{file.name} is damaged, is no FairyCraft book, or is from a newer FairyCraft. "
-            "Export it again, or update FairyCraft."
+            f"{file.name} is damaged, or is no FairyCraft book. Export it again."
         ) from error
-    return folder
+    except bookfile.Damaged as error:
+        raise FairyCraftError(f"{error} Export it again.") from error
+    return BookFolder(destination.absolute())
+
+
+def book_in(file: Path) -> Book | None:
+    """None if it is no packed book that this FairyCraft can read."""
+    try:
+        with ZipFile(file) as packed:
+            return _read_book(file, packed)
+    except (*_UNREADABLE, FairyCraftError):
+        return None
 
 
 def _read_book(file: Path, packed: ZipFile) -> Book:
@@ -56,44 +65,34 @@ def _read_book(file: Path, packed: ZipFile) -> Book:
     # With these two methods, Python never expands an entry beyond the size that it declares.
     if any(entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for entry in entries):
         raise BadZipFile
-    text = packed.getinfo(_BOOK).file_size
-    _require_modest(file, text, sum(entry.file_size for entry in entries) - text)
-    with packed.open(_BOOK) as stored:
-        book = Book.model_validate_json(stored.read(text))
-    if book.format > FORMAT:
-        raise BadZipFile
-    return book
+    pictures = sum(entry.file_size for entry in entries if entry.filename != bookfile.NAME)
+    _require_modest(file, pictures)
+    if pictures > max(_HARMLESS_BYTES, MOST_EXPANSION * file.stat().st_size):
+        raise FairyCraftError(
+            f"{file.name} would unpack to more than {MOST_EXPANSION} times its size, "
+            "which no book does. Ask for it to be exported again."
+        )
+    with packed.open(bookfile.NAME) as stored:
+        return bookfile.decode(bookfile.read(stored), file.name)
 
 
-def _extract(packed: ZipFile, book: Book, folder: BookFolder) -> None:
+def _extract(packed: ZipFile, files: dict[str, Path]) -> None:
     """Only what the book names is written, and a valid book has none but bare names."""
-    files = _files(book, folder)
     for name in files.keys() & packed.namelist():
         files[name].parent.mkdir(exist_ok=True)
         with packed.open(name) as stored, files[name].open("wb") as copy:
             shutil.copyfileobj(stored, copy)
-        if not name.endswith(".safetensors") and not pixels_of(files[name]):
+        if not _is_sound(files[name]):
             raise BadZipFile
 
 
-def _files(book: Book, folder: BookFolder) -> dict[str, Path]:
-    return {file.relative_to(folder.path).as_posix(): file for file in _named(book, folder)}
+def _is_sound(file: Path) -> bool:
+    return file.suffix == ".safetensors" or pixels_of(file) is not None
 
 
-def _named(book: Book, folder: BookFolder) -> Iterator[Path]:
-    for picture in (picture for page in book.pages for picture in page.pictures):
-        yield folder.picture(picture.file)
-        yield folder.latent(picture.file)
-        if request := picture.request:
-            yield from map(folder.picture, filter(None, (request.base, request.mask)))
-    for character in book.cast:
-        if character.lock:
-            yield from map(folder.portrait, sorted(character.lock.files))
-
-
-def _require_modest(file: Path, text: int, pictures: int) -> None:
-    if text > MOST_TEXT_MEGABYTES * 1e6 or text + pictures > MOST_MEGABYTES * 1e6:
+def _require_modest(file: Path, pictures: int) -> None:
+    if pictures > MOST_MEGABYTES * 1e6:
         raise FairyCraftError(
-            f"{file.name} is too large: a book in one file may unpack to {MOST_MEGABYTES} MB, "
-            f"{MOST_TEXT_MEGABYTES} MB of it text. Copy the book's folder instead."
+            f"{file.name} is too large: a book in one file holds {MOST_MEGABYTES} MB of pictures. "
+            "Copy the book's folder instead."
         )

@@ -1,23 +1,49 @@
 """A book on disk: book.json, beside pictures and portraits that are never overwritten."""
 
-import json
+from __future__ import annotations
+
+import atexit
+import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
 from pathlib import Path
 from secrets import token_hex
 from threading import Lock
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from filelock import FileLock
-from PIL.Image import Image
+from filelock import FileLock, Timeout
 
-from fairycraft.book.model import FORMAT, Book, Page
+from fairycraft.book import bookfile, claims, contents
+from fairycraft.book.bookfile import Damaged
+from fairycraft.book.contents import inside, stem
+from fairycraft.book.model import Book, Page
 from fairycraft.errors import FairyCraftError
-from fairycraft.paths import replacing
+from fairycraft.paths import clear_scratch, replacing
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_LAST_GOOD = "book.last-good.json"
+_LOCK = ".lock"
+_PATIENCE = 30  # seconds; a save holds the lock for a few hundredths of one
 
 _ONE_AT_A_TIME = Lock()  # Windows will not replace a file that is being read
 _last_seen: dict[Path, tuple[bytes, Book]] = {}  # parsing costs far more than reading
+
+
+class Recoverable(Damaged):
+    """book.json is damaged or gone, and `BookFolder.recover` can bring it back."""
+
+    def __init__(self, damage: Damaged, folder: Path, saved: datetime) -> None:
+        self.offer = f"The last good version is from {saved:%d %B %Y, %H:%M}."
+        super().__init__(
+            f"{damage} {self.offer} Bring it back with Recover on the shelf, "
+            f'or with `fairycraft recover "{folder}"`.'
+        )
 
 
 @dataclass(frozen=True)
@@ -26,121 +52,255 @@ class BookFolder:
 
     @classmethod
     def create(cls, path: Path, book: Book) -> Self:
-        cls.require_vacant(path)
-        path.mkdir(parents=True, exist_ok=True)
-        folder = cls(path.absolute())
-        folder._save(book)
-        return folder
+        with cls.drafting(path, book):
+            return cls(path.absolute())
 
-    @staticmethod
-    def require_vacant(path: Path) -> None:
-        if (path / "book.json").exists():
-            raise FairyCraftError(
-                f"{path} is already in use by a book. "
-                "Go on with it by `fairycraft paint` and `export`, or choose a new folder."
-            )
-        if path.exists() and (not path.is_dir() or any(path.iterdir())):
-            raise FairyCraftError(f"{path} is already in use. Choose a new or empty folder.")
+    @classmethod
+    @contextmanager
+    def drafting(cls, path: Path, book: Book) -> Iterator[Self]:
+        """Yield a hidden book to add to, which moves to the new or empty `path` if all goes well.
+
+        Neither a failure nor a kill leaves half a book in the way of a second try.
+        """
+        place, is_new = cls(path.absolute()), not path.exists()
+        draft = cls(claims.own(place.path))
+        place.clear_abandoned_draft()
+        place._require_vacant()
+        draft.path.mkdir(parents=True)
+        try:
+            place._require_vacant(but=draft.path)  # of two that start together, one sees the other
+            draft._save(book)
+            yield draft
+            for name in (*contents.PARTS, bookfile.NAME, _LAST_GOOD):
+                if (draft.path / name).exists():
+                    (draft.path / name).rename(place.path / name)
+        finally:
+            contents.remove(draft.path)
+            _last_seen.pop(draft.file, None)
+            if is_new and not any(path.iterdir()):
+                path.rmdir()
 
     @property
     def file(self) -> Path:
-        return self.path / "book.json"
+        return self.path / bookfile.NAME
+
+    @property
+    def holds_book(self) -> bool:
+        return self.file.exists() or self._last_good.exists()
 
     def load(self) -> Book:
         self._require_book()
-        with _ONE_AT_A_TIME:
-            content = self.file.read_bytes()
-        known, book = _last_seen.get(self.path, (None, None))
-        if book is None or content != known:
-            book = self._parse(content)
-            _last_seen[self.path] = content, book
-        return book
+        try:
+            return self._read(bookfile.NAME)
+        except Damaged as error:
+            raise self._with_cure(error) from error
 
     def change(self, edit: Callable[[Book], Book]) -> Book:
-        """Apply `edit` to the newest book and save it. No other thread or process can cut in."""
-        self._require_book()
-        with FileLock(self.path / ".lock"):
+        """Apply `edit` to the newest book and save it. No other thread or process can cut in.
+
+        A lock that the edit removes takes its portraits and colours with it.
+        """
+        self.claim()
+        with self._locked():
             before = self.load()
-            book = edit(before)
+            book = edit(before).without_lost_locks()
             if book != before:
                 self._save(book)
+                for name in before.portrait_files - book.portrait_files:
+                    self.portrait(name).unlink(missing_ok=True)
         return book
 
     def change_page(self, page_id: str, edit: Callable[[Page], Page]) -> Book:
         return self.change(lambda book: book.with_page(page_id, edit))
 
-    def discard(self) -> None:
-        """Empty the folder. It may be the writer's own, or even the current one, so it stays."""
-        for entry in self.path.iterdir():
-            shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+    def recover(self) -> Path | None:
+        """Put the last good version back. Gives the damaged file's new name, unless it was gone."""
+        self.claim()
+        with self._locked():
+            with suppress(Recoverable):
+                self.load()
+                raise FairyCraftError(f"{self.file} is not damaged, so it was left as it is.")
+            aside = self.path / f"book.damaged-{token_hex(3)}.json"
+            kept = self.file.rename(aside) if self.file.exists() else None
+            self._save(self._read(_LAST_GOOD))
+        return kept
 
     def picture(self, name: str) -> Path:
-        return self.path / "pictures" / name
+        return inside(self.path, "pictures", name)
 
     def latent(self, picture_name: str) -> Path:
         """The numbers that a picture was decoded from, if its painter kept them."""
-        return self.picture(picture_name).with_suffix(".safetensors")
+        return self.picture(f"{stem(picture_name)}.safetensors")
 
     def print_copy(self, name: str) -> Path:
-        return self.path / "print" / name
+        return inside(self.path, "print", name)
 
     def portrait(self, name: str) -> Path:
-        return self.path / "portraits" / name
+        return inside(self.path, "portraits", name)
+
+    def files_of(self, book: Book) -> dict[str, Path]:
+        """Where all that `book` names would be, by its path within the folder."""
+        pictures = sorted(book.picture_files)
+        files = (
+            *map(self.picture, pictures),
+            *map(self.latent, pictures),
+            *map(self.portrait, sorted(book.portrait_files)),
+        )
+        return {f"{file.parent.name}/{file.name}": file for file in files}
 
     def add_picture(self, image: Image, lossless: bool = False) -> str:
-        return _store(image, self.picture(f"{token_hex(8)}.{'png' if lossless else 'jpg'}"))
+        return self._store(image, self.picture(f"{token_hex(8)}.{'png' if lossless else 'jpg'}"))
 
     def add_latent(self, picture_name: str, safetensors: bytes) -> None:
-        with replacing(self.latent(picture_name)) as scratch:
+        with self._adding(self.latent(picture_name)) as scratch:
             scratch.write_bytes(safetensors)
 
     def add_print_copy(self, name: str, image: Image) -> None:
-        _store(image, self.print_copy(name))
+        self._store(image, self.print_copy(name))
 
     def add_portrait(self, image: Image) -> str:
-        return _store(image, self.portrait(f"{token_hex(8)}.jpg"))
+        return self._store(image, self.portrait(f"{token_hex(8)}.jpg"))
 
     def add_token(self, safetensors: bytes) -> str:
-        path = self.portrait(f"{token_hex(8)}.safetensors")
-        with replacing(path) as scratch:
+        name = f"{token_hex(8)}.safetensors"
+        with self._adding(self.portrait(name)) as scratch:
             scratch.write_bytes(safetensors)
-        return path.name
+        return name
+
+    def add_copy(self, original: Path, file: Path) -> None:
+        with self._adding(file) as scratch:
+            shutil.copyfile(original, scratch)
 
     def erase_picture(self, name: str) -> None:
-        self.picture(name).unlink(missing_ok=True)
-        self.latent(name).unlink(missing_ok=True)
-        for copy in self.print_copy(name).parent.glob(f"*{Path(name).stem}.*"):
-            copy.unlink()
+        copies = (file for file, of in contents.made_files(self.path).items() if of == stem(name))
+        for file in (self.picture(name), self.latent(name), *copies):
+            file.unlink(missing_ok=True)
+
+    def claim(self) -> None:
+        """Say that this process may want files that the book does not name: new ones, or for undo.
+
+        The last process to leave tidies them away; after a crash, the next to arrive does.
+        """
+        self._require_book()
+        if not os.path.lexists(own := claims.own(self.path)):
+            if claims.every(self.path):
+                self._tidy()
+            with suppress(FileExistsError):
+                own.touch(exist_ok=False)
+        _release_at_exit(self.path.absolute())
+
+    def release(self) -> None:
+        self._tidy(leaving=claims.own(self.path))
+
+    def discard(self) -> None:
+        """Erase the book. The folder may be the writer's own, or the current one, so it stays."""
+        contents.clear_parts(self.path)
+        for entry in (*claims.every(self.path), self.path / _LOCK, self._last_good, self.file):
+            contents.remove(entry)
+
+    def clear_abandoned_draft(self) -> bool:
+        """Says whether there was one."""
+        drafts = list(filter(Path.is_dir, claims.every(self.path)))
+        if not drafts or claims.living(self.path) - {claims.own(self.path)} or self.holds_book:
+            return False
+        contents.clear_parts(self.path)
+        for draft in drafts:
+            contents.remove(draft)
+        return True
+
+    def _tidy(self, leaving: Path | None = None) -> None:
+        """A book that cannot be read or written just now is tidied another time."""
+        with suppress(FairyCraftError, OSError), self._locked():
+            # Listed first: whoever made one of these had put in a claim before.
+            files, found = contents.made_files(self.path), claims.every(self.path)
+            if claims.living(self.path) - {leaving}:
+                found = [claim for claim in found if claim == leaving]
+            else:
+                book = self.load()
+                named = set(map(stem, book.picture_files | book.portrait_files))
+                for file, owner in files.items():
+                    if owner not in named or file.name.startswith("."):
+                        file.unlink()
+            for claim in found:
+                contents.remove(claim)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        self._require_book()
+        try:
+            with FileLock(inside(self.path, _LOCK)).acquire(_PATIENCE, poll_interval=0.005):
+                clear_scratch(self.file)
+                clear_scratch(self._last_good)
+                yield
+        except Timeout as error:
+            raise FairyCraftError(
+                f"Another FairyCraft is holding on to {self.path}. Close it, then try again."
+            ) from error
+
+    @property
+    def _last_good(self) -> Path:
+        return self.path / _LAST_GOOD
 
     def _require_book(self) -> None:
-        if not self.file.is_file():
+        if not self.holds_book:
             raise FairyCraftError(
                 f"There is no book in {self.path}. Give a folder that holds a book.json, "
                 "or make one with `fairycraft import`."
             )
 
-    def _parse(self, content: bytes) -> Book:
-        try:
-            stored = json.loads(content)
-            if stored["format"] > FORMAT:
-                raise FairyCraftError(
-                    f"{self.path} was saved by a newer FairyCraft. Update FairyCraft to open it."
-                )
-            return Book.model_validate(stored)
-        except (ValueError, LookupError, TypeError) as error:
+    def _require_vacant(self, but: Path | None = None) -> None:
+        path = self.path
+        if self.holds_book:
             raise FairyCraftError(
-                f"{self.file} is damaged and was left as it is. Restore it from a copy."
-            ) from error
+                f"{path} is already in use by a book. "
+                "Go on with it by `fairycraft paint` and `export`, or choose a new folder."
+            )
+        if path.exists() and (not path.is_dir() or set(path.iterdir()) - {but}):
+            raise FairyCraftError(f"{path} is already in use. Choose a new or empty folder.")
+
+    def _read(self, name: str) -> Book:
+        path = inside(self.path, name)
+        try:
+            with _ONE_AT_A_TIME, path.open("rb") as file:
+                content = bookfile.read(file)
+        except FileNotFoundError as error:
+            raise Damaged(f"{path} is missing.") from error
+        known, book = _last_seen.get(path, (None, None))
+        if book is None or content != known:
+            book = bookfile.decode(content, path)
+            _last_seen[path] = content, book
+        return book
+
+    def _with_cure(self, damage: Damaged) -> Damaged:
+        try:
+            self._read(_LAST_GOOD)
+        except FairyCraftError:
+            return Damaged(f"{damage} It was left as it is. Mend it, or restore it from a copy.")
+        saved = datetime.fromtimestamp(self._last_good.stat().st_mtime)
+        return Recoverable(damage, self.path, saved)
 
     def _save(self, book: Book) -> None:
-        content = book.model_dump_json(indent=1).encode()
-        with _ONE_AT_A_TIME, replacing(self.file) as scratch:
-            scratch.write_bytes(content)
-        _last_seen[self.path] = content, book
+        """Twice, so that the last good version lacks no edit and keeps nothing that was deleted."""
+        content = bookfile.encode(book)
+        with _ONE_AT_A_TIME, replacing(self.file) as first:
+            first.write_bytes(content)
+            with replacing(self._last_good) as second:
+                second.write_bytes(content)
+        _last_seen[self.file] = content, book
+
+    @contextmanager
+    def _adding(self, file: Path) -> Iterator[Path]:
+        self.claim()
+        file.parent.mkdir(exist_ok=True)
+        with replacing(file) as scratch:
+            yield scratch
+
+    def _store(self, image: Image, file: Path) -> str:
+        with self._adding(file) as scratch:
+            image.save(scratch, quality=95, subsampling=0, comment=b"")
+        return file.name
 
 
-def _store(image: Image, path: Path) -> str:
-    path.parent.mkdir(exist_ok=True)
-    with replacing(path) as scratch:
-        image.save(scratch, quality=95, subsampling=0, comment=b"")
-    return path.name
+@cache
+def _release_at_exit(path: Path) -> None:
+    atexit.register(BookFolder(path).release)

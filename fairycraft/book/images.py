@@ -30,7 +30,7 @@ def read_image(path: Path) -> Image.Image:
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
             image = Image.open(file, formats=_FORMATS)
-            if image.width * image.height > MOST_MEGAPIXELS * 1e6:
+            if _is_too_large(image):
                 raise too_large
             ImageOps.exif_transpose(image, in_place=True)
             plain = _in_srgb(_on_white(_eight_bit(image)), image.info.get("icc_profile"))
@@ -50,13 +50,18 @@ def read_image(path: Path) -> Image.Image:
 
 
 def pixels_of(path: Path) -> tuple[int, int] | None:
-    """The size of one of a book's pictures. None if it is missing, cut short or no picture."""
+    """The size of a book's picture. None if it is missing, cut short, huge or no picture."""
     try:
         with path.open("rb") as file, Image.open(file, formats=("JPEG", "PNG")) as image:
             file.seek(-8, os.SEEK_END)
-            return image.size if file.read().endswith(_PICTURE_ENDINGS) else None
+            is_whole = file.read().endswith(_PICTURE_ENDINGS)
+            return image.size if is_whole and not _is_too_large(image) else None
     except (OSError, Image.DecompressionBombError):
         return None
+
+
+def _is_too_large(image: Image.Image) -> bool:
+    return image.width * image.height > MOST_MEGAPIXELS * 1e6
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:

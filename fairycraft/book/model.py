@@ -1,12 +1,12 @@
 """A book as immutable data. These classes are also the schema of book.json."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from hashlib import sha256
 from itertools import groupby
 from secrets import token_hex
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
 
 from fairycraft.errors import FairyCraftError
 
@@ -15,10 +15,11 @@ MOST_PAGES = 2000
 YOUNGEST, USUAL_AGE, OLDEST = 2, 6, 12
 USUAL_PAGES = 8
 USUAL_CYCLES, MOST_CYCLES = 3, 8
+_MOST_OBLONG = 4
 
 # A bare name, so that a book from someone else cannot point outside its own folder.
-FileName = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]+\.(png|jpg)$")]
-TokenFile = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]+\.safetensors$")]
+FileName = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{1,64}\.(png|jpg)$")]
+TokenFile = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{1,64}\.safetensors$")]
 Colour = Annotated[str, StringConstraints(pattern=r"^#[0-9a-f]{6}$")]
 Settings = dict[str, bool | int | float | str]
 
@@ -40,7 +41,11 @@ def fingerprint(*words: str) -> str:
 
 
 class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    # What JSON cannot hold would be saved as a damaged book. Any length limit makes pydantic
+    # look at the letters, and so refuse half of a surrogate pair.
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, str_max_length=10**8
+    )
 
     def but(self, **changes: object) -> Self:
         """A validated copy with some fields changed."""
@@ -66,6 +71,10 @@ class Lock(Frozen):
             *self.learned.values(),
             *filter(None, [self.preview]),
         }
+
+
+# Stands, in the request of an old picture, for a lock that has since been deleted.
+LOST_LOCK = Lock(portraits=("0.jpg",))
 
 
 class Character(Frozen):
@@ -114,6 +123,19 @@ class PictureRequest(Frozen):
     mask: FileName | None = None  # light where the writer brushed
     boxes: dict[str, Edges] = Field(default_factory=dict)  # where the writer says each figure is
 
+    @field_validator("size")
+    @classmethod
+    def _is_page_shaped(cls, size: tuple[int, int]) -> tuple[int, int]:
+        """An export draws a collage again in these proportions, however absurd."""
+        if not 0 < max(size) <= min(size) * _MOST_OBLONG:
+            raise ValueError("no picture has this size")
+        return size
+
+    @property
+    def has_lost_lock(self) -> bool:
+        """If so, it would no longer give the same picture."""
+        return any(figure.lock == LOST_LOCK for figure in self.figures)
+
     @property
     def shape(self) -> Shape:
         across, down = self.size
@@ -127,6 +149,25 @@ class Picture(Frozen):
     credit: str = ""  # attribution that every export must carry
     alt: str = ""
     source: str = ""  # `Page.source` when it was made
+
+    @property
+    def files(self) -> Iterator[str]:
+        """Its own, and those that it was made from."""
+        yield self.file
+        if self.request:
+            yield from filter(None, (self.request.base, self.request.mask))
+
+    def keeping_locks(self, portraits: Collection[str]) -> Self:
+        """Without a trace of any lock but those on these portraits."""
+
+        def is_lost(figure: Character) -> bool:
+            lock = figure.lock
+            return lock is not None and lock.portraits[0] not in portraits and lock != LOST_LOCK
+
+        if not (request := self.request) or not any(map(is_lost, request.figures)):
+            return self
+        figures = [one.but(lock=LOST_LOCK) if is_lost(one) else one for one in request.figures]
+        return self.but(request=request.but(figures=figures))
 
 
 class Run(Frozen):
@@ -205,6 +246,25 @@ class Book(Frozen):
     cast: tuple[Character, ...] = ()
     dismissed: tuple[str, ...] = ()  # removed from the cast, and not to be found again
     pages: tuple[Page, ...] = Field(default_factory=lambda: (Page(),), min_length=1)
+
+    @property
+    def picture_files(self) -> set[str]:
+        return {name for page in self.pages for one in page.pictures for name in one.files}
+
+    @property
+    def portrait_files(self) -> set[str]:
+        return {name for member in self.cast if member.lock for name in member.lock.files}
+
+    def without_lost_locks(self) -> Self:
+        """A picture's request holds its figures' locks, which must not outlive the cast's."""
+        portraits = self.portrait_files
+        changes = {
+            page.id: {"pictures": kept}
+            for page in self.pages
+            if (kept := tuple(one.keeping_locks(portraits) for one in page.pictures))
+            != page.pictures
+        }
+        return self.with_pages(changes) if changes else self
 
     def page_numbered(self, number: int) -> Page:
         if not 1 <= number <= len(self.pages):

@@ -102,6 +102,13 @@ def show(book: Folder) -> None:
     typer.echo(json.dumps({"title": story.title, "pages": pages, "cast": members}, indent=2))
 
 
+def recover(book: Folder) -> None:
+    """Bring back the last good version of a damaged book."""
+    if damaged := BookFolder(book).recover():
+        typer.echo(f"The damaged file is kept as {damaged}", err=True)
+    typer.echo(book)
+
+
 def export(
     book: Folder,
     output: Annotated[Path, typer.Argument(help="A .pdf, .epub, .html, .md or .fairycraft file.")],

@@ -1,14 +1,12 @@
 """The cast: finding it in the text, editing it, and locking a member's likeness."""
 
 import re
-import shutil
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Book, Character, Edges, Kind, Lock
 from fairycraft.errors import FairyCraftError
-from fairycraft.paths import replacing
 from fairycraft.progress import Progress
 from fairycraft.studio.toolbox import Toolbox
 
@@ -59,7 +57,7 @@ def lock(
         member = book.character(locked.name) or locked
         return book.with_character(member.but(kind=locked.kind, lock=locked.lock))
 
-    _change_cast(folder, with_lock)
+    folder.change(with_lock)
     book = folder.load()
     if any(page.text for page in book.pages) and not _is_in_story(locked, book):
         progress.notice(
@@ -99,7 +97,8 @@ def amend_lock(folder: BookFolder, amended: Lock) -> None:
             ]
         )
 
-    _change_cast(folder, with_amendment, amended.files)
+    for name in amended.files - folder.change(with_amendment).portrait_files:
+        folder.portrait(name).unlink(missing_ok=True)
 
 
 def bring(source: BookFolder, name: str, folder: BookFolder) -> None:
@@ -108,10 +107,9 @@ def bring(source: BookFolder, name: str, folder: BookFolder) -> None:
     if (own := folder.load().character(character.name)) and own.lock:
         raise FairyCraftError(f"This book has its own locked {own.name}. Remove that one first.")
     for file in character.lock.files if character.lock else ():
-        folder.portrait(file).parent.mkdir(exist_ok=True)
-        with replacing(folder.portrait(file)) as scratch:
-            shutil.copyfile(source.portrait(file), scratch)
-    _change_cast(folder, lambda book: book.with_character(character))
+        if not folder.portrait(file).exists():
+            folder.add_copy(source.portrait(file), folder.portrait(file))
+    folder.change(lambda book: book.with_character(character))
 
 
 def cast_member(book: Book, name: str) -> Character:
@@ -136,24 +134,17 @@ def edit(folder: BookFolder, name: str, /, **changes: object) -> None:
         cast = book.with_character(old).cast
         return book.but(cast=[new if member == old else member for member in cast])
 
-    _change_cast(folder, edited)
+    folder.change(edited)
 
 
 def dismiss(folder: BookFolder, name: str) -> None:
-    _change_cast(
-        folder,
+    """Remove a character, with the photos' crops and all that was learned from them."""
+    folder.change(
         lambda book: book.but(
             cast=[member for member in book.cast if member.name != name],
             dismissed=(*book.dismissed, name),
-        ),
+        )
     )
-
-
-def _change_cast(folder: BookFolder, edit: Callable[[Book], Book], new: Iterable[str] = ()) -> None:
-    """Apply `edit`, then delete the portraits that it has left without an owner."""
-    before = _portraits(folder.load()).union(new)
-    for name in before - _portraits(folder.change(edit)):
-        folder.portrait(name).unlink(missing_ok=True)
 
 
 def _member_or_newcomer(book: Book, name: str) -> Character:
@@ -163,10 +154,6 @@ def _member_or_newcomer(book: Book, name: str) -> Character:
 def _is_in_story(character: Character, book: Book) -> bool:
     names = "|".join(map(re.escape, (character.name, *character.aliases)))
     return any(re.search(rf"(?<!\w)({names})(?!\w)", page.text, re.I) for page in book.pages)
-
-
-def _portraits(book: Book) -> set[str]:
-    return {name for member in book.cast if member.lock for name in member.lock.files}
 
 
 def _proper(name: str) -> str:

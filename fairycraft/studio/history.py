@@ -1,6 +1,7 @@
 """Undo and redo for a book's pages: their words, order and pictures."""
 
 from collections import deque
+from contextlib import suppress
 from threading import Lock
 
 from fairycraft.book.folder import BookFolder
@@ -16,6 +17,8 @@ class History:
 
     def __init__(self, folder: BookFolder) -> None:
         self._folder = folder
+        with suppress(OSError):  # a read-only book can still be looked at
+            folder.claim()  # keeps the pictures of deleted pages on the disk
         self._now: Pages = folder.load().pages
         self.past: deque[Pages] = deque(maxlen=_STEPS)
         self.future: deque[Pages] = deque(maxlen=_STEPS)
@@ -71,21 +74,27 @@ class History:
         """An undone picture stays among the alternatives, and an erased one stays gone."""
         held = {picture.file for page in pages for picture in page.pictures}
         later = {page.id: [p for p in page.pictures if p.file not in held] for page in self._now}
-        return [
-            page.but(
-                pictures=[
-                    picture
-                    for picture in (*page.pictures, *later.get(page.id, ()))
-                    if self._folder.picture(picture.file).exists()
-                ]
-            )
-            for page in pages
-        ]
+        listed = {picture.file for page in self._now for picture in page.pictures}
+
+        def restored(page: Page) -> Page:
+            kept = {
+                one.file: one
+                for one in (*page.pictures, *later.get(page.id, ()))
+                if one.file in listed or self._folder.picture(one.file).exists()
+            }
+            chosen = page.chosen if page.chosen in kept else None
+            return page.but(pictures=tuple(kept.values()), chosen=chosen)
+
+        return list(map(restored, pages))
 
 
 def _visible(page: Page) -> object:
     """What the writer thinks of as the page. Planning its scene is not a step."""
-    return page.id, page.runs, page.own_prompt, page.layout, page.picture
+    return page.id, page.runs, page.own_prompt, page.layout, page.chosen, _alt(page)
+
+
+def _alt(page: Page) -> str:
+    return picture.alt if (picture := page.picture) else ""
 
 
 def _typed(before: Pages, after: Pages) -> str | None:

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Book
 from fairycraft.progress import Progress
-from fairycraft.studio import characters, shelf
+from fairycraft.studio import characters, planning, shelf
 from fairycraft.studio.exporting import export, require_target
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.toolbox import Toolbox
@@ -22,16 +23,15 @@ def make(
 ) -> None:
     """Keep `book` at `place` or on the shelf, lock its characters, paint it and export it."""
     require_target(target)
-    folder = shelf.shelve(book, place)
-    try:
+    folder = BookFolder((place or shelf.vacancy(book.title)).absolute())
+    with BookFolder.drafting(folder.path, book) as draft:
         for name in photos:
-            characters.edit(folder, name)
-        characters.discover(tools, folder, progress)  # first, to learn who is a pet
+            characters.edit(draft, name)
+        characters.discover(tools, draft, progress)  # first, to learn who is a pet
         for name, paths in photos.items():
-            characters.lock(tools, folder, name, paths, progress)
-    except BaseException:
-        folder.discard()  # it holds nothing new, and would be in the way of a second try
-        raise
+            characters.lock(tools, draft, name, paths, progress)
     progress.notice(f"The book is kept in {folder.path}")
+    # Left to the painting, planning would begin with a second search for the cast.
+    planning.plan_scenes(tools, folder, {page.id for page in book.pages}, seed, progress)
     Illustrating(tools, folder, progress, seed).paint_missing()
     export(tools, folder, target, progress)

@@ -31,8 +31,9 @@ def erase(folder: BookFolder, page_id: str, file: str) -> None:
         newest = kept[-1].file if kept else None
         return page.but(pictures=kept, chosen=newest if page.chosen == file else page.chosen)
 
-    folder.change_page(page_id, without)
-    folder.erase_picture(file)
+    book = folder.change_page(page_id, without)
+    if all(one.file != file for page in book.pages for one in page.pictures):
+        folder.erase_picture(file)
 
 
 def matches(

@@ -2,25 +2,32 @@
 
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from secrets import token_hex
 
 from fairycraft.book import archive
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.manuscript import Manuscript, read_manuscript, read_text
-from fairycraft.book.model import Book, Page
+from fairycraft.book.model import MOST_PAGES, Book, Page
 from fairycraft.book.pagination import paginate
 from fairycraft.errors import FairyCraftError
 from fairycraft.paths import data_folder
 
 
 def book_from(manuscript: Manuscript, age: int, pages: int | None = None) -> Book:
+    texts = paginate(manuscript, age, pages)
+    if len(texts) > MOST_PAGES:
+        raise FairyCraftError(
+            f"The story would make {len(texts):,} pages, and a book holds {MOST_PAGES:,}. "
+            "Split it into several books, or ask for fewer pages."
+        )
     return Book(
         title=manuscript.title,
         author=manuscript.author,
         credits=manuscript.credits,
         age=age,
-        pages=tuple(map(Page.of, paginate(manuscript, age, pages))),
+        pages=tuple(map(Page.of, texts)),
     )
 
 
@@ -40,22 +47,27 @@ def file_stem(book: Book) -> str:
     return "-".join(re.findall(r"[^\W_]+", book.title.lower()))[:40].strip("-") or "book"
 
 
+def vacancy(title: str) -> Path:
+    """A place on the shelf for a new book."""
+    return _shelf() / f"{file_stem(Book(title=title))}-{token_hex(3)}"
+
+
 def shelve(book: Book, place: Path | None = None) -> BookFolder:
     """Keep a new book at `place`, or else on the shelf."""
-    return BookFolder.create(place or _vacancy(file_stem(book)), book)
+    return BookFolder.create(place or vacancy(book.title), book)
 
 
 def bring(file: Path, age: int, pages: int | None = None, place: Path | None = None) -> BookFolder:
     """A new book from a manuscript, or from a whole book in one file."""
     if file.suffix.lower() == archive.SUFFIX:
-        return archive.unpack(file, place or _vacancy(file_stem(Book(title=file.stem))))
+        return archive.unpack(file, place or vacancy(file.stem))
     return shelve(book_from_file(file, age, pages), place)
 
 
 def shelved() -> list[BookFolder]:
     """The most recently changed first."""
-    files = sorted(_shelf().glob("*/book.json"), key=lambda file: -file.stat().st_mtime)
-    return [BookFolder(file.parent) for file in files]
+    folders = [one for one in map(BookFolder, _shelf().glob("*")) if one.holds_book]
+    return sorted(folders, key=_last_change, reverse=True)
 
 
 def from_shelf(name: str) -> BookFolder:
@@ -64,9 +76,11 @@ def from_shelf(name: str) -> BookFolder:
 
 def duplicate(folder: BookFolder) -> None:
     book = folder.load()
-    copy = shelve(book.but(title=f"{book.title} (copy)".strip()))
-    for part in filter(Path.is_dir, folder.path.iterdir()):
-        shutil.copytree(part, copy.path / part.name)
+    copy = book.but(title=f"{book.title} (copy)".strip())
+    with BookFolder.drafting(vacancy(copy.title), copy) as draft:
+        for name, file in folder.files_of(book).items():
+            if file.exists():
+                draft.add_copy(file, draft.path / name)
 
 
 def throw_away(folder: BookFolder) -> None:
@@ -84,11 +98,16 @@ def take_back(name: str) -> None:
 
 
 def empty_bin() -> None:
+    """With it go any books that a crash left half made."""
     shutil.rmtree(_bin(), ignore_errors=True)
+    for folder in map(BookFolder, _shelf().glob("*")):
+        with suppress(FairyCraftError, OSError):
+            if folder.clear_abandoned_draft():
+                folder.path.rmdir()
 
 
-def _vacancy(stem: str) -> Path:
-    return _shelf() / f"{stem}-{token_hex(3)}"
+def _last_change(folder: BookFolder) -> float:
+    return (folder.file if folder.file.exists() else folder.path).stat().st_mtime
 
 
 def _among(place: Path, name: str) -> BookFolder:

@@ -5,10 +5,10 @@ import random
 import gradio as gr
 
 from fairycraft.book import archive
-from fairycraft.book.folder import BookFolder
+from fairycraft.book.folder import BookFolder, Recoverable
 from fairycraft.book.manuscript import SUFFIXES, parse_manuscript
 from fairycraft.book.model import OLDEST, USUAL_AGE, YOUNGEST, Book, Page
-from fairycraft.errors import FairyCraftError
+from fairycraft.errors import FairyCraftError, explain
 from fairycraft.studio import shelf
 from fairycraft.ui import images, models_page
 from fairycraft.ui.parts import Json, Studio, book_address, plain_errors, uploaded, widget
@@ -19,7 +19,7 @@ def build(studio: Studio) -> None:
     gr.Markdown("# FairyCraft\nPicture books, made on your own computer.", elem_classes="masthead")
     with gr.Row():
         with gr.Column(scale=3):
-            widget("shelf", list_books, rename, duplicate, delete, restore)
+            widget("shelf", list_books, rename, duplicate, delete, restore, recover)
             models_page.offer_card(studio)
         with gr.Column(scale=2):
             _new_book_form()
@@ -50,11 +50,20 @@ def restore(book: str) -> None:
     shelf.take_back(book)
 
 
+def recover(book: str) -> str | None:
+    """Gives the name under which the damaged file is kept."""
+    damaged = shelf.from_shelf(book).recover()
+    return damaged.name if damaged else None
+
+
 def _spine(folder: BookFolder) -> Json:
     try:
         book = folder.load()
-    except FairyCraftError as error:
-        return {"title": folder.path.name, "note": str(error)}
+    except Recoverable as error:
+        trouble = f"This book is damaged. {error.offer}"
+        return {"title": folder.path.name, "trouble": trouble, "recoverable": True}
+    except (FairyCraftError, OSError) as error:
+        return {"title": folder.path.name, "trouble": explain(error)}
     cover = next((page.picture.file for page in book.pages if page.picture), None)
     return {
         "title": book.title or "Untitled",

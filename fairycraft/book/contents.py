@@ -1,0 +1,58 @@
+"""The files in a book's folder: reaching them safely, and telling ours from the writer's."""
+
+import re
+import shutil
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from fairycraft.errors import FairyCraftError
+
+PARTS = ("pictures", "portraits", "print")
+
+_MADE_HERE = re.compile(r"(\.[0-9a-f]{8}\.)?(enlarged-)?(?P<stem>[0-9a-f]{16})\.\w+")
+
+
+def inside(folder: Path, *names: str) -> Path:
+    """The way to every file: in a book from someone else, a link could lead anywhere."""
+    path = folder
+    for name in names:
+        path /= name
+        is_plain = stat.S_ISDIR if name in PARTS else stat.S_ISREG
+        with suppress(FileNotFoundError):
+            if not is_plain(path.lstat().st_mode):
+                raise FairyCraftError(
+                    f"{path} is a link, or something else that a book should not hold. "
+                    "Delete it, or put a plain copy in its place."
+                )
+    return path
+
+
+def made_files(folder: Path) -> dict[Path, str]:
+    """What FairyCraft has put there, each with the stem of the picture or portrait it goes with."""
+    return {
+        file: made["stem"]
+        for part in PARTS
+        for file in inside(folder, part).glob("*")
+        if (made := _MADE_HERE.fullmatch(file.name))
+    }
+
+
+def clear_parts(folder: Path) -> None:
+    """A file of the writer's own that has strayed among the pictures stays."""
+    for file in made_files(folder):
+        file.unlink()
+    for part in PARTS:
+        with suppress(OSError):
+            (folder / part).rmdir()
+
+
+def remove(entry: Path) -> None:
+    if entry.is_dir() and not entry.is_symlink():
+        shutil.rmtree(entry)
+    else:
+        entry.unlink(missing_ok=True)
+
+
+def stem(name: str) -> str:
+    return name.partition(".")[0]
