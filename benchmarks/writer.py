@@ -20,7 +20,7 @@ from fairycraft.models.hardware import this_computer
 from fairycraft.progress import Progress
 from fairycraft.studio.chance import dice
 from fairycraft.studio.toolbox import Toolbox
-from fairycraft.writing.engine import Logits, Tokens
+from fairycraft.writing.context import Logits, Tokens
 from fairycraft.writing.writer import Writer
 
 TALES = Path(__file__).parents[2] / "shared/data/tales/potter"

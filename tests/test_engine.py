@@ -37,20 +37,43 @@ def test_a_batch_scores_each_ending_as_if_it_were_alone(writer):
         np.testing.assert_allclose(together[n], alone, rtol=0.15, atol=0.1)  # 8-bit arithmetic
 
 
-def test_the_story_is_read_once_and_an_edit_only_from_where_it_is(writer):
+def test_the_story_is_read_once_and_an_edit_only_from_where_it_is(writer, decoded):
     def cost(text):
-        before = writer.engine.tokens_read
+        decoded.clear()
         drafts(writer, text, most_tokens=1)
-        return writer.engine.tokens_read - before
+        return sum(map(len, decoded))
 
     assert cost(f"A tale. {STORY}Pip barked.") > 100
     cost("Something else entirely, in between. " * 5)
     assert cost(f"A tale. {STORY}Pip barked.") == 4
     assert cost(f"A tale. {STORY}Pip slept.") < 10
+    cost("Something else entirely, in between. " * 5)
+    edited = f"A tale. {STORY[:150]}Then the wind rose."
+    assert cost(edited) < 12 < len(writer.vocabulary.encode(edited)) / 2
+
+
+def test_a_text_that_was_set_aside_scores_as_it_did(writer):
+    def score(text):
+        return writer.likelihoods([writer.vocabulary.document(text)], [" Pip dug."], Progress())[0]
+
+    first = score(f"Long ago. {STORY}")
+    assert not np.allclose(score("A report on soil. " * 9), first, atol=0.5)
+    np.testing.assert_allclose(score(f"Long ago. {STORY}"), first, atol=1e-3)
+
+
+def test_the_oldest_text_is_forgotten_once_they_fill_the_context(writer, decoded, monkeypatch):
+    monkeypatch.setattr(writer.context, "size", 300)
+    for word in ("Ant", "Bee", "Cow", "Doe"):
+        drafts(writer, f"{word}. {STORY}", most_tokens=1)
+    decoded.clear()
+    drafts(writer, f"Cow. {STORY}", most_tokens=1)
+    assert sum(map(len, decoded)) == 4
+    drafts(writer, f"Ant. {STORY}", most_tokens=1)
+    assert sum(map(len, decoded)) > 100
 
 
 def test_long_texts_take_turns_in_memory_and_an_endless_one_is_refused(writer, monkeypatch):
-    monkeypatch.setattr(writer.engine, "context", 300)
+    monkeypatch.setattr(writer.context, "size", 300)
     for word in ("cat", "dog", "hen"):
         assert word in drafts(writer, f"I saw a {word}. " * 40 + "I saw a", 1, temperature=0)[0]
     with pytest.raises(FairyCraftError, match="more text"):

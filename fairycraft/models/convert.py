@@ -11,9 +11,9 @@ import safetensors
 from numpy.typing import NDArray
 
 from fairycraft.errors import FairyCraftError
+from fairycraft.models.llama import is_quickest_in_bfloat16
 
 _Json = dict[str, Any]
-_Q8 = gguf.GGMLQuantizationType.Q8_0
 _NORMAL = gguf.TokenType.NORMAL
 
 
@@ -49,6 +49,7 @@ def _add_smollm(out: gguf.GGUFWriter, source: Path, config: _Json) -> None:
     out.add_add_bos_token(False)
     gguf.SpecialVocab(source, load_merges=True).add_to_gguf(out, quiet=True)
 
+    precision = gguf.GGMLQuantizationType["BF16" if is_quickest_in_bfloat16() else "Q8_0"]
     heads = {"attn_q": config["num_attention_heads"], "attn_k": config["num_key_value_heads"]}
     for name, tensor in _tensors(source, gguf.MODEL_ARCH.LLAMA, config):
         if count := heads.get(name.split(".")[-2]):
@@ -56,7 +57,7 @@ def _add_smollm(out: gguf.GGUFWriter, source: Path, config: _Json) -> None:
             halves = tensor.reshape(count, 2, -1, tensor.shape[1])
             tensor = halves.swapaxes(1, 2).reshape(tensor.shape)
         if tensor.ndim == 2:
-            out.add_tensor(name, gguf.quantize(tensor, _Q8), raw_dtype=_Q8)
+            out.add_tensor(name, gguf.quantize(tensor, precision), raw_dtype=precision)
         else:
             out.add_tensor(name, tensor)
 

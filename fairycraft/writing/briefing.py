@@ -10,7 +10,7 @@ from typing import Literal, Self
 from fairycraft.book.model import Book
 from fairycraft.book.prose import sentences
 from fairycraft.progress import Progress
-from fairycraft.writing.engine import Tokens
+from fairycraft.writing.context import Tokens
 from fairycraft.writing.lexicon import commonness, content_words
 from fairycraft.writing.vocabulary import Vocabulary
 from fairycraft.writing.wording import wording

@@ -8,7 +8,7 @@ import numpy as np
 from llguidance import LLMatcher
 
 from fairycraft.errors import FairyCraftError
-from fairycraft.writing.engine import Logits, Tokens
+from fairycraft.writing.context import Logits, Tokens
 from fairycraft.writing.vocabulary import Vocabulary
 
 # Given the tokens and text so far, adjusts the next token's logits in place.

@@ -12,7 +12,7 @@ from fairycraft.models.embedder import Embedder
 from fairycraft.progress import Progress
 from fairycraft.writing import ranking
 from fairycraft.writing.choosers import Steer
-from fairycraft.writing.engine import Tokens
+from fairycraft.writing.context import Tokens
 from fairycraft.writing.features import Setting, measure
 from fairycraft.writing.ranking import Suggestion
 from fairycraft.writing.suitability import unfit_words

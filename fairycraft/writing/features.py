@@ -13,7 +13,7 @@ from fairycraft.book.prose import sentences, words
 from fairycraft.models.embedder import Embedder
 from fairycraft.progress import Progress
 from fairycraft.writing import lexicon
-from fairycraft.writing.engine import Logits
+from fairycraft.writing.context import Logits
 from fairycraft.writing.wording import wording
 from fairycraft.writing.writer import Writer
 

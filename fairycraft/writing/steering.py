@@ -6,7 +6,7 @@ import numpy as np
 
 from fairycraft.book.prose import reading_level, sentences, words
 from fairycraft.writing.choosers import Steer
-from fairycraft.writing.engine import Logits, Tokens
+from fairycraft.writing.context import Logits, Tokens
 from fairycraft.writing.lexicon import content_words
 from fairycraft.writing.vocabulary import Vocabulary
 

@@ -11,7 +11,8 @@ from fairycraft.models.catalogue import Model
 from fairycraft.models.hardware import this_computer
 from fairycraft.progress import Progress
 from fairycraft.writing.choosers import JsonChooser, ProseChooser, Steer
-from fairycraft.writing.engine import Engine, Logits, Tokens
+from fairycraft.writing.context import Context, Logits, Tokens
+from fairycraft.writing.engine import Engine
 from fairycraft.writing.vocabulary import Vocabulary
 
 
@@ -23,9 +24,10 @@ class Draft:
 
 class Writer:
     def __init__(self, model: Model) -> None:
-        context = int(model.settings.get("context", 4096))
-        self.engine = Engine(model.weights("*.gguf"), context, this_computer().cores)
-        self.vocabulary = Vocabulary(self.engine)
+        size = int(model.settings.get("context", 4096))
+        self.context = Context(model.weights("*.gguf"), size, this_computer().cores)
+        self.vocabulary = Vocabulary(self.context)
+        self._engine = Engine(self.context)
 
     def draft(
         self,
@@ -54,7 +56,7 @@ class Writer:
             for own, opener in zip(random.spawn(len(openers)), openers, strict=True)
         ]
         prompts = [prompt + self.vocabulary.encode(opener) for opener in openers]
-        self.engine.write(prompts, choosers, progress)
+        self._engine.write(prompts, choosers, progress)
         return [Draft(chooser.text, chooser.ended) for chooser in choosers]
 
     def answer(
@@ -72,7 +74,7 @@ class Writer:
             JsonChooser(self.vocabulary, own, temperature, most_tokens, schema)
             for own, schema in zip(random.spawn(len(schemas)), schemas, strict=True)
         ]
-        self.engine.write(prompts, choosers, progress)
+        self._engine.write(prompts, choosers, progress)
         return [json.loads(chooser.text) for chooser in choosers]
 
     def likelihoods(
@@ -80,4 +82,4 @@ class Writer:
     ) -> list[Logits]:
         """The log-probability of each token of each ending, after its own prompt."""
         tokens = [self.vocabulary.encode(ending) for ending in endings]
-        return self.engine.score(prompts, tokens, progress)
+        return self._engine.score(prompts, tokens, progress)

@@ -1,0 +1,133 @@
+"""A GGUF model and its working memory: the only code that calls llama.cpp's decoder."""
+
+import ctypes
+import weakref
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+import llama_cpp
+import numpy as np
+from gguf import GGMLQuantizationType
+from numpy.typing import NDArray
+
+from fairycraft.errors import FairyCraftError
+from fairycraft.models.llama import is_quickest_in_bfloat16, runs_on_gpu, start_llama
+from fairycraft.progress import Progress
+
+Tokens = list[int]
+Logits = NDArray[np.float32]
+Snapshot = ctypes.Array[ctypes.c_uint8]
+
+BRANCHES = 32  # sequences 0 to 31, decoded side by side
+TRUNK = BRANCHES  # the sequence that holds their common beginning
+
+_CPU_BATCH, _GPU_BATCH = 64, 512  # tokens read between two looks at the stop flag
+_OUT_OF_MEMORY = "The writer ran out of memory. Close other programs, or choose a smaller writer."
+
+
+class Entry(NamedTuple):
+    token: int
+    position: int
+    sequence: int
+    wants_logits: bool
+
+
+def entries(tokens: Tokens, start: int, sequence: int, logits: int) -> list[Entry]:
+    """`tokens` from position `start` on, with logits wanted after the last `logits` of them."""
+    first = len(tokens) - logits
+    return [Entry(token, start + n, sequence, n >= first) for n, token in enumerate(tokens)]
+
+
+class Context:
+    def __init__(self, weights: Path, size: int, threads: int) -> None:
+        start_llama()
+        params = llama_cpp.llama_model_default_params()
+        model = llama_cpp.llama_model_load_from_file(str(weights).encode(), params)
+        if not model:
+            raise FairyCraftError(
+                f"{weights} could not be loaded as a GGUF language model. "
+                "Remove the model and fetch it again, or choose a smaller writer."
+            )
+        self.model = model
+        self.size = size
+        self.vocabulary = cast(llama_cpp.llama_vocab_p, llama_cpp.llama_model_get_vocab(model))
+        self.batch_size = _GPU_BATCH if runs_on_gpu() else _CPU_BATCH
+        self._vocabulary_size = llama_cpp.llama_vocab_n_tokens(self.vocabulary)
+        self._state = _open(model, size, self.batch_size, threads)
+        self._memory = cast(llama_cpp.llama_memory_t, llama_cpp.llama_get_memory(self._state))
+        self._batch = llama_cpp.llama_batch_init(self.batch_size, 0, 1)
+        weakref.finalize(self, _free, self._batch, self._state, model).atexit = False
+
+    def read(self, unread: list[Entry], progress: Progress) -> Iterator[Logits]:
+        """Yield each wanted row of logits, which is valid until the next."""
+        for start in range(0, len(unread), self.batch_size):
+            progress.check()
+            batch = unread[start : start + self.batch_size]
+            self.decode(batch)
+            if rows := sum(entry.wants_logits for entry in batch):
+                logits: Any = llama_cpp.llama_get_logits(self._state)
+                yield from np.ctypeslib.as_array(logits, (rows, self._vocabulary_size))
+
+    def decode(self, unread: Sequence[Entry]) -> None:
+        batch = self._batch
+        batch.n_tokens = len(unread)
+        for slot, entry in enumerate(unread):
+            batch.token[slot] = entry.token
+            batch.pos[slot] = entry.position
+            batch.n_seq_id[slot] = 1
+            batch.seq_id[slot][0] = entry.sequence
+            batch.logits[slot] = entry.wants_logits
+        if llama_cpp.llama_decode(self._state, batch):
+            raise FairyCraftError(_OUT_OF_MEMORY)
+
+    def fork(self, branch: int) -> None:
+        llama_cpp.llama_memory_seq_cp(self._memory, TRUNK, branch, -1, -1)
+
+    def forget(self, sequence: int, keep: int = 0) -> int:
+        """Gives how many tokens were kept: hybrid models cannot forget only part of a text."""
+        if llama_cpp.llama_memory_seq_rm(self._memory, sequence, keep, -1):
+            return keep
+        llama_cpp.llama_memory_seq_rm(self._memory, sequence, -1, -1)
+        return 0
+
+    def snapshot(self) -> Snapshot:
+        """A copy of the trunk's memory."""
+        copy = (ctypes.c_uint8 * llama_cpp.llama_state_seq_get_size(self._state, TRUNK))()
+        llama_cpp.llama_state_seq_get_data(self._state, copy, len(copy), TRUNK)
+        return copy
+
+    def restore(self, snapshot: Snapshot) -> None:
+        if not llama_cpp.llama_state_seq_set_data(self._state, snapshot, len(snapshot), TRUNK):
+            raise FairyCraftError(_OUT_OF_MEMORY)
+
+
+def _open(
+    model: llama_cpp.llama_model_p, size: int, batch_size: int, threads: int
+) -> llama_cpp.llama_context_p:
+    params = llama_cpp.llama_context_default_params()
+    params.n_ctx = size
+    params.n_batch = params.n_ubatch = batch_size
+    params.n_seq_max = BRANCHES + 1
+    params.n_threads = params.n_threads_batch = threads
+    params.kv_unified = True  # branches point at the trunk instead of copying it
+    params.swa_full = True  # sliding-window models could not be rewound otherwise
+    if not runs_on_gpu():
+        # On a processor, flash attention takes a small batch a row at a time. The plain kind
+        # reads the story once for all the branches.
+        params.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED
+    if is_quickest_in_bfloat16():
+        params.type_k = params.type_v = GGMLQuantizationType.BF16
+    state = llama_cpp.llama_init_from_model(model, params)
+    if not state:
+        llama_cpp.llama_model_free(model)
+        raise FairyCraftError(_OUT_OF_MEMORY)
+    return cast(llama_cpp.llama_context_p, state)
+
+
+def _free(
+    batch: llama_cpp.llama_batch, state: llama_cpp.llama_context_p, model: llama_cpp.llama_model_p
+) -> None:
+    llama_cpp.llama_batch_free(batch)
+    llama_cpp.llama_free(state)
+    llama_cpp.llama_model_free(model)

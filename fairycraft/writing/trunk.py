@@ -1,0 +1,65 @@
+"""What the model has read already, so that an edit costs only what follows it.
+
+Attention pays for every token in the context, wanted or not. So the context holds one text, and
+the others (the story, the ranking frames, the scene examples) wait outside it as snapshots.
+"""
+
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from fairycraft.progress import Progress
+from fairycraft.writing.context import TRUNK, Context, Snapshot, Tokens, entries
+
+
+class _Waiting(NamedTuple):
+    tokens: Tokens
+    snapshot: Snapshot
+
+
+class Trunk:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._held: Tokens = []
+        self._waiting: list[_Waiting] = []  # the most recently used last
+
+    def hold(self, text: Tokens, progress: Progress) -> None:
+        """Make the trunk sequence hold exactly `text`."""
+        known = common_length([self._held, text])
+        nearest = max(self._waiting, key=lambda one: _nearness(one.tokens, text), default=None)
+        if nearest and (recalled := common_length([nearest.tokens, text])) > known:
+            self._set_aside()
+            self._held = []  # a restore that fails leaves the trunk empty
+            self._context.restore(nearest.snapshot)
+            self._held, known = list(nearest.tokens), recalled
+        elif known * 2 <= len(self._held):  # another text, not an edit
+            self._set_aside()
+        del self._held[self._context.forget(TRUNK, keep=known) :]
+        while unread := text[len(self._held) :][: self._context.batch_size]:
+            progress.check()
+            self._context.decode(entries(unread, len(self._held), TRUNK, logits=0))
+            self._held += unread
+
+    def _set_aside(self) -> None:
+        """The snapshots together never take more memory than the context does."""
+        if not self._held:
+            return
+        same = next((one for one in self._waiting if one.tokens == self._held), None)
+        self._waiting = [one for one in self._waiting if not _is_edit(one.tokens, self._held)]
+        self._waiting.append(same or _Waiting(list(self._held), self._context.snapshot()))
+        while sum(len(one.tokens) for one in self._waiting) > self._context.size:
+            del self._waiting[0]
+
+
+def common_length(texts: Sequence[Tokens]) -> int:
+    columns = zip(*texts, strict=False)
+    return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, columns))
+
+
+def _nearness(tokens: Tokens, text: Tokens) -> tuple[int, int]:
+    """Of two that share as much with `text`, the shorter is quicker to restore."""
+    return common_length([tokens, text]), -len(tokens)
+
+
+def _is_edit(one: Tokens, other: Tokens) -> bool:
+    return common_length([one, other]) * 2 > max(len(one), len(other))
