@@ -31,12 +31,12 @@ from fairycraft.progress import Progress
 from fairycraft.studio.cowriting import CoWriting
 from fairycraft.studio.toolbox import Toolbox
 from fairycraft.writing import ranking
-from fairycraft.writing.briefing import Caret
-from fairycraft.writing.continuing import Wish, continuation
-from fairycraft.writing.cowriter import BEST, CoWriter
+from fairycraft.writing.continuing import continuation
+from fairycraft.writing.cowriter import CoWriter
 from fairycraft.writing.criteria import weights_of
 from fairycraft.writing.features import Setting, Values, measure
 from fairycraft.writing.lexicon import reading_age
+from fairycraft.writing.wishes import BEST, Caret, Wish
 from fairycraft.writing.wording import primers
 
 DATA = Path(__file__).parents[2] / "shared/data"

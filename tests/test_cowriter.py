@@ -8,12 +8,13 @@ import pytest
 from fairycraft.book.model import Book, Character, Outline, Page
 from fairycraft.book.prose import ends_sentence, sentences, words
 from fairycraft.progress import Progress
-from fairycraft.writing.briefing import Caret, briefing
-from fairycraft.writing.continuing import Wish, continuation
-from fairycraft.writing.cowriter import BEST, QUICK, CoWriter, NoSuggestion
+from fairycraft.writing.briefing import briefing
+from fairycraft.writing.continuing import continuation
+from fairycraft.writing.cowriter import CoWriter, NoSuggestion
 from fairycraft.writing.criteria import weights_of
 from fairycraft.writing.lexicon import reading_age
 from fairycraft.writing.rewriting import rewriting
+from fairycraft.writing.wishes import BEST, QUICK, Caret, Wish
 
 STORY = "Mia and her dog Pip lived by the sea. One morning they found a little boat on the sand."
 

@@ -2,19 +2,33 @@
 
 import { fill, make, showJob } from "./dom.js";
 
-export function cowriter({ parts, editor, act }) {
+const PAUSE_MS = 400;
+
+export function cowriter({ parts, editor, act, hint }) {
   let asked = null; // the job that the shown suggestions answer, and where in the text they go
   let offered = [];
+  let pause = null; // null until the writer first writes: looking at a book loads no model
+  let wasBusy = false;
 
   async function ask(action, place, args) {
     dismiss();
+    clearTimeout(pause);
     const job = await act(action, { ...place, direction: parts.direction.value, ...args });
     if (job && editor.text === place.before + (place.selection ?? "") + place.after) asked = { job, place };
   }
 
-  function suggest(quick, amount = parts.amount.value) {
+  function caret() {
     const { before, selection, after } = editor.around;
-    return ask("suggest", { before: before + selection, after }, { amount, quick });
+    return { before: before + selection, after };
+  }
+
+  const suggest = (quick) => ask("suggest", caret(), { amount: parts.amount.value, quick });
+
+  /** After a pause, have the next suggestions made, so that they are there at the click. */
+  function thinkAhead() {
+    const wish = () => ({ ...caret(), direction: parts.direction.value, amount: parts.amount.value });
+    clearTimeout(pause);
+    pause = setTimeout(() => hint("think_ahead", wish()), PAUSE_MS);
   }
 
   function dismiss() {
@@ -53,7 +67,9 @@ export function cowriter({ parts, editor, act }) {
   }
   document.addEventListener("selectionchange", () => {
     parts.rewrites.hidden = !editor.around.selection.trim();
+    if (document.activeElement === parts.text && parts.rewrites.hidden) thinkAhead();
   });
+  for (const field of [parts.text, parts.direction, parts.amount]) field.addEventListener("input", thinkAhead);
   parts.writing.addEventListener("keydown", (event) => {
     const digit = /^Digit([1-3])$/.exec(event.code);
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) suggest(event.shiftKey);
@@ -67,6 +83,9 @@ export function cowriter({ parts, editor, act }) {
 
   function draw(view) {
     showJob(parts.writingJob, view.jobs.findLast((job) => job.lane === "writing" && !job.finished));
+    const busy = view.jobs.some((job) => !job.finished);
+    if (wasBusy && !busy && pause !== null) thinkAhead(); // it had to give way
+    wasBusy = busy;
     parts.length.defaultValue = Math.max(view.length, view.pages.length);
     const job = view.jobs.find(({ id }) => id === asked?.job);
     if (!job) return;

@@ -1,7 +1,7 @@
 // The open book. Everything is drawn from the server's view, except words not yet saved.
 
 import { cowriter } from "./cowriter.js";
-import { call, fill, keepFresh, make, newsOf, openBook, partsOf } from "./dom.js";
+import { call, fill, inTurn, keepFresh, make, newsOf, openBook, partsOf } from "./dom.js";
 import { Drafts } from "./drafts.js";
 import { easel } from "./easel.js";
 import { Editor } from "./editor.js";
@@ -17,12 +17,12 @@ export function start(element, server, upload) {
   let changes = 0; // a view asked for before the latest change is already stale
   let following = null; // the story being written, whose newest page is kept in sight
   let failing = false; // the server is away, or cannot save; each refresh tries again
-  let actions = Promise.resolve();
+  const queue = inTurn(complain);
   const news = newsOf(parts);
 
   const drafts = new Drafts(book, save, fail);
   const editor = new Editor(parts.text, parts.mirror, edited);
-  const writing = cowriter({ parts, editor, act });
+  const writing = cowriter({ parts, editor, act, hint });
   const painting = easel({ parts, act, upload });
 
   function edited() {
@@ -50,15 +50,20 @@ export function start(element, server, upload) {
   /** Actions run in the order they were asked for, each after the words typed before it are saved. */
   function act(name, args = {}) {
     const on = page;
-    const run = async () => {
+    return queue(async () => {
       await drafts.flush();
       const result = await call(server, name, { book, page: on, ...args });
       parts.problem.textContent = "";
       changes++;
       setTimeout(refresh);
       return result;
-    };
-    return (actions = actions.then(run).catch(complain));
+    });
+  }
+
+  /** For what nobody has asked for: it holds up no action, and its failure is no news. */
+  function hint(name, args) {
+    const on = view.page.id;
+    drafts.flush().then(() => call(server, name, { book, page: on, ...args })).catch(() => {});
   }
 
   function complain(error) {

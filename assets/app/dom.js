@@ -19,14 +19,19 @@ export const openBook = () => new URLSearchParams(location.search).get("id") ?? 
 
 const drawn = new WeakMap();
 
-/** Fill `node` from `items`, unless they are unchanged. Focus stays on the item that had it. */
+/** Give `node` a child for each item, drawing only those that changed. Focus keeps its place. */
 export function fill(node, items, draw) {
-  const state = JSON.stringify(items);
-  if (drawn.get(node) === state) return;
-  drawn.set(node, state);
-  const focused = [...node.children].findIndex((child) => child.contains(document.activeElement));
-  node.replaceChildren(...items.map(draw));
-  node.children[focused]?.focus();
+  const [before, now] = [drawn.get(node) ?? [], items.map((item) => JSON.stringify(item))];
+  drawn.set(node, now);
+  const children = [...node.children];
+  items.forEach((item, n) => {
+    if (now[n] === before[n]) return;
+    const [child, hadFocus] = [draw(item, n), children[n]?.contains(document.activeElement)];
+    if (children[n]) children[n].replaceWith(child);
+    else node.append(child);
+    if (hadFocus) child.focus();
+  });
+  for (const child of children.slice(items.length)) child.remove();
 }
 
 /** Call a server function; an error that it explains is thrown with that message. */
@@ -35,6 +40,12 @@ export async function call(server, name, args = {}) {
   if (!reply) throw new Error("FairyCraft is not answering. Start it again; your words are kept here meanwhile.");
   if (reply.error) throw new Error(reply.error);
   return reply.result;
+}
+
+/** Gives a function that runs each task after the one before; `complain` hears of any that fails. */
+export function inTurn(complain) {
+  let last = Promise.resolve();
+  return (task) => (last = last.then(task).catch(complain));
 }
 
 /** Show a running job in an element that holds a label and a progress bar. */

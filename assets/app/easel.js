@@ -4,6 +4,7 @@ import { chooseFiles, fill, make, showJob } from "./dom.js";
 import { askForBox, askForMask } from "./marker.js";
 
 const FOLDER = "fairycraft-picture-folder";
+const MISSING = "This picture's file is missing or damaged. Put it back in the book's folder, or paint again.";
 
 export function easel({ parts, act, upload }) {
   let shown = null; // the view that was last drawn
@@ -73,9 +74,9 @@ export function easel({ parts, act, upload }) {
     drawTools(view);
     const { picture } = page;
     fill(parts.picture, [picture], () =>
-      picture
+      picture?.whole
         ? make("img", { src: picture.address, alt: picture.alt })
-        : make("p", { class: "empty" }, "Write a few words, then paint this page."),
+        : make("p", { class: "empty" }, picture ? MISSING : "Write a few words, then paint this page."),
     );
     parts.caption.textContent = picture?.label ?? "";
     parts.outdated.hidden = !picture?.outdated;
@@ -85,6 +86,8 @@ export function easel({ parts, act, upload }) {
     parts.paintOutdated.hidden = !view.outdated;
     parts.paintOutdated.textContent = `Repaint ${view.outdated} out of date`;
     parts.altRow.hidden = !picture;
+    const layouts = [["", "Like the rest of the book"], ...Object.entries(view.layouts)];
+    fill(parts.layout, layouts, ([value, label]) => make("option", { value }, label));
     showField(parts.layout, page.layout ?? "");
     showField(parts.prompt, page.prompt);
     showField(parts.alt, picture?.alt ?? "");

@@ -49,8 +49,7 @@ def suggest(
     """Print the best three ways to go on with a story, as JSON."""
     from fairycraft.studio import shelf
     from fairycraft.studio.cowriting import CoWriting
-    from fairycraft.writing.briefing import Caret
-    from fairycraft.writing.continuing import Wish
+    from fairycraft.writing.wishes import Caret, Wish
 
     tools, caret = Toolbox(writer=writer), Caret.at_end(shelf.book_so_far(file, age))
     with working(tools, "writer") as progress:

@@ -11,13 +11,13 @@ from fairycraft.progress import Progress
 from fairycraft.studio.chance import dice
 from fairycraft.studio.toolbox import Toolbox
 from fairycraft.writing import story
-from fairycraft.writing.briefing import Caret
-from fairycraft.writing.continuing import Wish, continuation
-from fairycraft.writing.cowriter import BEST, CoWriter, Effort
+from fairycraft.writing.continuing import continuation
+from fairycraft.writing.cowriter import CoWriter
 from fairycraft.writing.criteria import weights_of
 from fairycraft.writing.features import Setting
 from fairycraft.writing.ranking import Suggestion
-from fairycraft.writing.rewriting import Manner, rewriting
+from fairycraft.writing.rewriting import rewriting
+from fairycraft.writing.wishes import BEST, Caret, Effort, Manner, Wish
 
 
 @dataclass(frozen=True)

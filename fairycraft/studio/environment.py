@@ -5,6 +5,9 @@ import os
 
 def settle_environment() -> None:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    # Left over from another project, these could share the app or open folders to the browser.
+    for name in [name for name in os.environ if name.startswith("GRADIO_")]:
+        del os.environ[name]
     # By default an idle OpenMP thread spins for milliseconds. With one core taken by a painter
     # or a browser, that starves its own team and makes the writer tens of times slower.
     os.environ.setdefault("GOMP_SPINCOUNT", "1000")

@@ -49,6 +49,10 @@ class Toolbox:
     def has(self, role: Role) -> bool:
         return Catalogue.load().best_installed(role) is not None
 
+    def is_installed(self, *roles: Role) -> bool:
+        """Whether using these would download nothing, not even a starter."""
+        return not Catalogue.load().to_fetch(map(self.model, roles))
+
     def writer(self, progress: Progress) -> AbstractContextManager[Writer]:
         from fairycraft.writing.writer import Writer
 

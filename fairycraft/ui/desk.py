@@ -1,31 +1,26 @@
 """The desk: what assets/app/desk.js may ask for, and the view that it draws."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Literal
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import USUAL_PAGES, Book, Layout, Page, Run
 from fairycraft.painting.styles import style_of
 from fairycraft.studio import pages
-from fairycraft.studio.cowriting import CoWriting
 from fairycraft.studio.history import History
 from fairycraft.studio.shelf import from_shelf
 from fairycraft.ui import images
 from fairycraft.ui.easel import Easel
 from fairycraft.ui.parts import Json, Studio, actions_of, job_view, widget
-from fairycraft.writing.briefing import Caret
-from fairycraft.writing.continuing import Wish
-from fairycraft.writing.cowriter import BEST, QUICK
+from fairycraft.ui.pen import Pen
+from fairycraft.ui.story_tab import LAYOUTS
 from fairycraft.writing.criteria import CRITERIA
-from fairycraft.writing.rewriting import Manner
 
 _SNIPPET = 60
 
 
 def build(studio: Studio) -> None:
-    widget("desk", *actions_of(Desk(studio), Easel(studio)))
+    widget("desk", *actions_of(Desk(studio), Pen(studio), Easel(studio)))
 
 
 @dataclass(frozen=True)
@@ -48,6 +43,7 @@ class Desk:
             "length": story.outline.pages if story.outline else USUAL_PAGES,
             "starters": self.studio.tools.starter_notice("writer", "painter"),
             "criteria": {name: criterion.label for name, criterion in CRITERIA.items()},
+            "layouts": LAYOUTS,
             "can_undo": bool(history.past),
             "can_redo": bool(history.future),
             "outdated": sum(map(story.is_outdated, story.pages)),
@@ -93,39 +89,6 @@ class Desk:
     def redo(self, book: str, page: str) -> str | None:
         return self._history(book).redo()
 
-    def suggest(
-        self,
-        book: str,
-        page: str,
-        before: str,
-        after: str,
-        direction: str,
-        amount: Literal["sentence", "page", "ending"],
-        quick: bool,
-    ) -> str:
-        caret = _caret(book, page, before, after)
-        wish = Wish(direction, rest_of_page=amount != "sentence", ending=amount == "ending")
-        effort = QUICK if quick else BEST
-        return self._cowrite(book, page, lambda pen: pen.suggest(caret, wish, effort))
-
-    def rewrite(
-        self,
-        book: str,
-        page: str,
-        before: str,
-        selection: str,
-        after: str,
-        direction: str,
-        manner: Manner,
-    ) -> str:
-        caret = _caret(book, page, before, after)
-        return self._cowrite(
-            book, page, lambda pen: pen.rewrite(caret, selection, manner, direction)
-        )
-
-    def write_story(self, book: str, page: str, length: int) -> str:
-        return self._cowrite(book, None, lambda pen: pen.write_story(from_shelf(book), length))
-
     def stop(self, book: str, page: str, lane: Literal["writing", "painting"]) -> None:
         self.studio.jobs.stop(book, lane)
 
@@ -133,18 +96,6 @@ class Desk:
         if book not in self._histories:
             self._histories[book] = History(from_shelf(book))
         return self._histories[book]
-
-    def _cowrite(self, book: str, page: str | None, work: Callable[[CoWriting], object]) -> str:
-        pen = partial(CoWriting, self.studio.tools, seed=self.studio.next_seed())
-        self.studio.jobs.stop(book, "writing")  # the newest wish is the one that counts
-        return self.studio.jobs.start(
-            "writing", book, lambda progress: work(pen(progress)), page
-        ).id
-
-
-def _caret(book: str, page: str, before: str, after: str) -> Caret:
-    story = from_shelf(book).load()
-    return Caret(story, story.index_of(page), before, after)
 
 
 def _tile(folder: BookFolder, page: Page) -> Json:
@@ -165,6 +116,7 @@ def _spread(folder: BookFolder, book: Book, page: Page) -> Json:
         and {
             "file": picture.file,
             "address": images.address(folder, "picture", picture.file),
+            "whole": images.is_whole(folder, picture.file),
             "label": picture.label,
             "alt": picture.alt,
             "outdated": book.is_outdated(page),

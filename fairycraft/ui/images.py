@@ -12,6 +12,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from fairycraft.book.folder import BookFolder
+from fairycraft.book.images import pixels_of
 from fairycraft.book.model import FileName
 from fairycraft.errors import FairyCraftError
 from fairycraft.studio.shelf import from_shelf
@@ -25,13 +26,20 @@ def address(
     return f"/images/{quote(folder.path.name)}/{kind}/{file}"
 
 
+def is_whole(folder: BookFolder, file: str) -> bool:
+    try:
+        return pixels_of(folder.picture(file)) is not None
+    except FairyCraftError:  # a link, which is never followed
+        return False
+
+
 def inline(image: Image.Image, longest: int) -> str:
     """A picture as a data address, for one that has no file to be served."""
     return f"data:image/jpeg;base64,{b64encode(_jpeg(image, longest)).decode()}"
 
 
 def from_inline(address: str) -> Image.Image:
-    return Image.open(BytesIO(b64decode(address.partition(",")[2]))).convert("RGB")
+    return Image.open(BytesIO(b64decode(address.partition(",")[2])), formats=["PNG"]).convert("RGB")
 
 
 def _jpeg(image: Image.Image, longest: int) -> bytes:
@@ -51,9 +59,11 @@ def _respond(request: Request) -> Response:
         path = folder.portrait(name) if kind == "portrait" else folder.picture(name)
         # A picture never changes; a child's face should not outlive its character in a cache.
         keep = "no-store" if kind == "portrait" else "private, max-age=31536000, immutable"
+        if not pixels_of(path):
+            return Response(status_code=404)
+        if kind != "thumbnail":
+            return FileResponse(path, headers={"Cache-Control": keep})
         with Image.open(path) as image:
-            if kind != "thumbnail":
-                return FileResponse(path, headers={"Cache-Control": keep})
             small = _jpeg(image, _THUMBNAIL)
     except (FairyCraftError, ValueError, OSError):
         return Response(status_code=404)

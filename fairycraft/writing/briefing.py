@@ -2,10 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from math import ceil, log
-from typing import Literal, Self
 
 from fairycraft.book.model import Book
 from fairycraft.book.prose import sentences
@@ -13,59 +10,13 @@ from fairycraft.progress import Progress
 from fairycraft.writing.context import Tokens
 from fairycraft.writing.lexicon import commonness, content_words
 from fairycraft.writing.vocabulary import Vocabulary
+from fairycraft.writing.wishes import Caret
 from fairycraft.writing.wording import wording
-
-Stage = Literal["beginning", "middle", "end"]
 
 # Budgets in tokens. With the wording they stay under 3,000, leaving room for the candidates.
 _RECENT, _PAGE, _NOTES, _CAST, _SUMMARY, _ASIDE = 700, 600, 500, 300, 400, 60
 _SUMMARY_SENTENCES = 8
 _PAGES_FOLDED_AT_ONCE = 4  # the prompt's beginning, and so its cache, changes only this often
-
-
-@dataclass(frozen=True)
-class Caret:
-    """A place in a book, with the page's words on either side as the writer has them now."""
-
-    book: Book
-    page: int  # counted from 0
-    before: str
-    after: str = ""
-
-    @classmethod
-    def at_end(cls, book: Book) -> Self:
-        return cls(book, len(book.pages) - 1, book.pages[-1].text)
-
-    @cached_property
-    def earlier(self) -> list[str]:
-        return [text for page in self.book.pages[: self.page] if (text := page.text.strip())]
-
-    @cached_property
-    def story(self) -> str:
-        """Everything up to the caret."""
-        return "\n\n".join([*self.earlier, self.before]).strip()
-
-    @cached_property
-    def following(self) -> str:
-        """Everything after the caret."""
-        later = [page.text for page in self.book.pages[self.page + 1 :]]
-        return "\n\n".join([self.after, *later]).strip()
-
-    @property
-    def stage(self) -> Stage | None:
-        """Where the outline has got to: a quarter begins the story and a quarter ends it."""
-        if self.book.outline is None:
-            return None
-        pages = max(self.book.outline.pages, len(self.book.pages))
-        quarter = max(1, round(pages / 4))
-        if self.page >= pages - quarter:
-            return "end"
-        return "beginning" if self.page < quarter else "middle"
-
-    @property
-    def plan(self) -> str:
-        """The outline's sentence for this part of the story."""
-        return str(getattr(self.book.outline, self.stage)) if self.stage else ""
 
 
 def briefing(

@@ -1,15 +1,15 @@
 """Going on from the caret: a sentence, the rest of the page, or an ending."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Literal
 
 from fairycraft.book.prose import reading_level, words
 from fairycraft.writing import drafts, steering
-from fairycraft.writing.briefing import Caret, briefing
+from fairycraft.writing.briefing import briefing
 from fairycraft.writing.cowriter import Commission, CoWriter
 from fairycraft.writing.features import Setting
 from fairycraft.writing.lexicon import is_english
+from fairycraft.writing.wishes import Caret, Wish
 from fairycraft.writing.wording import wording
 from fairycraft.writing.writer import Draft
 
@@ -21,13 +21,6 @@ _LEAST_WORDS = 3
 _WORN_SENTENCES = 6
 _PLAN_SHARE = 0.3
 _STALE = 0.7  # a candidate less fresh than this only goes round in a circle
-
-
-@dataclass(frozen=True)
-class Wish:
-    direction: str = ""  # in the writer's plain words: "a storm comes"
-    rest_of_page: bool = False
-    ending: bool = False
 
 
 def continuation(

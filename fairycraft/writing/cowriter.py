@@ -16,6 +16,7 @@ from fairycraft.writing.context import Tokens
 from fairycraft.writing.features import Setting, measure
 from fairycraft.writing.ranking import Suggestion
 from fairycraft.writing.suitability import unfit_words
+from fairycraft.writing.wishes import Effort
 from fairycraft.writing.writer import Draft, Writer
 
 _ROUNDS = 4
@@ -27,17 +28,6 @@ _JUDGED_TOKENS = 300
 
 class NoSuggestion(FairyCraftError):
     """Every candidate of every round was dropped."""
-
-
-@dataclass(frozen=True)
-class Effort:
-    candidates: int
-    shown: int
-    streamed: bool = False
-
-
-BEST = Effort(candidates=10, shown=3)
-QUICK = Effort(candidates=3, shown=3, streamed=True)
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Literal
 
 from fairycraft.book.prose import words
 from fairycraft.errors import FairyCraftError
 from fairycraft.writing import drafts, steering
-from fairycraft.writing.briefing import Caret
 from fairycraft.writing.cowriter import Commission, CoWriter
 from fairycraft.writing.features import Setting
 from fairycraft.writing.lexicon import content_words, is_english, reading_age
+from fairycraft.writing.wishes import Caret, Manner
 from fairycraft.writing.wording import wording
 from fairycraft.writing.writer import Draft
-
-Manner = Literal["simpler", "shorter", "vivid", "as_told"]
 
 MOST_WORDS = 150
 _SAME_SUBJECT = 0.55  # cosine similarity to the original

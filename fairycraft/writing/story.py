@@ -7,11 +7,11 @@ from dataclasses import replace
 from fairycraft.book.model import Book, Outline
 from fairycraft.book.prose import reading_level, words
 from fairycraft.writing import drafts, steering
-from fairycraft.writing.briefing import Caret
 from fairycraft.writing.context import Tokens
-from fairycraft.writing.continuing import Turn, Wish, continuation
-from fairycraft.writing.cowriter import Commission, CoWriter, Effort, NoSuggestion
+from fairycraft.writing.continuing import Turn, continuation
+from fairycraft.writing.cowriter import Commission, CoWriter, NoSuggestion
 from fairycraft.writing.features import Setting
+from fairycraft.writing.wishes import Caret, Effort, Wish
 from fairycraft.writing.wording import wording
 from fairycraft.writing.writer import Draft
 

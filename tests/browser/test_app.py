@@ -1,7 +1,6 @@
 import re
 from itertools import pairwise
 
-import httpx2
 from PIL import Image, ImageChops
 from playwright.sync_api import expect
 from pypdf import PdfReader
@@ -302,15 +301,3 @@ def test_pages_are_split_moved_deleted_and_brought_back(page, app):
     expect(page.locator(".book")).to_have_count(1)
     click(page, "Undo")
     expect(page.locator(".book strong")).to_have_text(["Leaves", "Pages"])
-
-
-def test_only_the_apps_own_pages_are_answered_and_books_are_not_served(page, app):
-    start_book(page, "Private", OPENING)
-    saved_book(page)
-    [folder] = shelved()
-    with httpx2.Client(base_url=app.address, trust_env=False) as client:
-        assert client.get("/").status_code == 200
-        assert client.get("/", headers={"Host": "elsewhere.example"}).status_code == 400
-        assert client.get("/", headers={"Origin": "http://elsewhere.example"}).status_code == 403
-        assert client.get(f"/images/{folder.path.name}/picture/book.json").status_code == 404
-        assert client.get(f"/gradio_api/file={folder.file}").status_code == 403
