@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 import skimage.data
 from PIL import Image
+from watch import sitecustomize as watch
 
 from fairycraft.models.catalogue import Catalogue
 from fairycraft.progress import Progress
@@ -32,6 +33,17 @@ def home(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def outside_calls(tmp_path_factory, monkeypatch):
+    """Fails any test in which this Python, or one that it starts, reaches for the network."""
+    log = tmp_path_factory.mktemp("watch") / "calls.txt"
+    log.touch()
+    monkeypatch.setenv(watch.LOG, str(log))
+    monkeypatch.setenv("PYTHONPATH", str(Path(watch.__file__).parent), prepend=os.pathsep)
+    yield log
+    assert log.read_text(encoding="utf-8") == ""
+
+
 @pytest.fixture
 def add_models(home):
     """Append entries to the user's own models.toml."""
@@ -51,6 +63,7 @@ def fetched(pytestconfig):
 
     def fetch(model_id):
         with pytest.MonkeyPatch.context() as patch:
+            patch.delenv(watch.LOG, raising=False)
             patch.setenv("FAIRYCRAFT_HOME", str(pytestconfig.cache.mkdir("fairycraft")))
             model = Catalogue.load()[model_id]
             install(model, Progress())
@@ -92,6 +105,19 @@ def writer(fetched):
     from fairycraft.writing.writer import Writer
 
     return Writer(fetched("smollm2-135m"))
+
+
+@pytest.fixture
+def decoded(writer, monkeypatch):
+    """Every batch of entries that the writer's model reads during the test."""
+    batches, decode = [], writer.context.decode
+
+    def noting(batch):
+        batches.append(batch)
+        return decode(batch)
+
+    monkeypatch.setattr(writer.context, "decode", noting)
+    return batches
 
 
 @pytest.fixture

@@ -21,6 +21,7 @@ app.command()(pictures.lock)
 app.command()(pictures.paint)
 app.command()(books.export)
 app.command()(books.show)
+app.command()(books.recover)
 app.command()(words.suggest)
 app.command()(words.rank)
 app.command()(pictures.evaluate)
@@ -30,7 +31,8 @@ app.add_typer(models.models_app, name="models")
 
 def main() -> None:
     settle_environment()
-    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")  # whatever the locale
+    # Whatever the locale, and a path is printed as it was given.
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         app(prog_name="fairycraft")
     except (FairyCraftError, OSError) as error:

@@ -7,9 +7,11 @@ from pathlib import Path
 from secrets import token_hex
 from tempfile import mkdtemp
 from typing import cast
+from urllib.parse import quote
 
 import gradio as gr
-from gradio.utils import get_upload_folder
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Frozen
@@ -19,13 +21,14 @@ from fairycraft.progress import Progress
 from fairycraft.studio.exporting import check, export
 from fairycraft.studio.shelf import file_stem
 from fairycraft.studio.toolbox import Toolbox
-from fairycraft.ui import reader
+from fairycraft.ui import reader, scratch
 from fairycraft.ui.parts import Studio, open_book, plain_errors
 
 _PREVIEW = (
     '<iframe title="The pages as they will print" src="{}" '
     'style="width:100%;height:78vh;border:0;border-radius:12px;color-scheme:light"></iframe>'
 )
+_LINK = '<p><a href="/exports/{address}" download="{name}">Save {name}</a> ({megabytes:.1f} MB)</p>'
 
 
 class _Offer(Frozen):
@@ -36,30 +39,33 @@ class _Offer(Frozen):
     printer: str = ""
 
 
+def route() -> Mount:
+    return Mount("/exports", StaticFiles(directory=scratch.exports()))
+
+
 def build(studio: Studio) -> None:
     entries = asset_table("publishing/offers.toml")
     offers = {name: _Offer.model_validate(entry) for name, entry in entries.items()}
     usual = next(iter(offers))
 
     @plain_errors()
-    def look(name: str, request: gr.Request) -> tuple[str, gr.Button, gr.File, str, str]:
+    def look(name: str, request: gr.Request) -> tuple[str, gr.Button, str, str, str]:
         offer = offers[name]
         verdict, preview = _proof(open_book(request), offer)
-        return offer.about, gr.Button(offer.action), gr.File(visible=False), verdict, preview
+        return offer.about, gr.Button(offer.action), "", verdict, preview
 
     @plain_errors()
-    def make(name: str, request: gr.Request) -> gr.File:
+    def make(name: str, request: gr.Request) -> str:
         folder = open_book(request)
         made = studio.wait_for(folder, partial(_make, studio.tools, folder, offers[name]))
-        label = "The pages, then the cover" if offers[name].printer else "Your book"
-        return gr.File(made, label=label, visible=True)
+        return _links(made) if made else ""
 
     with gr.Row() as row:
         with gr.Column(scale=2, min_width=400):
             choice = gr.Radio(list(offers), value=usual, label="What would you like?")
             about = gr.Markdown(offers[usual].about, min_height=64)
             button = gr.Button(offers[usual].action, variant="primary")
-            files = gr.File(label="Your book", interactive=False, visible=False)
+            files = gr.HTML(elem_classes="exports")
         with gr.Column(scale=3):
             verdict = gr.Markdown(latex_delimiters=[])
             preview = gr.HTML()
@@ -87,12 +93,24 @@ def _proof(folder: BookFolder, offer: _Offer) -> tuple[str, str]:
     return verdict, _PREVIEW.format(html.escape(pages))
 
 
-def _make(tools: Toolbox, folder: BookFolder, offer: _Offer, progress: Progress) -> list[str]:
-    place = Path(mkdtemp(dir=get_upload_folder()), file_stem(folder.load()))
+def _make(tools: Toolbox, folder: BookFolder, offer: _Offer, progress: Progress) -> list[Path]:
+    place = Path(mkdtemp(dir=scratch.exports()), file_stem(folder.load()))
     place.mkdir()
     target = place / f"{place.name}{offer.suffix}"
     files = export(tools, folder, target, progress, paper=offer.paper, printer=offer.printer)
     progress.notices.clear()  # the tab already shows them
     if offer.suffix == ".md":  # a browser cannot download the pictures' folder
-        return [shutil.make_archive(str(place), "zip", place)]
-    return list(map(str, files))
+        return [Path(shutil.make_archive(str(place), "zip", place))]
+    return files
+
+
+def _links(files: list[Path]) -> str:
+    links = "".join(
+        _LINK.format(
+            address=quote(file.relative_to(scratch.exports()).as_posix()),
+            name=html.escape(file.name),
+            megabytes=max(0.1, file.stat().st_size / 1e6),
+        )
+        for file in files
+    )
+    return f"{links}<p>Kept here for {scratch.KEPT_MINUTES} minutes; after that, make it again.</p>"

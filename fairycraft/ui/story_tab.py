@@ -13,6 +13,7 @@ from fairycraft.book.model import (
     YOUNGEST,
     Book,
     Feature,
+    Layout,
     Outline,
     Shape,
 )
@@ -24,11 +25,11 @@ _Field = gr.Textbox | gr.Slider | gr.Dropdown
 _Read = Callable[[Book], object]
 _Write = Callable[[Book, Any], Book]
 
-_LAYOUTS = [
-    ("Picture above the words", "above"),
-    ("Picture facing the words", "facing"),
-    ("Picture filling the page", "bleed"),
-]
+LAYOUTS: dict[Layout, str] = {
+    "above": "Picture above the words",
+    "facing": "Picture facing the words",
+    "bleed": "Picture filling the page",
+}
 
 
 def build(tab: gr.Tab) -> None:
@@ -64,7 +65,8 @@ def build(tab: gr.Tab) -> None:
             )
             shapes = [(shape.title(), shape) for shape in get_args(Shape)]
             bind(gr.Dropdown(shapes, label="Picture shape"), *_of_book("shape"))
-            bind(gr.Dropdown(_LAYOUTS, label="Page layout"), *_of_book("layout"))
+            layouts = [(label, layout) for layout, label in LAYOUTS.items()]
+            bind(gr.Dropdown(layouts, label="Page layout"), *_of_book("layout"))
             info = "What the story is about, and anything else that it should keep in mind."
             bind(
                 gr.Textbox(label="Notes for the co-writer", info=info, lines=3), *_of_book("notes")
