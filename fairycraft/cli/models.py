@@ -47,10 +47,13 @@ def remove(model: Annotated[str, typer.Argument(metavar="ID")]) -> None:
 
 def doctor() -> None:
     """Describe this computer, and run each installed model briefly."""
-    from fairycraft.studio.doctor import examine, gpu_advice
+    from fairycraft.studio.builds import advice
+    from fairycraft.studio.doctor import examine
 
     catalogue = Catalogue.load()
-    typer.echo("\n".join([f"This computer: {catalogue.hardware}", *gpu_advice(catalogue.hardware)]))
+    typer.echo(f"This computer: {catalogue.hardware}")
+    for cure in advice(catalogue.hardware):
+        typer.echo(f"\n{cure}\n")
     with shown_progress() as progress:
         findings = list(examine(catalogue, progress))
     rows = [

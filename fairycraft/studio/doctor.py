@@ -1,6 +1,5 @@
-"""A short real run of every installed model, and whether the GPU is being used."""
+"""A short real run of every installed model."""
 
-import platform
 from collections.abc import Callable, Iterator
 from time import perf_counter
 from typing import NamedTuple
@@ -9,14 +8,11 @@ from PIL import Image
 from skimage.data import astronaut
 
 from fairycraft.book.model import Book, Character, Scene
-from fairycraft.errors import FairyCraftError, explain
+from fairycraft.errors import explain
 from fairycraft.models.catalogue import Catalogue, Model, Role
-from fairycraft.models.hardware import Hardware
 from fairycraft.progress import Progress
 from fairycraft.studio.requests import request_for
 from fairycraft.studio.toolbox import Toolbox
-
-_CURE = "Install its GPU build; docs/install.md has the command."
 
 
 class Finding(NamedTuple):
@@ -29,34 +25,14 @@ class Finding(NamedTuple):
 def examine(catalogue: Catalogue, progress: Progress) -> Iterator[Finding]:
     """Parts and the screen have no trial of their own: they run with their painter."""
     for model in catalogue.models.values():
-        if (
-            model.role in _TRIALS
-            and catalogue.installed(model)
-            and not _is_a_part(model, catalogue)
-        ):
+        trial = _TRIALS.get(model.role)
+        if trial and catalogue.installed(model) and not _is_a_part(model, catalogue):
             progress.heading, started = model.id, perf_counter()
             try:
-                works, detail = (
-                    True,
-                    _TRIALS[model.role](Toolbox(**{model.role: model.id}), progress),
-                )
-            except (FairyCraftError, OSError) as error:
+                works, detail = True, trial(Toolbox(**{model.role: model.id}), progress)
+            except Exception as error:  # the other models still get their turn
                 works, detail = False, explain(error)
             yield Finding(model.id, works, perf_counter() - started, detail)
-
-
-def gpu_advice(hardware: Hardware) -> Iterator[str]:
-    if platform.system() == "Darwin" and "ARM64" in platform.version() and not hardware.gpu_name:
-        yield "This is an Intel Python on Apple Silicon. Install an arm64 one, then reinstall."
-    if hardware.gpu_name:
-        import llama_cpp
-
-        from fairycraft.models.device import best_device
-
-        if best_device().type == "cpu":
-            yield f"torch is not using the {hardware.gpu_name}. {_CURE}"
-        if not llama_cpp.llama_supports_gpu_offload():
-            yield f"llama.cpp is not using the {hardware.gpu_name}. {_CURE}"
 
 
 def _is_a_part(model: Model, catalogue: Catalogue) -> bool:
