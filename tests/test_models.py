@@ -1,7 +1,9 @@
 import hashlib
 import json
 import random
+import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -56,6 +58,7 @@ def hub(monkeypatch, add_models):
     monkeypatch.setattr(constants, "ENDPOINT", address)
     template = address + "/{repo_id}/resolve/{revision}/{filename}"
     monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    server.address = address
     add_models('[mine]\nrole = "writer"\nrepo = "me/mine"\nfiles = ["*.gguf"]')
     yield server
     server.shutdown()
@@ -111,6 +114,61 @@ def test_a_download_reports_progress_and_stops(hub):
         install(mine(), progress := StopsEarly())
     assert 0 < progress.fraction < 1
     assert not mine().present
+
+
+def test_a_download_under_way_is_waited_for_and_cannot_be_removed(hub):
+    arrived, go_on = threading.Event(), threading.Event()
+
+    class Dawdles(Progress):
+        def step(self, label, fraction=None):
+            if fraction:
+                arrived.set()
+                go_on.wait()
+
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(install, mine(), Dawdles())
+        try:
+            assert arrived.wait(60)
+            with pytest.raises(FairyCraftError, match="being downloaded"):
+                remove(mine())
+            (impatient := Progress()).stop.set()
+            with pytest.raises(Stopped):
+                install(mine(), impatient)
+            second = pool.submit(install, mine(), Progress())
+        finally:
+            go_on.set()
+    assert (first.exception(), second.exception(), hub.starts) == (None, None, [0])
+
+
+def test_a_model_too_big_for_the_disk_is_refused_before_it_is_fetched(hub, home, monkeypatch):
+    nearly_full = shutil.disk_usage(home)._replace(free=len(WEIGHTS) - 1)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: nearly_full)
+    with pytest.raises(FairyCraftError, match="no room"):
+        install(mine(), Progress())
+    assert hub.starts == []
+
+
+def test_an_address_and_a_checksum_work_as_people_copy_them(hub, add_models, fairycraft):
+    checksum = hashlib.sha256(WEIGHTS).hexdigest().upper()
+    url = f"{hub.address}/w.gguf?download=true"
+    add_models(f'[copied]\nrole = "writer"\nurl = "{url}"\nsha256 = "{checksum}"')
+    fairycraft("models", "get", "copied")
+    assert Catalogue.load()["copied"].weights("*.gguf").read_bytes() == WEIGHTS
+
+
+@pytest.mark.parametrize("source", ['repo = "not a/repo/at all"', 'url = "w.gguf"'])
+def test_a_mistyped_source_is_pointed_out(hub, add_models, fairycraft, source):
+    add_models(f'[typo]\nrole = "writer"\n{source}')
+    with pytest.raises(SystemExit, match=r"give \[typo\]"):
+        fairycraft("models", "get", "typo")
+
+
+def test_extras_come_with_a_model_but_it_is_installed_without_them(hub, add_models, fairycraft):
+    add_models('extras = ["extra"]\n[extra]\nrole = "part"\nrepo = "me/extra"')
+    fairycraft("models", "get", "mine")
+    assert Catalogue.load()["extra"].present
+    fairycraft("models", "remove", "extra")
+    assert Catalogue.load().installed(mine())
 
 
 @pytest.mark.parametrize(

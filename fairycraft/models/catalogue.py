@@ -37,10 +37,11 @@ class Model(Frozen):
     repo: str | None = None
     files: tuple[str, ...] = ("*",)
     url: str | None = None
-    sha256: str | None = None
+    sha256: Annotated[str, StringConstraints(to_lower=True)] | None = None
     path: Path | None = None
     convert: bool = False
     needs: tuple[str, ...] = ()
+    extras: tuple[str, ...] = ()  # fetched along with it, though it runs without them
 
     size_gb: float = 0
     ram_gb: float | None = None
@@ -107,7 +108,8 @@ class Catalogue:
 
     def missing(self, model: Model) -> list[Model]:
         """What must still be fetched before `model` can run."""
-        return [part for part in (*map(self.__getitem__, model.needs), model) if not part.present]
+        ids = model.needs if model.present else (*model.needs, *model.extras)
+        return [part for part in (*map(self.__getitem__, ids), model) if not part.present]
 
     def installed(self, model: Model) -> bool:
         return not self.missing(model)

@@ -1,21 +1,32 @@
-"""Installing and removing models. A model's folder appears only when it is complete."""
+"""Installing and removing models. A model's folder appears only when it is complete.
+
+The Hub's own client lists the files but does not fetch them: it discards an interrupted download
+and leaves checksums unchecked.
+"""
 
 import hashlib
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from fnmatch import fnmatch
-from pathlib import Path
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
 
 import httpx2
-from filelock import FileLock
+from filelock import AcquireReturnProxy, FileLock, Timeout
 from huggingface_hub import HfApi, RepoFile, get_session, hf_hub_url
-from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Model
 from fairycraft.progress import Progress
+
+_CURES = {
+    401: "Check its name in models.toml. If its maker asks you to sign in, run `hf auth login`.",
+    404: "Check its name in models.toml.",
+}
 
 
 @dataclass(frozen=True)
@@ -35,8 +46,7 @@ def install(model: Model, progress: Progress) -> None:
     if model.present:
         return
     staging = _staging(model)
-    staging.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{staging}.lock"):
+    with _await_turn(model, progress):
         if model.present:  # another process fetched it while this one waited
             return
         _download(model, staging, progress)
@@ -62,15 +72,30 @@ def remove(model: Model) -> None:
     staging = _staging(model)
     if not (model.downloaded or staging.exists()):
         raise FairyCraftError(f"Nothing was downloaded for {model.id}. See `fairycraft models`.")
-    if model.downloaded:
-        # Moved aside first, so that an interrupted removal leaves no half of a model.
-        shutil.rmtree(staging, ignore_errors=True)
-        model.location.rename(staging)
-    shutil.rmtree(staging)
+    try:
+        with _lock(model).acquire(timeout=0):
+            if model.downloaded:
+                # Moved aside first, so that an interrupted removal leaves no half of a model.
+                shutil.rmtree(staging, ignore_errors=True)
+                model.location.rename(staging)
+            shutil.rmtree(staging)
+    except Timeout as error:
+        raise FairyCraftError(f"{model.name} is being downloaded. Stop that first.") from error
 
 
 def _staging(model: Model) -> Path:
     return model.location.parent / ".unfinished" / model.id
+
+
+def _lock(model: Model) -> FileLock:
+    return FileLock(f"{_staging(model)}.lock")
+
+
+def _await_turn(model: Model, progress: Progress) -> AcquireReturnProxy[FileLock]:
+    while True:
+        with suppress(Timeout):
+            return _lock(model).acquire(timeout=0.1)
+        progress.step(f"Waiting for another download of {model.name}")
 
 
 def _download(model: Model, staging: Path, progress: Progress) -> None:
@@ -79,6 +104,7 @@ def _download(model: Model, staging: Path, progress: Progress) -> None:
     try:
         files = _list_files(model)
         total = sum(file.size or 0 for file in files) or model.size_gb * 1e9 or 1
+        _require_room(model, total, staging)
         received: dict[str, int] = {}
 
         def report(name: str, size: int) -> None:
@@ -87,10 +113,21 @@ def _download(model: Model, staging: Path, progress: Progress) -> None:
 
         for file in files:
             _fetch(file, staging / file.name, report)
+        for file in files:
+            progress.step(f"Checking {model.name}")
+            if not _is_whole(file, staging / file.name, progress):
+                (staging / file.name).unlink()
+                raise FairyCraftError(f"{file.name} arrived damaged and was discarded. Try again.")
     except (httpx2.HTTPStatusError, HfHubHTTPError) as error:
+        status = error.response.status_code
+        cure = _CURES.get(status, "Try another network, or point models.toml at your own copy.")
         raise FairyCraftError(
-            f"The download of {model.name} was refused (HTTP {error.response.status_code}). "
-            "Try another network, or point models.toml at a copy of your own."
+            f"The download of {model.name} was refused (HTTP {status}). {cure}"
+        ) from error
+    except (HFValidationError, httpx2.InvalidURL, httpx2.UnsupportedProtocol) as error:
+        raise FairyCraftError(
+            f"{model.repo or model.url} cannot be fetched. In models.toml, give [{model.id}] "
+            'a `repo` such as "maker/name", or a `url` that starts with https://.'
         ) from error
     except (httpx2.HTTPError, OfflineModeIsEnabled) as error:
         raise FairyCraftError(
@@ -99,17 +136,27 @@ def _download(model: Model, staging: Path, progress: Progress) -> None:
         ) from error
 
 
+def _require_room(model: Model, size: float, staging: Path) -> None:
+    fetched = sum(file.stat().st_size for file in staging.rglob("*") if file.is_file())
+    short = size - fetched - shutil.disk_usage(staging.parent).free
+    if short > 0:
+        raise FairyCraftError(
+            f"There is no room for {model.name} in {model.location.parent}. "
+            f"Free {short / 1e9 + 0.1:.1f} GB there, then try again."
+        )
+
+
 def _list_files(model: Model) -> list[_RemoteFile]:
     if model.repo is None:
         url = str(model.url)
-        return [_RemoteFile(url.rpartition("/")[2], url, None, model.sha256, {})]
+        return [_RemoteFile(PurePosixPath(urlsplit(url).path).name, url, None, model.sha256, {})]
     listed = [
         entry
         for entry in HfApi().list_repo_tree(model.repo, recursive=True)
         if isinstance(entry, RepoFile)
     ]
     for pattern in model.files:
-        if not any(fnmatch(entry.path, pattern) for entry in listed):
+        if not any(fnmatchcase(entry.path, pattern) for entry in listed):
             raise FairyCraftError(
                 f"{model.repo} has no file {pattern}. Correct [{model.id}] in models.toml."
             )
@@ -122,12 +169,12 @@ def _list_files(model: Model) -> list[_RemoteFile]:
             build_hf_headers(),
         )
         for entry in listed
-        if any(fnmatch(entry.path, pattern) for pattern in model.files)
+        if any(fnmatchcase(entry.path, pattern) for pattern in model.files)
     ]
 
 
 def _fetch(file: _RemoteFile, target: Path, report: Callable[[str, int], None]) -> None:
-    """Bring `target` up to full length. The Hub's own client starts again after a restart."""
+    """Bring `target` up to full length."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with target.open("ab") as out:
         if out.tell() != file.size:
@@ -147,13 +194,14 @@ def _fetch(file: _RemoteFile, target: Path, report: Callable[[str, int], None]) 
                         out.write(chunk)
                         report(file.name, out.tell())
         report(file.name, out.tell())
-    if not _is_whole(file, target):
-        target.unlink()
-        raise FairyCraftError(f"{file.name} arrived damaged and was discarded. Try again.")
 
 
-def _is_whole(file: _RemoteFile, target: Path) -> bool:
+def _is_whole(file: _RemoteFile, target: Path, progress: Progress) -> bool:
     if file.sha256 is None:
         return file.size in (None, target.stat().st_size)
+    digest = hashlib.sha256()
     with target.open("rb") as stored:
-        return hashlib.file_digest(stored, "sha256").hexdigest() == file.sha256
+        while chunk := stored.read(2**24):
+            progress.check()
+            digest.update(chunk)
+    return digest.hexdigest() == file.sha256
