@@ -1,4 +1,4 @@
-import { call, chooseFiles, fill, keepFresh, make, newsOf, openBook, partsOf, showJob } from "./dom.js";
+import { call, chooseFiles, fill, inTurn, keepFresh, make, newsOf, openBook, partsOf, showJob } from "./dom.js";
 import { askForBox } from "./marker.js";
 
 const KINDS = ["person", "animal", "thing"];
@@ -10,11 +10,11 @@ export function start(element, server, upload) {
   const complain = (error) => void (parts.problem.textContent = error.message);
   const ask = (name, args) => call(server, name, { book: openBook(), ...args });
   let studying = null; // shown like a job while photos are looked at
-  let actions = Promise.resolve();
+  const queue = inTurn(complain);
 
   function act(name, args) {
     parts.problem.textContent = "";
-    return (actions = actions.then(() => ask(name, args)).then(() => (refresh(), true), complain));
+    return queue(() => ask(name, args).then(() => (refresh(), true)));
   }
 
   /** The photo with a box around the character. The writer is asked unless there is just one face. */

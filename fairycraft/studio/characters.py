@@ -1,7 +1,7 @@
 """The cast: finding it in the text, editing it, and locking a member's likeness."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from fairycraft.book.folder import BookFolder
@@ -11,13 +11,15 @@ from fairycraft.progress import Progress
 from fairycraft.studio.toolbox import Toolbox
 
 
-def discover(tools: Toolbox, folder: BookFolder, progress: Progress) -> None:
-    """Add whoever the text has brought on."""
+def discover(
+    tools: Toolbox, folder: BookFolder, progress: Progress, near: Collection[str] = ()
+) -> None:
+    """Add whoever the text has brought on: in a long book, only `near` these pages if any."""
     from fairycraft.writing.cast import find_cast
 
     seen = folder.load()
     with tools.writer(progress) as writer:
-        found = find_cast(writer, seen, progress)
+        found = find_cast(writer, seen, progress, near)
 
     def merged(book: Book) -> Book:
         for member in found:
