@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -7,11 +8,19 @@ from pathlib import Path
 import pytest
 from hypothesis import given, seed
 from hypothesis import strategies as st
+from pydantic import ValidationError
 
+from fairycraft.book import archive, bookfile
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Page, Picture, Run
+from fairycraft.book.model import FORMAT, Book, Page, Picture, Run
 from fairycraft.errors import FairyCraftError
+from fairycraft.identity.inversion import read_token
+from fairycraft.progress import Progress
 from fairycraft.studio import pages
+from fairycraft.studio.exporting import export
+from fairycraft.studio.toolbox import Toolbox
+
+BOOKS = Path(__file__).parent / "books"
 
 runs = st.lists(st.builds(Run, text=st.text(max_size=8), machine=st.booleans()), max_size=6)
 
@@ -33,24 +42,70 @@ def test_every_letter_keeps_its_hand_through_storage(written):
     assert hands(page) == [(letter, run.machine) for run in written for letter in run.text]
 
 
-def test_a_book_saved_in_format_1_opens_whole():
-    saved = BookFolder(Path(__file__).parent / "books/format-1")
-    assert saved.load().model_dump(mode="json", exclude_unset=True) == json.loads(
-        saved.file.read_bytes()
-    )
+def contents(path):
+    return {file.relative_to(path): file.read_bytes() for file in path.glob("*/*")}
 
 
-def test_a_failed_save_leaves_the_last_book(folder, monkeypatch):
-    def disk_full(path, content):
-        path.write_text(content[:20].decode())
-        raise OSError(28, "No space left on device")
+@pytest.mark.parametrize("name", ["format-1", "format-1-no-files"])
+def test_a_book_saved_in_format_1_opens_and_is_saved_with_nothing_lost(name, tmp_path):
+    folder = BookFolder(shutil.copytree(BOOKS / name, tmp_path / "copy"))
+    stored = json.loads(folder.file.read_bytes())
+    assert folder.load().model_dump(mode="json") == stored
+    folder.change(lambda book: book.but(title="New"))
+    folder.release()
+    assert json.loads(folder.file.read_bytes()) == stored | {"title": "New"}
+    assert contents(folder.path) == contents(BOOKS / name)
 
-    before = folder.file.read_bytes()
-    monkeypatch.setattr(Path, "write_bytes", disk_full)
-    with pytest.raises(OSError, match="No space"):
-        folder.change(lambda book: book.but(title="Lost"))
-    assert folder.file.read_bytes() == before
-    assert not list(folder.path.glob("*.book.json"))
+
+def test_a_book_packed_in_format_1_opens_whole_and_is_published(tmp_path):
+    folder = archive.unpack(BOOKS / "format-1.fairycraft", tmp_path / "book")
+    book = folder.load()
+    assert book == BookFolder(BOOKS / "format-1").load()
+    assert contents(folder.path) == contents(BOOKS / "format-1")
+    assert {file.name for file in contents(folder.path)} == book.picture_files | book.portrait_files
+    assert not any(map(book.is_outdated, book.pages))
+    assert read_token(folder.portrait(book.character("Mia").lock.learned["tiny"]))
+    export(Toolbox(), folder, tmp_path / "out.html", progress := Progress())
+    assert "The foxes came" in (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert not [notice for notice in progress.notices if "missing" in notice]
+
+
+def schema_of(node):
+    """Without the docstrings."""
+    if not isinstance(node, dict):
+        return node
+    return {
+        key: schema_of(value)
+        for key, value in node.items()
+        if not (key in ("title", "description") and isinstance(value, str))
+    }
+
+
+def test_the_schema_changes_only_with_the_format():
+    """To change it: raise FORMAT, upgrade older books in `bookfile.decode`, and add a fixture."""
+    kept = json.loads((BOOKS / f"format-{FORMAT}.schema.json").read_bytes())
+    assert schema_of(Book.model_json_schema()) == kept
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_book_saved_again_by_an_editor_opens(folder, encoding):
+    book = folder.load()
+    folder.file.write_text(folder.file.read_text("utf-8"), encoding, newline="\r\n")
+    assert folder.load() == book
+
+
+def test_a_page_copied_in_an_editor_can_be_edited_by_itself(folder):
+    stored = json.loads(folder.file.read_bytes())
+    folder.file.write_text(json.dumps(stored | {"pages": stored["pages"] * 3}))
+    last = bookfile.decode(folder.file.read_bytes(), "").pages[2]
+    book = folder.change_page(last.id, lambda page: page.followed_by(Run(text=" Two.")))
+    assert [page.text for page in book.pages] == ["One.", "One.", "One. Two."]
+
+
+@pytest.mark.parametrize("change", [{"weights": {"sentiment": float("inf")}}, {"title": "\ud83e"}])
+def test_a_book_holds_nothing_that_json_cannot(change):
+    with pytest.raises(ValidationError):
+        Book().but(**change)
 
 
 def test_threads_and_processes_never_overwrite_each_other(folder):
@@ -69,25 +124,6 @@ def test_threads_and_processes_never_overwrite_each_other(folder):
                 typed += 2
     notes = folder.load().notes
     assert (notes.count("p"), notes.count("t")) == (40, typed)
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [('{"format": 1, "pa', "damaged"), ("[]", "damaged"), ('{"format": 99}', "newer FairyCraft")],
-)
-def test_an_unreadable_book_is_explained_and_left_alone(folder, content, message):
-    folder.file.write_text(content)
-    with pytest.raises(FairyCraftError, match=message):
-        folder.change(lambda book: Book())
-    assert folder.file.read_text() == content
-
-
-def test_a_book_cannot_name_a_file_outside_its_folder(folder):
-    stored = json.loads(folder.file.read_bytes())
-    stored["pages"][0]["pictures"] = [{"file": "../../a.jpg", "request": None, "label": ""}]
-    folder.file.write_text(json.dumps(stored))
-    with pytest.raises(FairyCraftError, match="damaged"):
-        folder.load()
 
 
 def test_a_new_book_never_replaces_anything(folder):

@@ -34,6 +34,14 @@ def test_a_sideways_photo_is_read_upright_without_its_metadata(picture, tmp_path
     assert (read.mode, read.info, dict(read.getexif())) == ("RGB", {}, {})
 
 
+def test_a_tag_of_the_wrong_type_does_not_spoil_a_photo(picture, tmp_path):
+    exif = Image.Exif()
+    exif[0x0112], exif[0x013B] = 6, "abc"
+    spoilt = exif.tobytes().replace(b"\x01\x3b", b"\x01\x1a")  # a resolution, in letters
+    picture.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "photo.png", exif=spoilt)
+    assert difference(read_image(tmp_path / "photo.png"), picture) == 0
+
+
 def test_all_eight_orientations_agree(data):
     upright, *others = map(read_image, sorted(data.glob("photos/exif/*.jpg")))
     assert len(others) == 7

@@ -6,6 +6,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from fairycraft.book import bookfile
+from fairycraft.book.contents import BOOK
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import pixels_of
 from fairycraft.book.model import Book
@@ -23,13 +24,21 @@ _UNREADABLE = (BadZipFile, KeyError, ValueError, EOFError, RuntimeError, zlib.er
 
 def pack(folder: BookFolder, target: Path, progress: Progress) -> None:
     book = folder.load()
-    present = {name: file for name, file in folder.files_of(book).items() if file.exists()}
+    # A collage can be drawn for print anywhere; to decode a latent takes its painter.
+    needless = {
+        folder.print_copy(name) for name in book.picture_files if not folder.latent(name).exists()
+    }
+    present = {
+        name: file
+        for name, file in folder.files_of(book).items()
+        if file.exists() and file not in needless
+    }
     files = {name: file for name, file in present.items() if _is_sound(file)}
     if damaged := sorted(present.keys() - files.keys()):
         progress.notice(f"Left out, being damaged: {', '.join(damaged)}.")
     _require_modest(target, sum(file.stat().st_size for file in files.values()))
     with replacing(target) as scratch, ZipFile(scratch, "w", strict_timestamps=False) as packed:
-        packed.writestr(bookfile.NAME, bookfile.encode(book), ZIP_DEFLATED)
+        packed.writestr(BOOK, bookfile.encode(book), ZIP_DEFLATED)
         for index, (name, file) in enumerate(files.items()):
             progress.step("Packing the book", index / len(files))
             packed.write(file, name)
@@ -40,8 +49,8 @@ def unpack(file: Path, destination: Path) -> BookFolder:
     try:
         with ZipFile(file) as packed:
             book = _read_book(file, packed)
-            with BookFolder.drafting(destination, book) as draft:
-                _extract(packed, draft.files_of(book))
+            with BookFolder.creating(destination, book) as hidden:
+                _extract(packed, hidden.files_of(book))
     except _UNREADABLE as error:
         raise FairyCraftError(
             f"{file.name} is damaged, or is no FairyCraft book. Export it again."
@@ -65,14 +74,16 @@ def _read_book(file: Path, packed: ZipFile) -> Book:
     # With these two methods, Python never expands an entry beyond the size that it declares.
     if any(entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for entry in entries):
         raise BadZipFile
-    pictures = sum(entry.file_size for entry in entries if entry.filename != bookfile.NAME)
+    if any(entry.header_offset < 0 for entry in entries):  # zipfile would try to seek there
+        raise BadZipFile
+    pictures = sum(entry.file_size for entry in entries if entry.filename != BOOK)
     _require_modest(file, pictures)
     if pictures > max(_HARMLESS_BYTES, MOST_EXPANSION * file.stat().st_size):
         raise FairyCraftError(
             f"{file.name} would unpack to more than {MOST_EXPANSION} times its size, "
             "which no book does. Ask for it to be exported again."
         )
-    with packed.open(bookfile.NAME) as stored:
+    with packed.open(BOOK) as stored:
         return bookfile.decode(bookfile.read(stored), file.name)
 
 

@@ -1,6 +1,7 @@
 """The bytes of book.json, which an editor may have saved, or a stranger made."""
 
 import json
+import re
 from collections.abc import Iterable
 from typing import IO
 
@@ -9,7 +10,6 @@ from pydantic import ValidationError
 from fairycraft.book.model import FORMAT, Book, Page, fingerprint
 from fairycraft.errors import FairyCraftError
 
-NAME = "book.json"
 MOST_MEGABYTES = 100
 
 # Size alone does not bound the memory: 100 MB of `{},` would parse to gigabytes.
@@ -52,6 +52,11 @@ def decode(content: bytes, source: object) -> Book:
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise Damaged(f"{source} is damaged{_place_of(error)}.") from error
     return book.but(pages=_told_apart(book.pages))
+
+
+def without_colours(content: bytes) -> bytes:
+    """For a file too damaged to decode: what was measured on the characters' photos, taken out."""
+    return re.sub(rb'("(?:skin|hair)": ?)"#\w*"?', rb"\1null", content)
 
 
 def _is_too_large(content: bytes) -> bool:

@@ -12,6 +12,15 @@ def own(folder: Path) -> Path:
     return folder / f"{_PREFIX}{os.getpid()}"
 
 
+def stake(folder: Path) -> None:
+    try:
+        own(folder).touch(exist_ok=False)  # which follows no link
+    except FileExistsError:
+        pass  # another thread was first
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(folder)) from error
+
+
 def every(folder: Path) -> list[Path]:
     return list(folder.glob(f"{_PREFIX}*"))
 

@@ -1,5 +1,6 @@
 """The files in a book's folder: reaching them safely, and telling ours from the writer's."""
 
+import os
 import re
 import shutil
 import stat
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from fairycraft.errors import FairyCraftError
 
+BOOK, LAST_GOOD = "book.json", "book.last-good.json"
 PARTS = ("pictures", "portraits", "print")
 
 _MADE_HERE = re.compile(r"(\.[0-9a-f]{8}\.)?(enlarged-)?(?P<stem>[0-9a-f]{16})\.\w+")
@@ -26,6 +28,11 @@ def inside(folder: Path, *names: str) -> Path:
                     "Delete it, or put a plain copy in its place."
                 )
     return path
+
+
+def holds_book(folder: Path) -> bool:
+    """Even if its book.json has gone."""
+    return any(os.path.lexists(folder / name) for name in (BOOK, LAST_GOOD))
 
 
 def made_files(folder: Path) -> dict[Path, str]:

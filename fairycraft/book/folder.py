@@ -19,15 +19,16 @@ from filelock import FileLock, Timeout
 
 from fairycraft.book import bookfile, claims, contents
 from fairycraft.book.bookfile import Damaged
-from fairycraft.book.contents import inside, stem
+from fairycraft.book.contents import BOOK, LAST_GOOD, inside, stem
 from fairycraft.book.model import Book, Page
+from fairycraft.book.moving_in import moving_in
 from fairycraft.errors import FairyCraftError
 from fairycraft.paths import clear_scratch, replacing
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_LAST_GOOD = "book.last-good.json"
+_DAMAGED = "book.damaged-*.json"
 _LOCK = ".lock"
 _PATIENCE = 30  # seconds; a save holds the lock for a few hundredths of one
 
@@ -52,46 +53,30 @@ class BookFolder:
 
     @classmethod
     def create(cls, path: Path, book: Book) -> Self:
-        with cls.drafting(path, book):
+        with cls.creating(path, book):
             return cls(path.absolute())
 
     @classmethod
     @contextmanager
-    def drafting(cls, path: Path, book: Book) -> Iterator[Self]:
-        """Yield a hidden book to add to, which moves to the new or empty `path` if all goes well.
-
-        Neither a failure nor a kill leaves half a book in the way of a second try.
-        """
-        place, is_new = cls(path.absolute()), not path.exists()
-        draft = cls(claims.own(place.path))
-        place.clear_abandoned_draft()
-        place._require_vacant()
-        draft.path.mkdir(parents=True)
-        try:
-            place._require_vacant(but=draft.path)  # of two that start together, one sees the other
-            draft._save(book)
-            yield draft
-            for name in (*contents.PARTS, bookfile.NAME, _LAST_GOOD):
-                if (draft.path / name).exists():
-                    (draft.path / name).rename(place.path / name)
-        finally:
-            contents.remove(draft.path)
-            _last_seen.pop(draft.file, None)
-            if is_new and not any(path.iterdir()):
-                path.rmdir()
+    def creating(cls, path: Path, book: Book) -> Iterator[Self]:
+        """Yield a hidden book to add to, which moves to the new or empty `path` at the end."""
+        with moving_in(path.absolute()) as workshop:
+            hidden = cls(workshop)
+            hidden._save(book)
+            yield hidden
 
     @property
     def file(self) -> Path:
-        return self.path / bookfile.NAME
+        return self.path / BOOK
 
     @property
     def holds_book(self) -> bool:
-        return self.file.exists() or self._last_good.exists()
+        return contents.holds_book(self.path)
 
     def load(self) -> Book:
         self._require_book()
         try:
-            return self._read(bookfile.NAME)
+            return self._read(BOOK)
         except Damaged as error:
             raise self._with_cure(error) from error
 
@@ -106,8 +91,7 @@ class BookFolder:
             book = edit(before).without_lost_locks()
             if book != before:
                 self._save(book)
-                for name in before.portrait_files - book.portrait_files:
-                    self.portrait(name).unlink(missing_ok=True)
+                self._erase_portraits(before.portrait_files - book.portrait_files)
         return book
 
     def change_page(self, page_id: str, edit: Callable[[Page], Page]) -> Book:
@@ -120,9 +104,9 @@ class BookFolder:
             with suppress(Recoverable):
                 self.load()
                 raise FairyCraftError(f"{self.file} is not damaged, so it was left as it is.")
-            aside = self.path / f"book.damaged-{token_hex(3)}.json"
+            aside = self.path / _DAMAGED.replace("*", token_hex(3))
             kept = self.file.rename(aside) if self.file.exists() else None
-            self._save(self._read(_LAST_GOOD))
+            self._save(self._read(LAST_GOOD))
         return kept
 
     def picture(self, name: str) -> Path:
@@ -139,11 +123,12 @@ class BookFolder:
         return inside(self.path, "portraits", name)
 
     def files_of(self, book: Book) -> dict[str, Path]:
-        """Where all that `book` names would be, by its path within the folder."""
+        """Every file that `book` may have, by its path within the folder."""
         pictures = sorted(book.picture_files)
         files = (
             *map(self.picture, pictures),
             *map(self.latent, pictures),
+            *map(self.print_copy, pictures),
             *map(self.portrait, sorted(book.portrait_files)),
         )
         return {f"{file.parent.name}/{file.name}": file for file in files}
@@ -182,14 +167,14 @@ class BookFolder:
         The last process to leave tidies them away; after a crash, the next to arrive does.
         """
         self._require_book()
-        if not os.path.lexists(own := claims.own(self.path)):
+        if not os.path.lexists(claims.own(self.path)):
             if claims.every(self.path):
                 self._tidy()
-            with suppress(FileExistsError):
-                own.touch(exist_ok=False)
+            claims.stake(self.path)
         _release_at_exit(self.path.absolute())
 
     def release(self) -> None:
+        """Happens by itself when the process ends."""
         self._tidy(leaving=claims.own(self.path))
 
     def discard(self) -> None:
@@ -198,15 +183,15 @@ class BookFolder:
         for entry in (*claims.every(self.path), self.path / _LOCK, self._last_good, self.file):
             contents.remove(entry)
 
-    def clear_abandoned_draft(self) -> bool:
-        """Says whether there was one."""
-        drafts = list(filter(Path.is_dir, claims.every(self.path)))
-        if not drafts or claims.living(self.path) - {claims.own(self.path)} or self.holds_book:
-            return False
-        contents.clear_parts(self.path)
-        for draft in drafts:
-            contents.remove(draft)
-        return True
+    def _erase_portraits(self, names: set[str]) -> None:
+        """With them go the colours in any damaged file that was set aside."""
+        for name in names:
+            self.portrait(name).unlink(missing_ok=True)
+        for kept in self.path.glob(_DAMAGED) if names else ():
+            with inside(self.path, kept.name).open("rb") as file:
+                content = bookfile.read(file)
+            with replacing(kept) as scratch:
+                scratch.write_bytes(bookfile.without_colours(content))
 
     def _tidy(self, leaving: Path | None = None) -> None:
         """A book that cannot be read or written just now is tidied another time."""
@@ -239,7 +224,7 @@ class BookFolder:
 
     @property
     def _last_good(self) -> Path:
-        return self.path / _LAST_GOOD
+        return self.path / LAST_GOOD
 
     def _require_book(self) -> None:
         if not self.holds_book:
@@ -247,16 +232,6 @@ class BookFolder:
                 f"There is no book in {self.path}. Give a folder that holds a book.json, "
                 "or make one with `fairycraft import`."
             )
-
-    def _require_vacant(self, but: Path | None = None) -> None:
-        path = self.path
-        if self.holds_book:
-            raise FairyCraftError(
-                f"{path} is already in use by a book. "
-                "Go on with it by `fairycraft paint` and `export`, or choose a new folder."
-            )
-        if path.exists() and (not path.is_dir() or set(path.iterdir()) - {but}):
-            raise FairyCraftError(f"{path} is already in use. Choose a new or empty folder.")
 
     def _read(self, name: str) -> Book:
         path = inside(self.path, name)
@@ -273,7 +248,7 @@ class BookFolder:
 
     def _with_cure(self, damage: Damaged) -> Damaged:
         try:
-            self._read(_LAST_GOOD)
+            self._read(LAST_GOOD)
         except FairyCraftError:
             return Damaged(f"{damage} It was left as it is. Mend it, or restore it from a copy.")
         saved = datetime.fromtimestamp(self._last_good.stat().st_mtime)

@@ -6,9 +6,7 @@ from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 
-import numpy as np
-import pillow_heif
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from fairycraft.errors import FairyCraftError
 
@@ -21,9 +19,11 @@ _PICTURE_ENDINGS = (b"\xff\xd9", b"IEND\xaeB`\x82")
 
 def read_image(path: Path) -> Image.Image:
     """The picture as a viewer shows it: upright, sRGB, on white, and with no metadata."""
+    from pillow_heif import register_heif_opener
+
     if not path.is_file():
         raise FairyCraftError(f"There is no photo at {path}. Check the file's name.")
-    pillow_heif.register_heif_opener()
+    register_heif_opener()
     too_large = FairyCraftError(
         f"{path.name} has more than {MOST_MEGAPIXELS} megapixels. Save a smaller copy."
     )
@@ -32,7 +32,7 @@ def read_image(path: Path) -> Image.Image:
             image = Image.open(file, formats=_FORMATS)
             if _is_too_large(image):
                 raise too_large
-            ImageOps.exif_transpose(image, in_place=True)
+            _turn_upright(image)
             plain = _in_srgb(_on_white(_eight_bit(image)), image.info.get("icc_profile"))
         except Image.DecompressionBombError as error:
             raise too_large from error
@@ -52,11 +52,15 @@ def read_image(path: Path) -> Image.Image:
 def pixels_of(path: Path) -> tuple[int, int] | None:
     """The size of a book's picture. None if it is missing, cut short, huge or no picture."""
     try:
-        with path.open("rb") as file, Image.open(file, formats=("JPEG", "PNG")) as image:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            path.open("rb") as file,
+            Image.open(file, formats=("JPEG", "PNG")) as image,
+        ):
             file.seek(-8, os.SEEK_END)
             is_whole = file.read().endswith(_PICTURE_ENDINGS)
             return image.size if is_whole and not _is_too_large(image) else None
-    except (OSError, Image.DecompressionBombError):
+    except (OSError, ValueError, Image.DecompressionBombError):
         return None
 
 
@@ -64,10 +68,21 @@ def _is_too_large(image: Image.Image) -> bool:
     return image.width * image.height > MOST_MEGAPIXELS * 1e6
 
 
+def _turn_upright(image: Image.Image) -> None:
+    """Pillow writes the other tags back, and fails on any that a camera has got wrong."""
+    image.load()
+    exif = image.getexif()
+    for tag in set(exif) - {ExifTags.Base.Orientation}:
+        del exif[tag]
+    ImageOps.exif_transpose(image, in_place=True)
+
+
 def _eight_bit(image: Image.Image) -> Image.Image:
     """Pillow's own conversion clips 16-bit grey to white instead of scaling it."""
     if not image.mode.startswith("I"):
         return image
+    import numpy as np  # slow to load, and `fairycraft show` needs this module
+
     return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
 
 

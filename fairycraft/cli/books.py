@@ -69,7 +69,7 @@ def import_manuscript(
 
     tools = Toolbox(writer=writer)
     folder = shelf.bring(file, age, pages, book)
-    if with_cast:
+    if with_cast and not shelf.is_packed(file):  # a whole book arrives as it was sent
         from fairycraft.studio.illustrating import Illustrating
 
         with working(tools, "writer") as progress:
@@ -81,6 +81,8 @@ def import_manuscript(
 
 def show(book: Folder) -> None:
     """Print a book as JSON."""
+    from fairycraft.studio.finishing import best_file, is_draft
+
     folder = BookFolder(book.absolute())
     story = folder.load()
     pages = [
@@ -88,7 +90,8 @@ def show(book: Folder) -> None:
             "text": page.text,
             "prompt": prompt_of(story, page),
             "characters": [one.name for one in story.figures(page.scene)] if page.scene else [],
-            "picture": str(folder.picture(page.picture.file)) if page.picture else None,
+            "picture": str(best_file(folder, page.picture.file)) if page.picture else None,
+            "draft": is_draft(folder, page.picture.file) if page.picture else None,
             "painter": page.picture.label if page.picture else None,
             "alt": page.picture.alt if page.picture else None,
             "outdated": story.is_outdated(page),

@@ -89,15 +89,17 @@ def learn(
 def amend_lock(folder: BookFolder, amended: Lock) -> None:
     """Keep what slow work has added to a lock, unless the writer has replaced it meanwhile."""
 
+    def merged(lock: Lock | None) -> Lock | None:
+        if not lock or lock.portraits != amended.portraits:
+            return lock
+        # Another process may have learned meanwhile; a token that it replaced is off the disk.
+        tokens = {
+            id_: name for id_, name in amended.learned.items() if folder.portrait(name).exists()
+        }
+        return amended.but(learned=lock.learned | tokens)
+
     def with_amendment(book: Book) -> Book:
-        return book.but(
-            cast=[
-                one.but(lock=amended)
-                if one.lock and one.lock.portraits == amended.portraits
-                else one
-                for one in book.cast
-            ]
-        )
+        return book.but(cast=[member.but(lock=merged(member.lock)) for member in book.cast])
 
     for name in amended.files - folder.change(with_amendment).portrait_files:
         folder.portrait(name).unlink(missing_ok=True)

@@ -40,6 +40,8 @@ class History:
         return self._travel(self.future, self.past)
 
     def _note(self, pages: Pages) -> None:
+        if pages == self._now:
+            return
         known = {page.id: page for page in self._now}
         # Steps share the pages that they have in common.
         pages = tuple(known[p.id] if known.get(p.id) == p else p for p in pages)

@@ -22,14 +22,14 @@ def make(
     progress: Progress,
 ) -> None:
     """Keep `book` at `place` or on the shelf, lock its characters, paint it and export it."""
-    require_target(target)
+    require_target(target, book)
     folder = BookFolder((place or shelf.vacancy(book.title)).absolute())
-    with BookFolder.drafting(folder.path, book) as draft:
+    with BookFolder.creating(folder.path, book) as hidden:
         for name in photos:
-            characters.edit(draft, name)
-        characters.discover(tools, draft, progress)  # first, to learn who is a pet
+            characters.edit(hidden, name)
+        characters.discover(tools, hidden, progress)  # first, to learn who is a pet
         for name, paths in photos.items():
-            characters.lock(tools, draft, name, paths, progress)
+            characters.lock(tools, hidden, name, paths, progress)
     progress.notice(f"The book is kept in {folder.path}")
     # Left to the painting, planning would begin with a second search for the cast.
     planning.plan_scenes(tools, folder, {page.id for page in book.pages}, seed, progress)

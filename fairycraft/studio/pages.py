@@ -34,7 +34,7 @@ def _between(page: Page, start: int, end: int) -> Iterator[Run]:
 
 def with_new_page(book: Book, page: Page, after: str) -> Book:
     if len(book.pages) >= MOST_PAGES:
-        raise FairyCraftError(f"A book holds {MOST_PAGES} pages at most. Start a second one.")
+        raise FairyCraftError(f"A book holds {MOST_PAGES:,} pages at most. Start a second one.")
     index = book.index_of(after) + 1
     return book.but(pages=(*book.pages[:index], page, *book.pages[index:]))
 

@@ -10,9 +10,12 @@ from fairycraft.book import archive
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.manuscript import Manuscript, read_manuscript, read_text
 from fairycraft.book.model import MOST_PAGES, Book, Page
+from fairycraft.book.moving_in import clear_half_made
 from fairycraft.book.pagination import paginate
 from fairycraft.errors import FairyCraftError
 from fairycraft.paths import data_folder
+
+_WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]")
 
 
 def book_from(manuscript: Manuscript, age: int, pages: int | None = None) -> Book:
@@ -44,7 +47,8 @@ def book_so_far(path: Path, age: int) -> Book:
 
 def file_stem(book: Book) -> str:
     """The title, in letters that any file system takes."""
-    return "-".join(re.findall(r"[^\W_]+", book.title.lower()))[:40].strip("-") or "book"
+    stem = "-".join(re.findall(r"[^\W_]+", book.title.lower()))[:40].strip("-") or "book"
+    return f"{stem}-book" if _WINDOWS_DEVICES.fullmatch(stem) else stem
 
 
 def vacancy(title: str) -> Path:
@@ -57,9 +61,13 @@ def shelve(book: Book, place: Path | None = None) -> BookFolder:
     return BookFolder.create(place or vacancy(book.title), book)
 
 
+def is_packed(file: Path) -> bool:
+    return file.suffix.lower() == archive.SUFFIX
+
+
 def bring(file: Path, age: int, pages: int | None = None, place: Path | None = None) -> BookFolder:
     """A new book from a manuscript, or from a whole book in one file."""
-    if file.suffix.lower() == archive.SUFFIX:
+    if is_packed(file):
         return archive.unpack(file, place or vacancy(file.stem))
     return shelve(book_from_file(file, age, pages), place)
 
@@ -77,10 +85,10 @@ def from_shelf(name: str) -> BookFolder:
 def duplicate(folder: BookFolder) -> None:
     book = folder.load()
     copy = book.but(title=f"{book.title} (copy)".strip())
-    with BookFolder.drafting(vacancy(copy.title), copy) as draft:
+    with BookFolder.creating(vacancy(copy.title), copy) as hidden:
         for name, file in folder.files_of(book).items():
             if file.exists():
-                draft.add_copy(file, draft.path / name)
+                hidden.add_copy(file, hidden.path / name)
 
 
 def throw_away(folder: BookFolder) -> None:
@@ -100,10 +108,10 @@ def take_back(name: str) -> None:
 def empty_bin() -> None:
     """With it go any books that a crash left half made."""
     shutil.rmtree(_bin(), ignore_errors=True)
-    for folder in map(BookFolder, _shelf().glob("*")):
+    for place in _shelf().glob("*"):
         with suppress(FairyCraftError, OSError):
-            if folder.clear_abandoned_draft():
-                folder.path.rmdir()
+            if clear_half_made(place):
+                place.rmdir()
 
 
 def _last_change(folder: BookFolder) -> float:

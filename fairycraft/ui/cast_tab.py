@@ -53,7 +53,7 @@ class Cast:
         """The locked characters of the other books."""
         found = []
         for folder in shelved():
-            with suppress(FairyCraftError):
+            with suppress(FairyCraftError, OSError):
                 other = folder.load()
                 found += [
                     {"source": folder.path.name, "member": one.name, "title": other.title}

@@ -1,0 +1,159 @@
+"""What a book keeps of a photo, and for how long."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from PIL import ExifTags, Image, ImageCms, PngImagePlugin
+from pillow_heif import register_heif_opener
+
+from fairycraft.book.folder import BookFolder
+from fairycraft.book.model import Book, Page
+from fairycraft.progress import Progress
+from fairycraft.studio import characters, own_pictures, pages, shelf
+from fairycraft.studio.history import History
+from fairycraft.studio.toolbox import Toolbox
+
+SAMPLE = Path(__file__).parent / "books/format-1"
+SECRET = "7 Acacia Road"
+
+register_heif_opener()
+
+
+def telling_photo(photo, path):
+    """With the address in every place that the format has for it."""
+    exif = Image.Exif()
+    exif[ExifTags.Base.Artist] = SECRET
+    exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSMapDatum] = SECRET
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    texts = PngImagePlugin.PngInfo()
+    texts.add_text("comment", SECRET)
+    texts.add_itxt("XML:com.adobe.xmp", SECRET, zip=True)
+    Image.open(photo).save(
+        path,
+        exif=exif.tobytes(),
+        xmp=f"<x:xmpmeta xmlns:x='adobe:ns:meta/'>{SECRET}</x:xmpmeta>".encode(),
+        icc_profile=srgb.replace("sRGB built-in".encode("utf-16-be"), SECRET.encode("utf-16-be")),
+        comment=SECRET,
+        pnginfo=texts,
+        thumbnails=[64],
+    )
+    if path.suffix == ".jpg":  # phones append a thumbnail, or a whole video
+        path.write_bytes(path.read_bytes() + photo.read_bytes())
+    assert SECRET.encode() in path.read_bytes()
+    return path
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "heic", "webp", "avif"])
+def test_a_book_keeps_a_photos_pixels_and_nothing_else(photo, tmp_path, suffix):
+    folder = BookFolder.create(tmp_path / "book", Book(pages=[Page(id="one")]))
+    file = telling_photo(photo, tmp_path / f"{SECRET}.{suffix}")
+    characters.lock(Toolbox(), folder, "Mia", [file], Progress(), {file: (180, 70, 270, 170)})
+    characters.lock(Toolbox(), folder, "Toy", [file], Progress(), kind="thing")
+    own_pictures.add(folder, "one", file)
+
+    kept = list(folder.path.glob("*/*"))
+    assert len(kept) == 4
+    for copy in kept:
+        with Image.open(copy) as image:
+            assert [marker for marker, _ in image.applist] == ["APP0"]  # JFIF's own header
+        assert copy.read_bytes().count(b"\xff\xd8\xff") == 1
+    assert SECRET not in folder.file.read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return BookFolder(shutil.copytree(SAMPLE, tmp_path / "book"))
+
+
+def traces(lock, folder):
+    """The files, in the book's folder, that are or that mention any part of the lock."""
+    words = [*lock.files, lock.skin, lock.hair]
+    return [
+        file.name
+        for file in folder.path.rglob("*")
+        if file.is_file()
+        and any(word == file.name or word.encode() in file.read_bytes() for word in words)
+    ]
+
+
+@pytest.mark.parametrize(
+    "delete",
+    [
+        lambda folder, photo: characters.dismiss(folder, "Amelia"),
+        lambda folder, photo: characters.edit(folder, "Amelia", lock=None),
+        lambda folder, photo: characters.lock(
+            Toolbox(), folder, "Amelia", [photo], Progress(), kind="thing"
+        ),
+    ],
+    ids=["removed", "unlocked", "locked from other photos"],
+)
+def test_a_deleted_lock_leaves_no_trace_and_undo_brings_none_back(folder, photo, delete):
+    book, history = folder.load(), History(folder)
+    characters.edit(folder, "Mia", name="Amelia")
+    folder.change(lambda book: pages.without_page(book, book.pages[1].id))
+    history.look()
+    lock = book.character("Mia").lock
+    assert len(traces(lock, folder)) == 6
+
+    delete(folder, photo)
+
+    assert traces(lock, folder) == []
+    history.undo()
+    assert [page.chosen for page in folder.load().pages] == [page.chosen for page in book.pages]
+    assert traces(lock, folder) == []
+
+
+def test_work_that_ends_after_the_deletion_brings_nothing_back(folder):
+    book = folder.load()
+    lock, page = book.character("Mia").lock, book.pages[0]
+    characters.edit(folder, "Mia", lock=None)
+    folder.change_page(book.pages[3].id, lambda blank: blank.showing(page.picture))
+    characters.amend_lock(folder, lock.but(learned={"tiny": folder.add_token(b"learned")}))
+    assert traces(lock, folder) == []
+    assert not list(folder.path.glob("portraits/*"))
+    assert folder.load().is_outdated(folder.load().pages[0])
+
+
+def test_a_slow_preview_does_not_undo_what_was_learned_meanwhile(folder):
+    seen, token = folder.load().character("Mia").lock, folder.add_token(b"learned again")
+    characters.amend_lock(folder, seen.but(learned={"tiny": token}))
+    characters.amend_lock(folder, seen.but(preview=folder.add_portrait(Image.new("L", (8, 8)))))
+    assert folder.load().character("Mia").lock.learned == {"tiny": token}
+    assert {file.name for file in folder.path.glob("portraits/*")} == folder.load().portrait_files
+
+
+def test_a_damaged_file_that_was_set_aside_loses_the_colours_too(folder):
+    lock = folder.change(lambda book: book.but(title="New")).character("Mia").lock
+    folder.file.write_bytes(folder.file.read_bytes()[:-9])
+    kept = folder.recover()
+    assert lock.skin in kept.read_text(encoding="utf-8")
+    characters.dismiss(folder, "Mia")
+    left = kept.read_text(encoding="utf-8")
+    assert [words in left for words in (lock.skin, lock.hair, "Mia waved")] == [False, False, True]
+
+
+def test_a_book_from_an_earlier_version_forgets_at_its_next_save(folder):
+    lock, stored = folder.load().character("Mia").lock, json.loads(folder.file.read_bytes())
+    shutil.rmtree(folder.path / "portraits")
+    folder.file.write_text(json.dumps(stored | {"cast": []}))
+    assert traces(lock, folder) == ["book.json"]
+    folder.change(lambda book: book.but(title="New"))
+    assert traces(lock, folder) == []
+
+
+def test_a_character_brought_to_another_book_has_copies_of_its_own(folder):
+    other = shelf.shelve(Book())
+    characters.bring(folder, "Mia", other)
+    characters.dismiss(folder, "Mia")
+    files = other.load().portrait_files
+    assert {file.name for file in other.path.glob("portraits/*")} == files != set()
+
+
+def test_a_deleted_book_is_erased_with_the_bin(folder, home):
+    shelf.duplicate(folder)
+    shelf.throw_away(*shelf.shelved())
+    assert list(home.rglob("*.safetensors"))
+    shelf.empty_bin()
+    assert not [file for file in home.rglob("*") if file.is_file()]
