@@ -1,3 +1,6 @@
+from itertools import product
+from time import process_time
+
 import pytest
 
 from fairycraft.book.model import Book, Character, Lock, Page
@@ -33,6 +36,13 @@ def cast_of(writer, story, *cast):
         ),
         ("A baker lived in Lisbon. On Monday the man woke late.", {"Baker": "a baker"}),
         ('The hen thought of a wolf. "Is Rex at home?" she said.', {"Hen": "a hen"}),
+        (
+            "Ava built a robot in the shed. She named him Bolt.",
+            {"Ava": "a girl", "Bolt": "a robot"},
+        ),
+        ("Pip the mouse hid. Mum laughed.", {"Pip": "a mouse", "Mum": "a mother mouse"}),
+        ("Rex the dog hid. Mum laughed.", {"Rex": "a dog", "Mum": "a mother"}),
+        ("Mia yawned and put on her pink pajamas.", {"Mia": "a girl"}),
         ("Der Fuchs lief in den Wald und traf dort einen Hasen.", {}),
         ("|🦊🦊|   ", {}),
     ],
@@ -72,13 +82,33 @@ def test_members_keep_their_place_and_all_that_they_have(writer):
     assert boy == locked.but(aliases=("Boy",), description="a shepherd boy")
 
 
-def test_the_model_is_not_asked_when_nobody_is_new(writer):
+def test_the_model_is_not_asked_when_nobody_is_new(writer, decoded):
     story = "Amara met Kofi.|Kofi gave her a mango."
     cast = cast_of(writer, story)
-    read = writer.engine.tokens_read
+    decoded.clear()
     assert cast_of(writer, story + " Amara smiled.", *cast) == cast
     assert len(cast) == 2
-    assert writer.engine.tokens_read == read
+    assert not decoded
+
+
+def test_a_long_book_is_read_only_near_the_pages_in_question(writer):
+    texts = ["An owl woke.", *["It rained."] * 80, "Otto the otter swam."]
+    book = Book(pages=list(map(Page.of, texts)))
+    near = [book.pages[-2].id]
+    assert [member.name for member in find_cast(writer, book, Progress(), near)] == ["Otto"]
+    undescribed = book.but(cast=[Character(name="Owl")])
+    assert find_cast(writer, undescribed, Progress(), near)[0].description == "an owl"
+
+
+def test_thousands_of_names_take_no_longer_than_their_words(writer):
+    names = (
+        "".join(letters).capitalize()
+        for letters in product("bdgk", "aeiou", "lmnrs", "aeiou", "dkt")
+    )
+    story = " ".join(f"Mr. {name} the fox wore a red hat." for name in names)
+    started = process_time()
+    assert len(cast_of(writer, story)) == 40
+    assert process_time() - started < 10  # far longer when each is compared with each
 
 
 def test_peter_is_a_rabbit_and_mr_mcgregor_a_man(writer, data):

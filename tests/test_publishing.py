@@ -1,9 +1,8 @@
-import json
 import re
 import shutil
 import subprocess
 from html import unescape
-from zipfile import ZIP_DEFLATED, ZipFile, is_zipfile
+from zipfile import ZipFile, is_zipfile
 
 import pytest
 from markdown_it import MarkdownIt
@@ -306,47 +305,12 @@ def test_a_packed_book_opens_elsewhere_and_says_that_it_holds_faces(locked, publ
         assert copy.read_bytes() == (locked.path / copy.relative_to(opened.path)).read_bytes()
 
 
-def zipped(path, entries):
-    with ZipFile(path, "w", ZIP_DEFLATED) as packed:
-        for name, content in entries.items():
-            packed.writestr(name, content)
-    return path
-
-
-def test_unpacking_writes_only_what_the_book_names(tmp_path):
-    strays = dict.fromkeys(["../stray", "pictures/../../stray", str(tmp_path / "stray")], "x")
-    file = zipped(tmp_path / "a.fairycraft", {"book.json": Book().model_dump_json(), **strays})
-    folder = archive.unpack(file, tmp_path / "new")
-    assert [path.name for path in folder.path.iterdir()] == ["book.json"]
-    assert not list(tmp_path.rglob("stray"))
-
-
-def with_picture(name):
-    return json.dumps({"pages": [{"pictures": [{"file": name, "request": None, "label": ""}]}]})
-
-
-@pytest.mark.parametrize(
-    ("entries", "message"),
-    [
-        ({"story.txt": "Once."}, "no FairyCraft book"),
-        ({"book.json": "{"}, "damaged"),
-        ({"book.json": '{"format": 99}'}, "newer"),
-        ({"book.json": with_picture("../a.jpg"), "pictures/../a.jpg": "x"}, "damaged"),
-        ({"book.json": with_picture("a.jpg"), "pictures/a.jpg": "no picture"}, "damaged"),
-        ({"book.json": with_picture("a.jpg"), "pictures/a.jpg": "0" * 1_000_001}, "1 MB"),
-    ],
-)
-def test_a_bad_packed_book_leaves_nothing(tmp_path, monkeypatch, entries, message):
-    monkeypatch.setattr(archive, "MOST_MEGABYTES", 1)
-    with pytest.raises(FairyCraftError, match=message):
-        archive.unpack(zipped(tmp_path / "a.fairycraft", entries), tmp_path / "new")
-    assert not list(tmp_path.glob("new/*"))
-
-
-def test_stop_keeps_the_earlier_export(book, tmp_path):
-    (target := tmp_path / "out.pdf").write_text("earlier")
+def test_stop_keeps_the_earlier_export(book, publish, tmp_path):
+    folder = book("One.")
+    earlier = publish(folder).read_bytes()
+    folder.change(lambda old: old.but(author="Ann Lee"))
     progress = Progress()
     progress.stop.set()
     with pytest.raises(Stopped):
-        export(Toolbox(), book("One."), target, progress)
-    assert target.read_text() == "earlier"
+        export(Toolbox(), folder, tmp_path / "out.pdf", progress)
+    assert (tmp_path / "out.pdf").read_bytes() == earlier

@@ -99,6 +99,42 @@ def test_the_thing_in_the_title_stays_in_view(writer):
     assert (first.things[0], second.things) == ("kite", ("kite",))
 
 
+def test_a_thing_keeps_its_colour(writer):
+    book = book_of("Mia got a red kite.", "Mia flew her kite.", "Grandpa bought a kite.")
+    scenes = plan(writer, book)
+    assert [scene.things for scene in scenes] == [("red kite",), ("red kite",), ("kite",)]
+    assert "flying her red kite" in describe(scenes[1], CAST[:1])
+
+
+@pytest.mark.parametrize(
+    ("story", "place", "weather"),
+    [
+        ("Mia ate her breakfast.", "home", "clear"),
+        ("Mia played in the park.|Mia put a coin under her pillow.", "bedroom", "clear"),
+        ("Mia played in the park.|Mia landed on the moon.", "moon", "clear"),
+        ("Mia played in the park.|Mia waved to the moon.", "park", "clear"),
+        ("Mia stood in the rain in the park.|Mia kicked a ball.", "park", "rain"),
+        ("Mia stood in the rain in the park.|Mia danced in the kitchen.", "kitchen", "clear"),
+    ],
+)
+def test_where_a_story_has_got_to(writer, story, place, weather):
+    scene = plan(writer, book_of(*story.split("|")))[-1]
+    assert (scene.place, scene.weather) == (place, weather)
+
+
+def test_a_page_that_leaves_nothing_open_is_planned_without_the_model(writer, decoded):
+    assert plan(writer, book_of("Mia climbed a tree."))[0].action == "climbing a tree"
+    assert not decoded
+
+
+def test_a_books_plans_decode_as_one_batch(writer, decoded):
+    book = book_of(*(f"Mia picked {n} apples. Mia kicked a ball." for n in range(2, 22)))
+    plan(writer, book)
+    read = [entry for batch in decoded for entry in batch]
+    assert len(decoded) < len(read) / 20  # page by page, most steps would be of a token or two
+    assert sum(entry.position == 100 for entry in read) <= 1  # the examples are read once
+
+
 def test_those_who_look_alike_are_counted():
     mice = [Character(name=name, description="a little mouse") for name in "ABC"]
     assert describe(Scene(), [CAST[2], *mice]) == "a wolf, with three little mice"

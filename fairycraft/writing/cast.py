@@ -1,65 +1,98 @@
-"""Finding a book's characters, and saying once what each looks like."""
+"""Finding a book's characters."""
 
-from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from fairycraft.book.model import Book, Character
+from fairycraft.book.model import Book, Character, Page
 from fairycraft.progress import Progress
-from fairycraft.writing.mentions import NARRATOR, Listener, Mention, Role
-from fairycraft.writing.phrases import Phrase, read
-from fairycraft.writing.picture_prompt import counted, with_article
-from fairycraft.writing.roles import gather_roles
+from fairycraft.writing.appearance import clothes_worn, description, narrators_pronoun
+from fairycraft.writing.reading.families import Families
+from fairycraft.writing.reading.gathering import gather_roles
+from fairycraft.writing.reading.mentions import Listener
+from fairycraft.writing.reading.phrases import Phrase, read
+from fairycraft.writing.reading.roles import Role
+from fairycraft.writing.reading.story_words import BEINGS, list_of, listed
 from fairycraft.writing.species import kind_of, species_of
-from fairycraft.writing.story_words import BEINGS, agree, gender, list_of, listed
 from fairycraft.writing.writer import Writer
 
 _WHERE = {"in", "at", "to", "from", "of", "near", "on", "into", "through", "behind", "across"}
 _CALLING = {"be", "become", "turn", "as", "of"}  # "was a widow" brings nobody on
-_WEARING = {"wear", "in", "on"}  # "wore a hat", "dressed in a hat", "put on a hat"
-_MOST_NEWCOMERS = 40  # a novel has more, but no picture book does
+_LARGEST_CAST = 40  # a novel has more, but no picture book does
 _PHRASES_PER_APPEARANCE = 400  # the longer the story, the more it takes to be in its cast
+_PAGES_AROUND = 32  # so that a picture book is always read whole
 
 
-def find_cast(writer: Writer, book: Book, progress: Progress) -> tuple[Character, ...]:
-    """The book's cast as it is, followed by whoever else the text brings on."""
+def find_cast(
+    writer: Writer, book: Book, progress: Progress, near: Collection[str] = ()
+) -> tuple[Character, ...]:
+    """The book's cast as it is, followed by whoever else the text brings on.
+
+    Given the ids of some pages, a long book is read only `near` them.
+    """
     progress.step("Finding the characters")
-    names = [name for member in book.cast for name in (member.name, *member.aliases)]
-    pages = read([page.text for page in book.pages], names)
-    phrases = [phrase for page in pages for phrase in page.phrases]
-    roles = gather_roles(phrases, book.cast, progress)
-    mentions = Listener(roles).hear(phrases)
-    parts: dict[Role, list[Phrase]] = {role: [] for role in roles}
+    pages = _worth_reading(book, near)
+    readings = read([page.text for page in pages], book.cast)
+    phrases = [phrase for reading in readings for phrase in reading.phrases]
+    troupe = gather_roles(phrases, book.cast, progress)
+    mentions = Listener(troupe).hear(phrases)
+    parts: defaultdict[Role, list[Phrase]] = defaultdict(list)
     for mention in mentions:
         parts[mention.role].append(mention.phrase)
-    fewest = 1 + len(phrases) // _PHRASES_PER_APPEARANCE
-    newcomers = [r for r in roles if not r.member and _takes_part(r, parts[r], fewest)]
-    newcomers.sort(key=lambda role: -len(parts[role]))
-    del newcomers[max(0, _MOST_NEWCOMERS - len(book.cast)) :]
-    roles = [role for role in roles if role.member] + newcomers
 
-    undescribed = [role for role in roles if not (role.member and role.member.description)]
-    kin = _kin(mentions)
-    _join_families(undescribed, roles, kin, phrases)
-    unknown = [role for role in undescribed if not role.noun]
-    for done, role in enumerate(unknown):
-        progress.step("Finding the characters", done / len(unknown))
-        role.noun = species_of(writer, role, parts[role], roles, phrases, progress)
-    for role in undescribed:
-        if role.name == NARRATOR:
-            role.pronoun = _narrators_pronoun(phrases)
-    clothes = _clothes(phrases, mentions)
+    def busiest_first(roles: Iterable[Role]) -> list[Role]:
+        return sorted(roles, key=lambda role: -len(parts[role]))
+
+    fewest = 1 + len(phrases) * len(book.pages) // len(pages) // _PHRASES_PER_APPEARANCE
+    newcomers = busiest_first(
+        r for r in troupe if not r.member and _takes_part(r, parts[r], fewest)
+    )
+    roles = [role for role in troupe if role.member]
+    roles += newcomers[: max(0, _LARGEST_CAST - len(roles))]
+
+    families = Families(mentions, busiest_first(roles))
+    _settle_species(writer, roles, parts, phrases, families, progress)
+    clothes = clothes_worn(phrases, mentions)
     cast = []
     for role in _distinct(roles):
         member = role.member or Character(name=role.name)
         if member == Character(name=member.name):  # nothing is known but the name
             member = member.but(kind=kind_of(writer, role.noun, progress), group=role.group)
         if not member.description:
-            aliases = dict.fromkeys([*member.aliases, *role.names[1:], *_kinship(role, kin)])
-            description = _description(role, parts[role], clothes.get(role, ""))
-            member = member.but(aliases=tuple(aliases), description=description)
+            aliases = dict.fromkeys([*member.aliases, *role.names[1:], *families.aliases(role)])
+            look = description(role, parts[role], clothes.get(role, ""))
+            member = member.but(aliases=tuple(aliases), description=look)
         cast.append(member)
     return tuple(cast)
+
+
+def _worth_reading(book: Book, near: Collection[str]) -> Sequence[Page]:
+    """What a member without a description looks like may be told anywhere."""
+    places = [place for place, page in enumerate(book.pages) if page.id in near]
+    if not places or not all(member.description for member in book.cast):
+        return book.pages
+    return book.pages[max(0, places[0] - _PAGES_AROUND) : places[-1] + _PAGES_AROUND + 1]
+
+
+def _settle_species(
+    writer: Writer,
+    roles: Sequence[Role],
+    parts: Mapping[Role, Sequence[Phrase]],
+    story: Sequence[Phrase],
+    families: Families,
+    progress: Progress,
+) -> None:
+    """Say what each undescribed role is: from the text if it tells, or else by the model."""
+    undescribed = [role for role in roles if not (role.member and role.member.description)]
+    for role in undescribed:
+        if role.noun == "kid" and any(phrase.noun == "goat" for phrase in story):
+            role.noun = "goat"
+    for role in undescribed:
+        families.share_species(role)
+    for done, role in enumerate(undescribed):
+        progress.step("Finding the characters", done / len(undescribed))
+        role.noun = role.noun or species_of(writer, role, parts[role], roles, story, progress)
+        if role.narrates:
+            role.pronoun = narrators_pronoun(story)
 
 
 def _takes_part(role: Role, part: Sequence[Phrase], fewest: int) -> bool:
@@ -68,14 +101,15 @@ def _takes_part(role: Role, part: Sequence[Phrase], fewest: int) -> bool:
     shown = [p for p in named if not p.is_possessive and p.after().tag != "NN"]
     deeds = sum(phrase.verb is not None for phrase in shown)
     speaks = any(phrase.speaks for phrase in shown)
-    sort = list_of("nouns", role.noun)
-    if role.name == NARRATOR or (speaks and sort):
+    sort = role.sort
+    if role.narrates or (speaks and sort):
         return True
     if any(phrase.is_proper for phrase in shown):
         return speaks or sort in BEINGS or _is_someones_name(shown)
     if sort not in BEINGS:  # the Sun, or a pheasant, which the word lists lack
         capitalised = sum(phrase.is_capitalised for phrase in shown)
-        return (speaks and len(shown) > 2) or min(deeds, capitalised) > fewest
+        acts = (speaks and len(shown) > 2) or min(deeds, capitalised) > fewest
+        return acts and role.noun not in listed("people", "nobody")
     if role.group:
         return deeds + len(shown) > fewest
     if sort == "toy" or role.noun in ("person", "animal"):
@@ -98,60 +132,6 @@ def _is_someones_name(uses: Sequence[Phrase]) -> bool:
     return is_met or not all(word.is_common for word in name.nouns)
 
 
-def _kin(mentions: Sequence[Mention]) -> dict[Role, Role]:
-    """Each relative, and whose they are."""
-    kin: dict[Role, Role] = {}
-    for owner, owned in pairwise(mentions):
-        if _owns(owner.phrase, owned.phrase) and owned.phrase.sort == "relative":
-            kin.setdefault(owned.role, owner.role)
-    return kin
-
-
-def _kinship(role: Role, kin: dict[Role, Role]) -> list[str]:
-    """The alias "Mia's mother", from which the collage takes a family likeness."""
-    head = kin.get(role, next(iter(kin.values()), role))
-    is_relative = list_of("nouns", role.noun) == "relative" and role not in kin.values()
-    return [f"{head.name}'s {role.noun}"] if is_relative and head is not role else []
-
-
-def _narrators_pronoun(story: Sequence[Phrase]) -> str:
-    """From "I am a girl", or from being asked "What is your name, boy?"."""
-    for phrase in story:
-        is_called = phrase.head.spoken and phrase.before().text == "," and phrase.after().tag == "."
-        is_said = phrase.before(2).lower == "i" and phrase.before().lower in ("am", "'m", "was")
-        if phrase.noun in ("boy", "girl", "son", "daughter") and (is_called or is_said):
-            return gender(frozenset([phrase.noun]))
-    return ""
-
-
-def _join_families(
-    undescribed: Sequence[Role],
-    roles: Sequence[Role],
-    kin: dict[Role, Role],
-    story: Sequence[Phrase],
-) -> None:
-    """A rabbit's mother is a rabbit, and is Mrs. Rabbit if the story has one."""
-    species = {phrase.noun for phrase in story}
-    for role in undescribed:
-        if role.noun == "kid" and "goat" in species:
-            role.noun = "goat"
-    for role in undescribed:
-        is_relative = list_of("nouns", role.noun) == "relative"
-        family = kin.get(role) or (next(iter(kin.values()), None) if is_relative else None)
-        if family and (is_relative or not role.noun) and list_of("nouns", family.noun) == "animal":
-            role.noun = list_of("young", family.noun) or family.noun
-            alike = (o for o in roles if o not in (role, family) and o.noun == role.noun)
-            twin = next((other for other in alike if agree(role.marks, other.marks)), None)
-            role.same_as = (
-                twin if is_relative and not role.group and twin and not twin.same_as else None
-            )
-
-
-def _owns(owner: Phrase, owned: Phrase) -> bool:
-    start = owner.end + 1 if owner.is_possessive else owner.start
-    return owner.page is owned.page and owned.start == start and owner is not owned
-
-
 def _distinct(roles: Sequence[Role]) -> list[Role]:
     """Fold each role into the one that it has turned out to be, and drop shared aliases."""
     kept: list[Role] = []
@@ -167,62 +147,3 @@ def _distinct(roles: Sequence[Role]) -> list[Role]:
     for role in kept:
         role.names[1:] = [name for name in role.names[1:] if uses[name.casefold()] == 1]
     return kept
-
-
-def _clothes(phrases: Sequence[Phrase], mentions: Sequence[Mention]) -> dict[Role, str]:
-    """The first garment that each character wears, as fully as the story ever describes it."""
-    garments = [phrase for phrase in phrases if phrase.sort == "garment" and phrase.head.is_real]
-    clothes: dict[Role, str] = {}
-    for garment in garments:
-        earlier = [
-            mention
-            for mention in mentions
-            if mention.phrase.page is garment.page and 0 <= garment.start - mention.phrase.start < 7
-        ]
-        if not earlier:
-            continue
-        is_worn = garment.before().lemma in _WEARING and garment.determiner != "the"
-        alike = (other.looks for other in garments if other.noun == garment.noun)
-        looks = garment.looks or next(filter(None, alike), [])
-        if is_worn or (looks and _owns(earlier[-1].phrase, garment)):
-            worn = counted(" ".join([*looks[-2:], garment.head.lower]))
-            clothes.setdefault(earlier[-1].role, worn)
-    return clothes
-
-
-def _description(role: Role, part: Sequence[Phrase], clothes: str) -> str:
-    named = [p for p in (role.introduction, *part) if p and not p.pronoun and not p.head.spoken]
-    own = named[:1] + [phrase for phrase in named if phrase.is_capitalised]
-    looks = next((phrase.looks for phrase in own if phrase.looks), [])[-2:]
-    first = named[0] if named else None
-    if first and not first.is_proper and (first.noun, first.is_plural) == (role.noun, role.group):
-        trade = [w.lower for w in first.nouns[-2:-1] if w.tag == "NNP" or list_of("nouns", w.noun)]
-        nouns = [*trade, first.plainly]  # "shepherd boy" says more than "boy"
-    elif role.group:
-        nouns = [role.name.lower()]
-    else:
-        nouns = [*_relation(role), role.noun]
-    words = " ".join(dict.fromkeys([*looks, *_with_sex(nouns, role, part)]))
-    if role.group:
-        return words
-    is_unique = role.noun in ("sun", "moon", "wind")
-    worn = f" in {clothes}" if clothes else ""
-    return (f"the {words}" if is_unique else with_article(words)) + worn
-
-
-def _with_sex(nouns: list[str], role: Role, part: Sequence[Phrase]) -> list[str]:
-    """A painter must be told that the traveler is "he", or "the man"."""
-    is_person = list_of("nouns", role.noun) in ("person", "relative") and not role.group
-    called = gender(frozenset(phrase.noun for phrase in part if not phrase.pronoun))
-    pronoun = called or role.pronoun
-    if not is_person or not pronoun or gender(frozenset(nouns)):
-        return nouns
-    if nouns == ["child"]:
-        return ["boy" if pronoun == "he" else "girl"]
-    return ["male" if pronoun == "he" else "female", *nouns]
-
-
-def _relation(role: Role) -> list[str]:
-    """The word that makes "a rabbit" "a mother rabbit"."""
-    is_animal = list_of("nouns", role.noun) == "animal"
-    return sorted(role.marks & {"mother", "father", "baby"})[:1] if is_animal else []

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from fairycraft.book.model import Character, Feeling, Scene, TimeOfDay, Weather
 from fairycraft.progress import Progress
-from fairycraft.writing.story_words import list_of, listed
+from fairycraft.writing.reading.story_words import list_of, listed
 
 _QUALITY = "beautiful composition, finely detailed"
 _FACES: dict[Feeling, str] = {
@@ -32,6 +32,7 @@ _WEATHERS: dict[Weather, str] = {
     "snow": "in the snow",
     "wind": "in windy weather",
 }
+_WITHOUT_ARTICLE = {"": "", "home": "at home", "space": "in space"}
 _NUMBERS = {2: "two", 3: "three"}
 _NOBODY = "a quiet scene"
 # What gives way when a painter reads too little, the least missed first.
@@ -80,8 +81,13 @@ def _in_words(scene: Scene, figures: Sequence[Character], call: Callable[[Charac
             action = f"{before} {call(figure)} {after}".strip()
         else:
             others.append(call(figure))
-    in_hand = action.split()
-    things = [counted(thing) for thing in scene.things if thing.rpartition(" ")[2] not in in_hand]
+    things = []
+    for thing in scene.things:
+        noun = thing.rpartition(" ")[2]
+        if noun not in action.split():
+            things.append(counted(thing))
+        for owner in ("the", "his", "her", "their"):  # "flying her kite" is of the red kite
+            action = f"{action} ".replace(f" {owner} {noun} ", f" {owner} {thing} ").rstrip()
     where = "" if scene.place in action else _where(scene.place)
     if figures:
         feeling = "" if scene.feeling == "calm" else f"looking {scene.feeling}"
@@ -117,9 +123,9 @@ def several(look: str, count: int) -> str:
     match = re.fullmatch(r"an? ((?:(?!in |with )[\w-]+ ){0,3})(\w+)", look)
     if not match or count not in _NUMBERS or not list_of("nouns", match[2]):
         return _listing([look] * count)
-    stem = re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|x|ch|sh)$", r"\1e", match[2]))
-    regular = f"{stem[:-3]}men" if stem.endswith("man") else f"{stem}s"
-    return f"{_NUMBERS[count]} {match[1]}{list_of('plurals', match[2]) or regular}"
+    from fairycraft.writing.reading.dictionary import plural  # slow to load, and seldom needed
+
+    return f"{_NUMBERS[count]} {match[1]}{plural(match[2])}"
 
 
 def _look(figure: Character) -> str:
@@ -136,8 +142,8 @@ def _listing(items: Sequence[str]) -> str:
 
 
 def _where(place: str) -> str:
-    if place in ("", "home"):
-        return place and "at home"
+    if place in _WITHOUT_ARTICLE:
+        return _WITHOUT_ARTICLE[place]
     return f"{list_of('prepositions', place.rpartition(' ')[2]) or 'in'} the {place}"
 
 

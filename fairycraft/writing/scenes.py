@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import combinations
 from typing import Any
@@ -12,14 +12,17 @@ import numpy as np
 from fairycraft.book.model import Book, Page, Scene
 from fairycraft.paths import asset_table
 from fairycraft.progress import Progress
-from fairycraft.writing.cues import Cues, follow
-from fairycraft.writing.engine import Tokens
-from fairycraft.writing.phrases import read
+from fairycraft.writing.context import Tokens
+from fairycraft.writing.reading.cues import Continuity, Cues
+from fairycraft.writing.reading.phrases import read
+from fairycraft.writing.reading.tagging import is_english
 from fairycraft.writing.species import drawable
 from fairycraft.writing.writer import Writer
 
+Choices = dict[str, Sequence[Any]]  # every value that each field of a scene may take
+
 _TEMPERATURE = 0.5  # as in Jeong, Kwon and Ye
-_BATCH = 8  # pages between two reports of progress
+_BATCH = 32  # pages: a whole picture book
 _PAGES_REMEMBERED = 30
 _MOST_THINGS = 3
 _PAGE_LETTERS = 2000  # of a page, read for cues
@@ -35,40 +38,41 @@ def plan_scenes(
     progress: Progress,
 ) -> list[Scene]:
     """One scene for each of these pages, in their order."""
-    wanted = [book.index_of(page_id) for page_id in page_ids]
+    index_of = {page.id: index for index, page in enumerate(book.pages)}
+    wanted = sorted({index_of[page_id] for page_id in page_ids})
     if not wanted:
         return []
-    cues = _cues(book, range(max(0, min(wanted) - _PAGES_REMEMBERED), max(wanted) + 1))
+    cues = _cues(book, wanted, progress)
     scenes = {n: page.scene for n, page in enumerate(book.pages) if page.scene}
-    in_order = sorted(set(wanted))
-    for start in range(0, len(in_order), _BATCH):
-        progress.step("Planning the pictures", start / len(in_order))
-        batch = in_order[start : start + _BATCH]
+    for start in range(0, len(wanted), _BATCH):
+        progress.step("Planning the pictures", start / len(wanted))
+        batch = wanted[start : start + _BATCH]
         objects = drawable(writer, {noun for n in batch for noun in cues[n].unlisted}, progress)
-        choices = [_choices(cues[n], book.pages[n], objects) for n in batch]
-        plans = writer.answer(
-            [_prompt(writer, book, n) for n in batch],
-            list(map(_schema, choices)),
-            random,
-            progress,
-            temperature=_TEMPERATURE,
-            most_tokens=max(map(_longest_answer, choices)),
-        )
-        for n, plan in zip(batch, plans, strict=True):
-            before = None if book.pages[n].own_prompt else scenes.get(n - 1)
-            scenes[n] = _scene(plan, cues[n], before, bool(book.pages[n].own_prompt))
-    return [scenes[n] for n in wanted]
+        choices = {n: _choices(cues[n], book.pages[n], objects) for n in batch}
+        for n, plan in _decided(writer, book, choices, random, progress).items():
+            is_own = bool(book.pages[n].own_prompt)
+            scenes[n] = _scene(plan, cues[n], None if is_own else scenes.get(n - 1), is_own)
+    return [scenes[index_of[page_id]] for page_id in page_ids]
 
 
-def _cues(book: Book, indices: range) -> dict[int, Cues]:
+def _cues(book: Book, wanted: Sequence[int], progress: Progress) -> dict[int, Cues]:
     """The cues of these pages, from the writer's own prompt where there is one."""
-    names = [name for member in book.cast for name in (member.name, *member.aliases)]
+    indices = range(max(0, wanted[0] - _PAGES_REMEMBERED), wanted[-1] + 1)
     texts = [book.pages[n].text[:_PAGE_LETTERS] for n in indices]
-    cues = dict(zip(indices, follow(read(texts, names), book.cast, book.title), strict=True))
+    readings = dict(zip(indices, read(texts, book.cast), strict=True))
+    story, cues = Continuity(book.cast, book.title), {}
     for n in indices:
+        progress.check()
+        cues[n] = story.turn_to(readings[n])
+    for n in wanted:
         if book.pages[n].own_prompt:
-            words = _with_names(book.pages[n], book)
-            cues[n] = next(follow(read([words], names), book.cast, literal=True))
+            (readings[n],) = read([_with_names(book.pages[n], book)], book.cast)
+            cues[n] = Continuity(book.cast, literal=True).turn_to(readings[n])
+    if not is_english([word for n in wanted for word in readings[n].words]):
+        progress.notice(
+            "Pictures are planned from English, so these show only the characters that a page "
+            "names. In the app, add the cast and write each picture prompt in English."
+        )
     return cues
 
 
@@ -85,17 +89,16 @@ def _with_names(page: Page, book: Book) -> str:
     return words
 
 
-def _choices(cues: Cues, page: Page, objects: set[str]) -> dict[str, Sequence[object]]:
-    """Every value that each field of the plan may take."""
+def _choices(cues: Cues, page: Page, objects: set[str]) -> Choices:
     things = cues.things + [noun for noun in cues.unlisted if noun in objects][:1]
-    choices: dict[str, Sequence[object]] = {
-        "characters": [cues.present + more for more in _subsets(cues.doubtful, 0, 2)],
+    choices: Choices = {
+        "characters": [cues.present + more for more in _subsets(cues.doubtful, 2)],
         "action": list(cues.deeds) or [""],
         "feeling": cues.feelings,
         "place": cues.places or [cues.last_place],
         "time": cues.times,
         "weather": cues.weathers,
-        "things": [things[:2] + more for more in _subsets(things[2:], 0, _MOST_THINGS - 2)],
+        "things": [things[:2] + more for more in _subsets(things[2:], _MOST_THINGS - 2)],
     }
     if page.own_prompt:  # the writer has chosen: all their things, and their last word on the rest
         choices |= {field: choices[field][-1:] for field in ("feeling", "place", "time", "weather")}
@@ -103,11 +106,39 @@ def _choices(cues: Cues, page: Page, objects: set[str]) -> dict[str, Sequence[ob
     return choices
 
 
-def _subsets(items: Sequence[str], fewest: int, most: int) -> list[list[str]]:
-    return [list(some) for size in range(fewest, most + 1) for some in combinations(items, size)]
+def _subsets(items: Sequence[str], most: int) -> list[list[str]]:
+    return [list(some) for size in range(most + 1) for some in combinations(items, size)]
 
 
-def _schema(choices: dict[str, Sequence[object]]) -> dict[str, Any]:
+def _decided(
+    writer: Writer,
+    book: Book,
+    choices: Mapping[int, Choices],
+    random: np.random.Generator,
+    progress: Progress,
+) -> dict[int, dict[str, Any]]:
+    """A plan for each page. The model is asked only about the fields that are left open."""
+    plans = {n: {field: values[0] for field, values in choices[n].items()} for n in choices}
+    questions = {
+        n: undecided
+        for n in choices
+        if (undecided := {field: values for field, values in choices[n].items() if values[1:]})
+    }
+    if questions:
+        answers = writer.answer(
+            [_prompt(writer, book, n) for n in questions],
+            list(map(_schema, questions.values())),
+            random,
+            progress,
+            temperature=_TEMPERATURE,
+            most_tokens=max(map(_longest_answer, questions.values())),
+        )
+        for n, answer in zip(questions, answers, strict=True):
+            plans[n] |= answer
+    return plans
+
+
+def _schema(choices: Choices) -> dict[str, Any]:
     return {
         "type": "object",
         "properties": {field: {"enum": list(values)} for field, values in choices.items()},
@@ -116,7 +147,7 @@ def _schema(choices: dict[str, Sequence[object]]) -> dict[str, Any]:
     }
 
 
-def _longest_answer(choices: dict[str, Sequence[object]]) -> int:
+def _longest_answer(choices: Choices) -> int:
     longest = {field: max(map(json.dumps, values), key=len) for field, values in choices.items()}
     return len(json.dumps(longest))
 
@@ -146,9 +177,12 @@ def _instructions() -> dict[str, Any]:
 
 
 def _scene(plan: dict[str, Any], cues: Cues, before: Scene | None, is_own: bool) -> Scene:
-    """The plan with its doer first, in the last page's place if it names none of its own."""
+    """The plan with its doer first, where the deed is done, or else where the last page was."""
     scene, deed = Scene(**plan), cues.deeds.get(plan["action"])
-    if not cues.places or (deed and scene.place.rpartition(" ")[2] in deed.elsewhere):
+    acted_in = [place for place in cues.places if place.split()[-1] in scene.action.split()]
+    if acted_in and not is_own:
+        scene = scene.but(place=acted_in[-1])
+    elif not cues.places or (deed and scene.place.rpartition(" ")[2] in deed.elsewhere):
         scene = scene.but(place=(before and before.place) or cues.last_place or scene.place)
     if not deed:
         return scene

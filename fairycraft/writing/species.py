@@ -7,10 +7,10 @@ from functools import cache
 from fairycraft.book.model import Kind
 from fairycraft.paths import asset_table
 from fairycraft.progress import Progress
-from fairycraft.writing.mentions import Role
-from fairycraft.writing.phrases import Phrase
 from fairycraft.writing.picture_prompt import with_article
-from fairycraft.writing.story_words import gender, list_of, listed
+from fairycraft.writing.reading.phrases import Phrase
+from fairycraft.writing.reading.roles import Role
+from fairycraft.writing.reading.story_words import gender, list_of, listed
 from fairycraft.writing.writer import Writer
 
 _PEOPLE = {"he": ["boy", "man"], "she": ["girl", "woman"], "": ["boy", "girl", "man", "woman"]}
@@ -93,7 +93,7 @@ def _possible_species(
     pages = {id(phrase.page) for phrase in part[:_EXCERPT_SENTENCES]}
     animals = [p for p in story if p.sort == "animal" and id(p.page) in pages]
     taken |= {"animal", *(p.noun for p in animals if _sentence(p) in sentences and not p.is_proper)}
-    others = [r.noun for r in roles if not r.group and list_of("nouns", r.noun) == "animal"]
+    others = [r.noun for r in roles if not r.group and r.sort == "animal"]
     nouns = Counter(noun for noun in (*(p.noun for p in animals), *others) if noun not in taken)
     return people + [noun for noun, _ in nouns.most_common(_MOST_SPECIES)]
 

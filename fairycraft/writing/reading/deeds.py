@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from lemminflect import getInflection
-
-from fairycraft.writing.mentions import Mention, Role
-from fairycraft.writing.phrases import Phrase, Reading
-from fairycraft.writing.story_words import BEINGS, list_of, listed
+from fairycraft.writing.reading.dictionary import participle
+from fairycraft.writing.reading.mentions import Mention
+from fairycraft.writing.reading.phrases import Phrase, Reading
+from fairycraft.writing.reading.roles import Role
+from fairycraft.writing.reading.story_words import BEINGS, list_of, listed
+from fairycraft.writing.reading.tagging import Word, is_denied
 from fairycraft.writing.suitability import unfit_words
-from fairycraft.writing.tagging import Word, is_denied
 
 _LONGEST_ACTION = 8  # words
 _HELPERS = {"be", "have", "get", "look", "feel"}  # "was caught" and "looked surprised" are no deeds
@@ -122,7 +122,7 @@ def _is_deed(words: Sequence[Word], index: int) -> bool:
 def _action(page: Reading, verb: int, mentions: Sequence[Mention], others: set[Role]) -> str:
     """From "ran after him, waving" to "running after Peter"; nothing if it ends in mid-air."""
     words, starts = page.words, {mention.phrase.start: mention for mention in mentions}
-    said = [getInflection(words[verb].lemma, "VBG")[0]]
+    said = [participle(words[verb].lemma)]
     rest = words[verb + 1 : verb + _LONGEST_ACTION + 1]
     needs_object = bool(rest) and (rest[0].tag[:2] in ("DT", "PR", "NN", "JJ", "CD", "TO"))
     whole = 0 if needs_object or said[0] == "looking" else 1  # words that make a whole phrase

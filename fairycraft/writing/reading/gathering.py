@@ -1,17 +1,20 @@
 """Everyone who might be a character, with the names that a story gives to each."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from fairycraft.book.model import Character
 from fairycraft.progress import Progress
-from fairycraft.writing.mentions import NARRATOR, Listener, Role
-from fairycraft.writing.phrases import Phrase
-from fairycraft.writing.story_words import BEINGS, gender, list_of, listed, telling
+from fairycraft.writing.reading.mentions import Listener
+from fairycraft.writing.reading.phrases import Phrase
+from fairycraft.writing.reading.roles import NARRATOR, Role, Troupe
+from fairycraft.writing.reading.story_words import BEINGS, gender, list_of, listed, telling
 
 # What stands between a species and a name, and between a name and a species.
 _NAMING = {"called", "named", ", called", ", named", "--", "—"}
 _NAMING |= {"is called", "was called", "is named", "was named"}
+_CHRISTENING = re.compile(r"(?:\S+ ){1,4}(?:called|named) (?:him|her|it)")  # ". She named him"
 _BEING = {"is", "was", "are", "were", ", who was", ", who is", ", who were", ", who are"}
 _FILLERS = {"nothing", "but", "only", "really", "just", "also"}
 _LISTING = {",", "and", ", and"}
@@ -20,32 +23,33 @@ _NARRATOR_SHARE = 0.1  # of all subjects; an author who says "I" now and then is
 
 def gather_roles(
     phrases: Sequence[Phrase], cast: Sequence[Character], progress: Progress
-) -> list[Role]:
+) -> Troupe:
     """The roles of `cast`, then those with names, then those known only as "the fox"."""
-    roles = [Role.of(member) for member in cast]
+    troupe = Troupe(map(Role.of, cast))
     nouns = [phrase for phrase in phrases if not phrase.pronoun]
     for phrase in nouns:
         progress.check()
         if phrase.is_capitalised and not phrase.head.spoken and not _names_a_species(phrase):
-            _enter(phrase, roles)
-    listener = Listener(roles)
+            _enter(phrase, troupe)
+    listener = Listener(troupe)
     for name, species in _introductions(nouns):
         for role in listener.meant_by(name):
             _introduce(role, species)
+            troupe.file(role)
     for phrase in phrases:
         progress.check()
         is_known = bool(listener.hear([phrase]))
         might_act = phrase.sort in BEINGS or phrase.speaks or phrase.is_capitalised
         if phrase.pronoun or not phrase.head.is_real or not might_act:
             continue
-        if not is_known or any(role.is_named(phrase) for role in roles):
-            _enter(phrase, roles)
+        if not is_known or any(r.is_named(phrase) for r in troupe.sharing_a_word_with(phrase)):
+            _enter(phrase, troupe)
             listener.hear([phrase])
     subjects = [phrase for phrase in phrases if phrase.verb and phrase.head.is_real]
     own = sum(phrase.pronoun == "i" for phrase in subjects)
-    if own > _NARRATOR_SHARE * len(subjects) and not any(NARRATOR in r.names for r in roles):
-        roles.append(Role([NARRATOR], "child"))
-    return roles
+    if own > _NARRATOR_SHARE * len(subjects) and not troupe.narrators:
+        troupe.file(Role([NARRATOR], "child"))
+    return troupe
 
 
 def _names_a_species(phrase: Phrase) -> bool:
@@ -53,24 +57,25 @@ def _names_a_species(phrase: Phrase) -> bool:
     return len(phrase.nouns) == 1 and (phrase.sort in BEINGS or not phrase.is_proper)
 
 
-def _enter(phrase: Phrase, roles: list[Role]) -> None:
+def _enter(phrase: Phrase, troupe: Troupe) -> None:
     """Add what `phrase` tells to the role that it names, or start a role for it."""
     name = " ".join(word.text[0].upper() + word.text[1:] for word in phrase.nouns)
     if not phrase.is_capitalised:
         name = phrase.head.text.capitalize()
+    roles = troupe.sharing_a_word_with(phrase)
     role = next((role for role in roles if role.is_named(phrase)), None)
     if role is None:
         if namesake := next((role for role in roles if name in role.names), None):
             name = _tell_apart(name, phrase, namesake)
         noun = _species(phrase)
         role = Role([name], noun, group=noun == phrase.noun and phrase.is_plural)
-        roles.append(role)
     role.marks |= phrase.words
     role.pronoun = role.pronoun or gender(phrase.words)
     if phrase.is_capitalised and name not in role.names:
         role.names.append(name)
     if not role.noun and phrase.sort == "animal":
         role.noun = phrase.noun
+    troupe.file(role)
 
 
 def _species(phrase: Phrase) -> str:
@@ -96,8 +101,8 @@ def _introduce(role: Role, species: Phrase) -> None:
     is_vague = species.noun in ("person", "people", "animal")
     if species.sort == "relative" and not species.is_plural:
         role.names.append(species.noun.capitalize())
-        role.marks |= {species.noun}
-    elif not is_vague and species.sort != "relative" and list_of("nouns", role.noun) != "animal":
+        role.marks |= {species.noun} | (species.words & {"baby"})
+    elif not is_vague and species.sort != "relative" and role.sort != "animal":
         role.noun, role.group = role.noun or species.noun, False
         role.marks |= species.words
         role.introduction = role.introduction or species
@@ -144,6 +149,8 @@ def _announces(last: Phrase, species: Phrase, name: Phrase) -> bool:
     gap = _gap(last, name)
     if last.noun == "name":  # "their names were", perhaps at the foot of the page before
         return gap is None or gap.strip(" .-—:") in _BEING
+    if gap and _CHRISTENING.fullmatch(gap):
+        return species.page is name.page
     if last is not species or species.before().lemma in listed("verbs", "giving"):
         return False
     if species.is_plural:

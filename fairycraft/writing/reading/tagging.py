@@ -2,14 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field
 from itertools import takewhile
 
-from lemminflect import getAllLemmas
-from textblob.en import lexicon, parser
-
-from fairycraft.writing.story_words import BEINGS, list_of, listed
+from fairycraft.writing.reading.dictionary import lemma, lemmas, lexicon, singular, usual_tag
+from fairycraft.writing.reading.story_words import BEINGS, list_of, listed
 
 PRONOUNS = {
     **dict.fromkeys(["he", "him", "his"], "he"),
@@ -33,21 +30,21 @@ _LONGEST_SPEECH = 6  # pages
 _ENGLISH_SHARE = 0.7  # of words in the tagger's lexicon, which shares some with every language
 
 
-@dataclass
+@dataclass(slots=True)
 class Word:
     text: str
     opens: bool  # a sentence or a line, so that its capital letter says nothing
     spoken: bool  # inside quotation marks
     tag: str = ""  # Penn Treebank
     imagined: bool = False  # thought, told, supposed or past, rather than happening
+    lower: str = field(init=False)
 
-    @cached_property
-    def lower(self) -> str:
-        return self.text.lower().rstrip(".") or self.text
+    def __post_init__(self) -> None:
+        self.lower = self.text.lower().rstrip(".") or self.text
 
     @property
     def lemma(self) -> str:
-        return _lemma(self.lower, "VERB" if self.is_verb else "NOUN")
+        return lemma(self.lower, "VERB" if self.is_verb else "NOUN")
 
     @property
     def noun(self) -> str:
@@ -57,7 +54,7 @@ class Word:
     @property
     def is_common(self) -> bool:
         """Whether this is an English word when written without its capital."""
-        return self.lower in lexicon
+        return self.lower in lexicon()
 
     @property
     def is_verb(self) -> bool:
@@ -96,7 +93,7 @@ def tag_pages(texts: Sequence[str], names: Iterable[str]) -> list[list[Word]]:
     known = {part for name in names for part in name.split()}
     capitalised = known | {word.text for page in pages for word in page if not word.opens}
     for page in pages:
-        if _is_english(page):
+        if is_english(page):
             _tag(page, capitalised)
             _mark_imagined(page)
         else:
@@ -108,21 +105,6 @@ def tag_pages(texts: Sequence[str], names: Iterable[str]) -> list[list[Word]]:
 def is_denied(words: Sequence[Word], index: int) -> bool:
     earlier = words[max(0, index - 3) : index]
     return any(word.lower in NEGATIONS or word.lemma == "stop" for word in earlier)
-
-
-@lru_cache(maxsize=8192)
-def singular(noun: str) -> str:
-    """The listed noun behind "foxes", "gold-fish" or "tool-shed"; else the plain singular."""
-    for form in (noun.replace("-", ""), noun.rpartition("-")[2]):
-        stems = (form, *getAllLemmas(form, "NOUN").get("NOUN", ()), form.removesuffix("s"))
-        if known := next((stem for stem in stems if list_of("nouns", stem)), ""):
-            return known
-    return _lemma(noun, "NOUN")
-
-
-@lru_cache(maxsize=8192)
-def _lemma(word: str, part: str) -> str:
-    return str(getAllLemmas(word, part).get(part, [word])[0])
 
 
 def _is_closed(mark: str, text: str) -> bool:
@@ -153,15 +135,17 @@ def _split(text: str, speaking: str) -> tuple[list[Word], str]:
     return words, speaking
 
 
-def _is_english(page: list[Word]) -> bool:
+def is_english(page: Sequence[Word]) -> bool:
     small = [word.lower for word in page if word.text.isalpha() and word.text.islower()]
-    return sum(lexicon.get(word, "FW") != "FW" for word in small) >= _ENGLISH_SHARE * len(small) - 1
+    known = sum(lexicon().get(word, "FW") != "FW" for word in small)
+    return known >= _ENGLISH_SHARE * len(small) - 1
 
 
 def _tag(page: list[Word], capitalised: set[str]) -> None:
     """Each word's commonest part of speech, corrected by the word before it."""
-    for word, (_, tag) in zip(page, parser.find_tags([w.lower for w in page]), strict=True):
-        word.tag = tag if word.text[0].isalnum() or word.text[1:].isalpha() else "."
+    for word in page:
+        is_mark = not (word.text[0].isalnum() or word.text[1:].isalpha())
+        word.tag = "." if is_mark else usual_tag(word.lower)
     for previous, word, following in zip(
         [NOTHING, *page], page, [*page[1:], NOTHING], strict=False
     ):
@@ -188,26 +172,28 @@ def _is_name(word: Word, following: Word, capitalised: set[str]) -> bool:
         return False
     if word.lower in listed("people", "titles") or not word.opens:
         return True
+    if word.tag == "JJ" and list_of("nouns", word.lower) == "relative":
+        return True  # "Mum", which the lexicon knows only as silent
     if word.tag[:2] not in ("NN", "VB", "JJ", "UH"):
-        return following.is_finite and (word.tag == "MD" or word.lower not in lexicon)  # Will ran
+        return following.is_finite and (word.tag == "MD" or word.lower not in lexicon())  # Will ran
     if word.tag in ("NN", "UH") and following.lower == "the" and not list_of("times", word.lower):
         return True  # Pip the mouse
     if word.text in capitalised:
         return True
     if following.text.istitle() and not following.opens:
-        return word.lower not in lexicon or list_of("nouns", word.lower) in BEINGS  # King Arthur
-    if word.lower not in lexicon:
-        return following.is_finite or following.lower == "and" or lexicon.get(word.text) == "NNP"
-    is_known_name = word.tag == "UH" or (lexicon.get(word.text) == "NNP" and word.tag != "JJ")
+        return word.lower not in lexicon() or list_of("nouns", word.lower) in BEINGS  # King Arthur
+    if word.lower not in lexicon():
+        return following.is_finite or following.lower == "and" or lexicon().get(word.text) == "NNP"
+    is_known_name = word.tag == "UH" or (lexicon().get(word.text) == "NNP" and word.tag != "JJ")
     return is_known_name and (following.is_finite or following.lower == "and")
 
 
 def _open_class(previous: Word, word: Word, following: Word) -> str:
     """Choose between noun, verb and adjective."""
-    parts = getAllLemmas(word.lower)
+    parts = lemmas(word.lower)
     sort = list_of("nouns", word.noun) or list_of("times", word.lower)
     before_noun = following.tag[:2] in ("NN", "JJ")
-    if before_noun and word.lower in listed("adjectives", "visible"):
+    if before_noun and list_of("adjectives", word.lower):
         return "JJ"
     if previous.tag in ("DT", "PRP$", "POS", "JJ") and previous.lower not in _ALSO_PRONOUNS:
         if word.tag[:2] == "NN" or sort or ("NOUN" in parts and not before_noun):

@@ -4,14 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from fairycraft.writing.story_words import list_of, listed
-from fairycraft.writing.tagging import (
+from fairycraft.book.model import Character
+from fairycraft.writing.reading.dictionary import singular
+from fairycraft.writing.reading.story_words import list_of, listed
+from fairycraft.writing.reading.tagging import (
     NEGATIONS,
     NOTHING,
     PRONOUNS,
     SUPPOSING,
     Word,
-    singular,
     tag_pages,
 )
 
@@ -64,7 +65,7 @@ class Phrase:
     def looks(self) -> list[str]:
         """The adjectives that a picture can show."""
         adjectives = (word.lower for word in self.page[self.start : self.first_noun])
-        return [word for word in adjectives if word in listed("adjectives", "visible")]
+        return [word for word in adjectives if list_of("adjectives", word)]
 
     @property
     def pronoun(self) -> str:
@@ -81,7 +82,8 @@ class Phrase:
 
     @cached_property
     def noun(self) -> str:
-        return self.head.noun
+        compound = "-".join(word.noun for word in self.nouns[-2:])  # "ice-cream"
+        return compound if list_of("nouns", compound) else self.head.noun
 
     @cached_property
     def sort(self) -> str:
@@ -92,7 +94,20 @@ class Phrase:
         """The head as a painter should read it: "rooster" for "cock"."""
         if list_of("synonyms", singular(self.head.lower)):
             return self.noun + "s" * self.is_plural
-        return self.head.lower
+        return " ".join(word.lower for word in self.nouns[-1 - (self.noun != self.head.noun) :])
+
+    @property
+    def pictured(self) -> str:
+        """As a thing or a place in a picture: "red kite"."""
+        return " ".join([*self.looks[-1:], self.plainly])
+
+    @property
+    def is_unlisted(self) -> bool:
+        """Whether this is something countable that none of the word lists knows."""
+        tables = ("nouns", "scenery", "feelings", "times", "weathers")
+        is_common = self.head.tag == "NN" and self.determiner in ("a", "an", "the")
+        is_measure = self.after().lower == "of"  # "a bit of cake"
+        return is_common and not is_measure and not any(list_of(t, self.noun) for t in tables)
 
     @cached_property
     def is_plural(self) -> bool:
@@ -106,6 +121,11 @@ class Phrase:
     @property
     def is_possessive(self) -> bool:
         return self.after().tag == "POS"
+
+    def owns(self, other: "Phrase") -> bool:
+        """As "Mia" does in "Mia's hat", and "her" in "her hat"."""
+        start = self.end + 1 if self.is_possessive else self.start
+        return other.page is self.page and other.start == start and other is not self
 
     @cached_property
     def verb(self) -> Word | None:
@@ -153,8 +173,9 @@ class Reading:
     phrases: list[Phrase]
 
 
-def read(texts: Sequence[str], names: Iterable[str] = ()) -> list[Reading]:
-    """Read consecutive pages, in which `names` are known to be names."""
+def read(texts: Sequence[str], cast: Iterable[Character] = ()) -> list[Reading]:
+    """Read consecutive pages."""
+    names = (name for member in cast for name in (member.name, *member.aliases))
     return [Reading(page, list(_phrases(page))) for page in tag_pages(texts, names)]
 
 

@@ -1,0 +1,1 @@
+"""Reading a story by rule: its words, its phrases, whom they mean, and what a page shows."""
