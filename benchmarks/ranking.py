@@ -132,8 +132,7 @@ def _repetition(story: str, text: str) -> float:
 
 
 def _measure(cowriter: CoWriter, texts: list[str], setting: Setting) -> dict[Feature, Values]:
-    spaced = [f" {text.strip()}" for text in texts]
-    return measure(spaced, setting, cowriter.writer, cowriter.embed, cowriter.progress)
+    return measure(texts, setting, cowriter.writer, cowriter.embed, cowriter.progress)
 
 
 def ratings(pen: CoWriting) -> Table:

@@ -110,13 +110,15 @@ def writer(fetched):
 @pytest.fixture
 def decoded(writer, monkeypatch):
     """Every batch of entries that the writer's model reads during the test."""
-    batches, decode = [], writer.context.decode
+    from fairycraft.writing.context import Context
 
-    def noting(batch):
+    batches, decode = [], Context.decode
+
+    def noting(context, batch):
         batches.append(batch)
-        return decode(batch)
+        return decode(context, batch)
 
-    monkeypatch.setattr(writer.context, "decode", noting)
+    monkeypatch.setattr(Context, "decode", noting)
     return batches
 
 

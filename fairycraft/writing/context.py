@@ -3,6 +3,7 @@
 import ctypes
 import weakref
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -22,7 +23,7 @@ Snapshot = ctypes.Array[ctypes.c_uint8]
 BRANCHES = 32  # sequences 0 to 31, decoded side by side
 TRUNK = BRANCHES  # the sequence that holds their common beginning
 
-_CPU_BATCH, _GPU_BATCH = 64, 512  # tokens read between two looks at the stop flag
+_SMALL_BYTES = 400e6
 _OUT_OF_MEMORY = "The writer ran out of memory. Close other programs, or choose a smaller writer."
 
 
@@ -39,25 +40,35 @@ def entries(tokens: Tokens, start: int, sequence: int, logits: int) -> list[Entr
     return [Entry(token, start + n, sequence, n >= first) for n, token in enumerate(tokens)]
 
 
-class Context:
-    def __init__(self, weights: Path, size: int, threads: int) -> None:
+class Weights:
+    def __init__(self, file: Path) -> None:
         start_llama()
         params = llama_cpp.llama_model_default_params()
-        model = llama_cpp.llama_model_load_from_file(str(weights).encode(), params)
+        model = llama_cpp.llama_model_load_from_file(str(file).encode(), params)
         if not model:
             raise FairyCraftError(
-                f"{weights} could not be loaded as a GGUF language model. "
+                f"{file} could not be loaded as a GGUF language model. "
                 "Remove the model and fetch it again, or choose a smaller writer."
             )
+        weakref.finalize(self, llama_cpp.llama_model_free, model).atexit = False
         self.model = model
-        self.size = size
+        self.is_small = llama_cpp.llama_model_size(model) < _SMALL_BYTES
         self.vocabulary = cast(llama_cpp.llama_vocab_p, llama_cpp.llama_model_get_vocab(model))
-        self.batch_size = _GPU_BATCH if runs_on_gpu() else _CPU_BATCH
-        self._vocabulary_size = llama_cpp.llama_vocab_n_tokens(self.vocabulary)
-        self._state = _open(model, size, self.batch_size, threads)
+        self.vocabulary_size = llama_cpp.llama_vocab_n_tokens(self.vocabulary)
+
+
+class Context:
+    def __init__(self, weights: Weights, size: int) -> None:
+        # So many tokens are read between two looks at the stop flag.
+        self.batch_size = 512 if runs_on_gpu() else 128 if weights.is_small else 64
+        self._vocabulary_size = weights.vocabulary_size
+        self._state = _open(weights, size, self.batch_size)
         self._memory = cast(llama_cpp.llama_memory_t, llama_cpp.llama_get_memory(self._state))
         self._batch = llama_cpp.llama_batch_init(self.batch_size, 0, 1)
-        weakref.finalize(self, _free, self._batch, self._state, model).atexit = False
+        weakref.finalize(self, _free, self._batch, self._state, weights).atexit = False
+
+    def use_threads(self, count: int) -> None:
+        llama_cpp.llama_set_n_threads(self._state, count, count)
 
     def read(self, unread: list[Entry], progress: Progress) -> Iterator[Logits]:
         """Yield each wanted row of logits, which is valid until the next."""
@@ -81,8 +92,16 @@ class Context:
         if llama_cpp.llama_decode(self._state, batch):
             raise FairyCraftError(_OUT_OF_MEMORY)
 
-    def fork(self, branch: int) -> None:
-        llama_cpp.llama_memory_seq_cp(self._memory, TRUNK, branch, -1, -1)
+    @contextmanager
+    def branches(self, count: int) -> Iterator[None]:
+        """Meanwhile, sequences 0, 1, 2... begin with the trunk."""
+        try:
+            for branch in range(count):
+                llama_cpp.llama_memory_seq_cp(self._memory, TRUNK, branch, -1, -1)
+            yield
+        finally:
+            for branch in range(count):
+                self.forget(branch)
 
     def forget(self, sequence: int, keep: int = 0) -> int:
         """Gives how many tokens were kept: hybrid models cannot forget only part of a text."""
@@ -98,18 +117,16 @@ class Context:
         return copy
 
     def restore(self, snapshot: Snapshot) -> None:
+        self.forget(TRUNK)  # the snapshot of an empty trunk would leave it as it is
         if not llama_cpp.llama_state_seq_set_data(self._state, snapshot, len(snapshot), TRUNK):
             raise FairyCraftError(_OUT_OF_MEMORY)
 
 
-def _open(
-    model: llama_cpp.llama_model_p, size: int, batch_size: int, threads: int
-) -> llama_cpp.llama_context_p:
+def _open(weights: Weights, size: int, batch_size: int) -> llama_cpp.llama_context_p:
     params = llama_cpp.llama_context_default_params()
     params.n_ctx = size
     params.n_batch = params.n_ubatch = batch_size
     params.n_seq_max = BRANCHES + 1
-    params.n_threads = params.n_threads_batch = threads
     params.kv_unified = True  # branches point at the trunk instead of copying it
     params.swa_full = True  # sliding-window models could not be rewound otherwise
     if not runs_on_gpu():
@@ -118,16 +135,13 @@ def _open(
         params.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED
     if is_quickest_in_bfloat16():
         params.type_k = params.type_v = GGMLQuantizationType.BF16
-    state = llama_cpp.llama_init_from_model(model, params)
+    state = llama_cpp.llama_init_from_model(weights.model, params)
     if not state:
-        llama_cpp.llama_model_free(model)
         raise FairyCraftError(_OUT_OF_MEMORY)
     return cast(llama_cpp.llama_context_p, state)
 
 
-def _free(
-    batch: llama_cpp.llama_batch, state: llama_cpp.llama_context_p, model: llama_cpp.llama_model_p
-) -> None:
+def _free(batch: llama_cpp.llama_batch, state: llama_cpp.llama_context_p, _: Weights) -> None:
+    """Is handed the weights only so that they outlive the context."""
     llama_cpp.llama_batch_free(batch)
     llama_cpp.llama_free(state)
-    llama_cpp.llama_model_free(model)

@@ -23,7 +23,6 @@ _ROUNDS = 4
 _TEMPERATURE, _BOLDER = 0.7, 0.1  # each further round is a little bolder
 _SAME_MEANING = 0.85  # cosine similarity
 _AIM_SPAN = 0.25
-_JUDGED_TOKENS = 300
 
 
 class NoSuggestion(FairyCraftError):
@@ -101,8 +100,7 @@ class CoWriter:
         """The texts, scored, in their own order."""
         if not texts:
             return []
-        read = [self.writer.vocabulary.first(f" {text.strip()}", _JUDGED_TOKENS) for text in texts]
-        measured = measure(read, setting, self.writer, self.embed, self.progress)
+        measured = measure(texts, setting, self.writer, self.embed, self.progress)
         return ranking.score(texts, measured, self.weights)
 
     def assess(self, texts: Sequence[str], setting: Setting) -> list[Suggestion | None]:

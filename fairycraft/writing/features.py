@@ -24,7 +24,8 @@ _WINDOW_TOKENS = 600
 _SURPRISE = 3.0  # in nats: one lucky name must not decide a sentence
 _COPIED = 1.0
 _KINSHIP = 2.0  # what a cosine similarity of 1 is worth, in nats
-_HALF_LIFE = 16  # in tokens: a sentence ties itself to the story in its first words
+# In tokens. A sentence ties itself to the story in its first words, so the model reads no more.
+_HALF_LIFE, _OPENING = 16, 20
 _AGE_TOLERANCE = 4.0
 _ENOUGH_NEW_PAIRS, _ENOUGH_NEW_TOPICS = 0.9, 0.6
 _REPEATED_SHARE = 0.75
@@ -92,10 +93,11 @@ def measure(
 ) -> dict[Feature, Values]:
     """Higher is better. A feature with nothing to go on is left out."""
     frames = wording()["frames"]
+    openings = [writer.vocabulary.first(f" {text.strip()}", _OPENING) for text in candidates]
 
     def after(prompt: str) -> list[Logits]:
         prompts = [writer.vocabulary.document(prompt)] * len(candidates)
-        return writer.likelihoods(prompts, candidates, progress)
+        return writer.likelihoods(prompts, openings, progress)
 
     def after_story(parts: Sequence[str]) -> list[Logits]:
         story = writer.vocabulary.last("".join(parts).rstrip(), _WINDOW_TOKENS)
@@ -110,7 +112,7 @@ def measure(
         without_last, with_story = after_story(setting.recent[:-1]), after_story(setting.recent)
         neighbours = "".join([*setting.recent[-2:], *sentences(setting.after)[:1]])
         kinship = embed(candidates) @ embed([neighbours])[0]
-        ceilings = _ceilings(candidates, "".join(setting.recent), writer)
+        ceilings = _ceilings(openings, "".join(setting.recent), writer)
         on_subject = _gain(with_story, storybook, ceilings)
         in_the_moment = _gain(with_story, without_last, ceilings)
         values["coherence"] = on_subject + in_the_moment + _KINSHIP * kinship

@@ -12,43 +12,45 @@ from fairycraft.progress import Progress
 from fairycraft.writing.context import TRUNK, Context, Snapshot, Tokens, entries
 
 
-class _Waiting(NamedTuple):
+class _Copy(NamedTuple):
     tokens: Tokens
     snapshot: Snapshot
 
 
 class Trunk:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, room: int) -> None:
+        """The waiting snapshots hold no more than `room` tokens together."""
         self._context = context
+        self._room = room
         self._held: Tokens = []
-        self._waiting: list[_Waiting] = []  # the most recently used last
+        self._waiting: list[_Copy] = []  # the most recently used last
 
     def hold(self, text: Tokens, progress: Progress) -> None:
         """Make the trunk sequence hold exactly `text`."""
         known = common_length([self._held, text])
         nearest = max(self._waiting, key=lambda one: _nearness(one.tokens, text), default=None)
         if nearest and (recalled := common_length([nearest.tokens, text])) > known:
-            self._set_aside()
+            self.snapshot()
             self._held = []  # a restore that fails leaves the trunk empty
             self._context.restore(nearest.snapshot)
             self._held, known = list(nearest.tokens), recalled
         elif known * 2 <= len(self._held):  # another text, not an edit
-            self._set_aside()
+            self.snapshot()
         del self._held[self._context.forget(TRUNK, keep=known) :]
         while unread := text[len(self._held) :][: self._context.batch_size]:
             progress.check()
             self._context.decode(entries(unread, len(self._held), TRUNK, logits=0))
             self._held += unread
 
-    def _set_aside(self) -> None:
-        """The snapshots together never take more memory than the context does."""
-        if not self._held:
-            return
+    def snapshot(self) -> Snapshot:
+        """Of the text held now, which waits from here on in place of its earlier versions."""
         same = next((one for one in self._waiting if one.tokens == self._held), None)
-        self._waiting = [one for one in self._waiting if not _is_edit(one.tokens, self._held)]
-        self._waiting.append(same or _Waiting(list(self._held), self._context.snapshot()))
-        while sum(len(one.tokens) for one in self._waiting) > self._context.size:
+        copy = same or _Copy(list(self._held), self._context.snapshot())
+        others = [one for one in self._waiting if not _is_edit(one.tokens, copy.tokens)]
+        self._waiting = [*others, copy]
+        while sum(len(one.tokens) for one in self._waiting) > self._room:
             del self._waiting[0]
+        return copy.snapshot
 
 
 def common_length(texts: Sequence[Tokens]) -> int:
@@ -62,4 +64,4 @@ def _nearness(tokens: Tokens, text: Tokens) -> tuple[int, int]:
 
 
 def _is_edit(one: Tokens, other: Tokens) -> bool:
-    return common_length([one, other]) * 2 > max(len(one), len(other))
+    return common_length([one, other]) * 2 >= max(len(one), len(other))

@@ -11,7 +11,7 @@ from llama_cpp.llama_chat_format import CHATML_CHAT_TEMPLATE, Jinja2ChatFormatte
 from llguidance import LLTokenizer
 from llguidance.llamacpp import lltokenizer_from_vocab
 
-from fairycraft.writing.context import Context, Logits, Tokens
+from fairycraft.writing.context import Logits, Tokens, Weights
 
 # Stands in for each message while the chat template is rendered.
 _SLOT = re.compile("\ue000([0-9]+)\ue001")
@@ -19,10 +19,10 @@ _LONGEST_TOKEN = 256  # in characters
 
 
 class Vocabulary:
-    def __init__(self, context: Context) -> None:
-        self._context = context  # owns the memory that `_vocab` points into
-        self._vocab = context.vocabulary
-        template = llama_cpp.llama_model_chat_template(context.model, None)
+    def __init__(self, weights: Weights) -> None:
+        self._weights = weights  # owns the memory that `_vocab` points into
+        self._vocab = weights.vocabulary
+        template = llama_cpp.llama_model_chat_template(weights.model, None)
         self._format = Jinja2ChatFormatter(
             template.decode() if template else CHATML_CHAT_TEMPLATE,
             eos_token=self._marker(llama_cpp.llama_vocab_eos(self._vocab)),
@@ -87,7 +87,7 @@ class Vocabulary:
 
     @cached_property
     def spellings(self) -> list[bytes]:
-        return list(map(self.spell, range(llama_cpp.llama_vocab_n_tokens(self._vocab))))
+        return list(map(self.spell, range(self._weights.vocabulary_size)))
 
     def _decode(self, tokens: Tokens) -> str:
         return b"".join(map(self.spell, tokens)).decode(errors="ignore")

@@ -11,7 +11,7 @@ from fairycraft.models.catalogue import Model
 from fairycraft.models.hardware import this_computer
 from fairycraft.progress import Progress
 from fairycraft.writing.choosers import JsonChooser, ProseChooser, Steer
-from fairycraft.writing.context import Context, Logits, Tokens
+from fairycraft.writing.context import Logits, Tokens, Weights
 from fairycraft.writing.engine import Engine
 from fairycraft.writing.vocabulary import Vocabulary
 
@@ -24,10 +24,9 @@ class Draft:
 
 class Writer:
     def __init__(self, model: Model) -> None:
-        size = int(model.settings.get("context", 4096))
-        self.context = Context(model.weights("*.gguf"), size, this_computer().cores)
-        self.vocabulary = Vocabulary(self.context)
-        self._engine = Engine(self.context)
+        weights, size = Weights(model.weights("*.gguf")), int(model.settings.get("context", 4096))
+        self.vocabulary = Vocabulary(weights)
+        self._engine = Engine(weights, size, this_computer().cores)
 
     def draft(
         self,
