@@ -24,6 +24,7 @@ from tables import print_table
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
+from fairycraft.book.model import Book
 from fairycraft.identity.injection import MOST_CYCLES, inject
 from fairycraft.identity.inversion import learn, read_token
 from fairycraft.identity.regions import Region
@@ -181,7 +182,9 @@ def main() -> None:
     torch.set_num_threads(1)  # the networks are too small to share out
     with TemporaryDirectory() as home:
         os.environ["FAIRYCRAFT_HOME"] = home
-        figures = measure(Bench(install_miniature(), BookFolder(Path(home))))
+        figures = measure(
+            Bench(install_miniature(), BookFolder.create(Path(home) / "book", Book()))
+        )
     print(json.dumps(figures | {"cpu_seconds": round(process_time())}))
 
 

@@ -10,7 +10,7 @@ from tiny import save_face_finder
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
-from fairycraft.book.model import Character
+from fairycraft.book.model import Book, Character
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.identity.colours import hair_paint, measure_colours, skin_paint
 from fairycraft.identity.faces import Box, load_face_finder
@@ -34,7 +34,7 @@ def cascade():
 @pytest.fixture
 def folder(tmp_path):
     (tmp_path / "book").mkdir()
-    return BookFolder(tmp_path / "book")
+    return BookFolder.create(tmp_path / "book", Book())
 
 
 def drawn_head(skin=SKINS[1], hair=HAIRS[1], wall="#5588cc"):

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from tiny.easel import REQUEST, changed, load, paint
 
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Character, Lock
+from fairycraft.book.model import Book, Character, Lock
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.identity.assignment import assign
 from fairycraft.identity.faces import Box, load_face_finder
@@ -27,7 +27,7 @@ GREY = Image.new("RGB", REQUEST.size, "grey")
 
 @pytest.fixture
 def folder(tmp_path):
-    return BookFolder(tmp_path)
+    return BookFolder.create(tmp_path / "book", Book())
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ class Scripted:
 
     colours: list[str] = field(default_factory=lambda: ["red"] * 9)
     began_from: list = field(default_factory=list)
-    id, side, strength, reads_portraits = "scripted", 64, 0.5, True
+    id, side, strength, reads_portraits, sketches = "scripted", 64, 0.5, True, False
     settings: dict = field(default_factory=dict)
 
     @property
@@ -88,6 +88,8 @@ class Scripted:
 
     def decode(self, latents):
         return Image.fromarray(latents[0].permute(1, 2, 0).byte().numpy())
+
+    sketch = decode
 
     def redraw(self, latents, strength, seed, after_step):
         before = self.decode(latents)

@@ -5,7 +5,7 @@ from PIL import Image
 from tiny.easel import REQUEST, load, paint
 
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Character, Lock
+from fairycraft.book.model import Book, Character, Lock
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.identity.faces import Box
 from fairycraft.identity.injection import inject
@@ -17,7 +17,7 @@ PAGE = Image.new("RGB", REQUEST.size, "grey")
 
 @pytest.fixture
 def folder(tmp_path):
-    return BookFolder(tmp_path)
+    return BookFolder.create(tmp_path / "book", Book())
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from fairycraft.book.folder import BookFolder
+from fairycraft.book.model import Book
 
 BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
 
@@ -20,7 +21,9 @@ def benchmark(monkeypatch):
 
 @pytest.fixture
 def bench(benchmark, tmp_path):
-    return benchmark.Bench(benchmark.install_miniature(), BookFolder(tmp_path))
+    return benchmark.Bench(
+        benchmark.install_miniature(), BookFolder.create(tmp_path / "book", Book())
+    )
 
 
 def test_unseen_children_are_learned_and_each_put_in_their_own_place(benchmark, bench):

@@ -1,7 +1,6 @@
 """The bundled painters' entries, and the checkpoints and LoRAs that a user brings."""
 
 import shutil
-import socket
 from fnmatch import fnmatch
 
 import diffusers
@@ -18,32 +17,6 @@ from fairycraft.models.catalogue import Catalogue
 from fairycraft.models.hardware import Hardware
 from fairycraft.painting.recipe import Recipe
 from fairycraft.progress import Progress
-
-BUNDLED = {
-    "lcm": "lcm-dreamshaper",
-    "sd15": "sd15",
-    "sdxl": "sdxl-lightning",
-    "klein": "flux2-klein",
-}
-PARTS = {
-    "picture-screen": "screen",
-    "ip-adapter": "body",
-    "ip-adapter-xl": "body",
-    "ip-adapter-face": "adapter",
-    "ip-adapter-face-xl": "adapter",
-    "clip-vit-h": "encoder",
-    "lightning-lora": "lightning",
-    "sdxl-vae": "vae",
-}
-
-
-@pytest.fixture
-def offline(monkeypatch):
-    attempts = []
-    monkeypatch.setattr(socket, "getaddrinfo", lambda *address: attempts.append(address))
-    monkeypatch.setattr(socket.socket, "connect", lambda *address: attempts.append(address))
-    yield
-    assert not attempts
 
 
 def install(id_, source):
@@ -64,12 +37,12 @@ def entry(id_, role, path):
 
 @pytest.mark.parametrize("family", tiny.FAMILIES)
 def test_a_bundled_entry_fetches_all_that_it_uses(
-    family, models, add_models, photo, offline, capfd, recwarn
+    family, models, add_models, photo, capfd, recwarn
 ):
-    id_ = BUNDLED[family]
+    id_ = tiny.BUNDLED[family]
     install(id_, models / "painter")
     for need in Catalogue.load()[id_].needs:
-        add_models(f'[{need}]\npath = "{(models / PARTS[need]).as_posix()}"')
+        add_models(f'[{need}]\npath = "{(models / tiny.PARTS[need]).as_posix()}"')
     add_models(f"[{id_}]\nsettings = {{ size = 64, steps = 2 }}")
     capfd.readouterr()
 
@@ -105,7 +78,7 @@ def test_the_painter_is_chosen_by_memory(ram_gb, gpu_gb, expected):
 
 
 @pytest.mark.parametrize("family", ["sd15", "sdxl"])
-def test_a_single_file_paints_as_its_folder_does(family, models, add_models, tmp_path, offline):
+def test_a_single_file_paints_as_its_folder_does(family, models, add_models, tmp_path):
     save_single_file(models / "painter", tmp_path / "my model.safetensors")
     add_models(entry("one-file", "painter", tmp_path / "my model.safetensors"))
     add_models(entry("folder", "painter", models / "painter"))
@@ -117,7 +90,7 @@ def test_a_single_file_paints_as_its_folder_does(family, models, add_models, tmp
 
 
 @pytest.mark.parametrize("family", ["sd15", "sdxl"])
-def test_a_style_lora_counts_as_in_diffusers(family, models, add_models, tmp_path, offline):
+def test_a_style_lora_counts_as_in_diffusers(family, models, add_models, tmp_path):
     unchecked = {"safety_checker": None, "feature_extractor": None} if family == "sd15" else {}
     theirs = diffusers.DiffusionPipeline.from_pretrained(
         models / "painter", variant="fp16", **unchecked

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Character, Lock, PictureRequest, Scene
+from fairycraft.book.model import Book, Character, Lock, PictureRequest, Scene
 from fairycraft.identity.faces import load_face_finder
 from fairycraft.identity.injection import inject
 from fairycraft.identity.restoration import Restorer
@@ -97,7 +97,7 @@ def test_restyling_keeps_the_layout(painter, photo, keep):
 
 
 def test_a_face_survives_injection(painter, photo, tmp_path, keep):
-    folder, progress = BookFolder(tmp_path), Progress()
+    folder, progress = BookFolder.create(tmp_path / "book", Book()), Progress()
     lock = Lock(portraits=[folder.add_portrait(Image.open(photo).crop((130, 20, 320, 210)))])
     prompt = "head and shoulders photo of a smiling woman looking at the camera"
     request = asking(painter, prompt, figures=[Character(name="Eileen", lock=lock)])

@@ -43,7 +43,7 @@ def best_cycle(
     for cycle in range(cycles):
         hold = partial(hold_surroundings, cycle)
         redrawn = sitting.redraw(latents, sitting.strength, seeds.getrandbits(63), hold)
-        picture = sitting.decode(redrawn)
+        picture = sitting.sketch(redrawn)
         apart = distance(Image.composite(picture, close_up, mask))
         if apart < _CLEARLY * nearest:
             latents, kept, nearest = redrawn, picture, min(apart, nearest)
@@ -52,4 +52,4 @@ def best_cycle(
             "The face was lost each time that it was repainted. Paint the picture again, "
             "or raise the likeness to allow more tries."
         )
-    return kept
+    return sitting.decode(latents) if sitting.sketches else kept

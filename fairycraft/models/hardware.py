@@ -42,21 +42,28 @@ def this_computer() -> Hardware:
     gpu_gb, gpu_name = _nvidia_gpu()
     if not gpu_name:
         return Hardware(cores, ram_gb)
-    from llama_cpp import llama_supports_gpu_offload
-
     # A plain torch wheel has CUDA on Linux and lacks it on Windows.
     build = version("torch").partition("+")[2] or (
         "cpu" if platform.system() == "Windows" else "cu"
     )
-    return Hardware(
-        cores, ram_gb, gpu_gb, gpu_name, llama_supports_gpu_offload(), build.startswith("cu")
-    )
+    return Hardware(cores, ram_gb, gpu_gb, gpu_name, _llama_uses_gpu(), build.startswith("cu"))
+
+
+def _llama_uses_gpu() -> bool:
+    try:
+        from fairycraft.models.llama import runs_on_gpu
+    except (RuntimeError, OSError):  # a CUDA build, without the CUDA runtime
+        return False
+    return runs_on_gpu()
 
 
 def _nvidia_gpu() -> tuple[float, str]:
     if not shutil.which("nvidia-smi"):
         return 0, ""
     query = ["nvidia-smi", "--query-gpu=memory.total,name", "--format=csv,noheader,nounits"]
-    answer = subprocess.run(query, capture_output=True, text=True, check=False)
+    try:
+        answer = subprocess.run(query, capture_output=True, text=True, check=False, timeout=10)
+    except subprocess.TimeoutExpired:  # its driver has hung
+        return 0, ""
     mebibytes, _, name = answer.stdout.partition("\n")[0].partition(", ")
     return (round(int(mebibytes) / 1024), name) if mebibytes.isdigit() else (0, "")

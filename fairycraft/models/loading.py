@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from fairycraft.errors import FairyCraftError
+from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.models.catalogue import Model
 
 # Torch raises a plain RuntimeError on most devices, so only its words tell.
@@ -32,7 +32,7 @@ def loading(model: Model) -> Iterator[None]:
     try:
         with within_memory(model):
             yield
-    except FairyCraftError:
+    except (FairyCraftError, Stopped):
         raise
     except Exception as error:  # each library has its own exceptions for a bad file
         cure = (

@@ -44,7 +44,13 @@ class Sitting(Protocol):
     def strength(self) -> float:
         """The share of the noise schedule that suits repainting a face."""
 
+    @property
+    def sketches(self) -> bool:
+        """Whether `sketch` is quicker than `decode`, and rougher. If not, they are the same."""
+
     def encode(self, picture: Image) -> "Tensor": ...
+
+    def sketch(self, latents: "Tensor") -> Image: ...
 
     def decode(self, latents: "Tensor") -> Image:
         """The picture in a batch of one. It has not been screened."""

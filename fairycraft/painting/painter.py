@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from PIL.Image import Image
 
@@ -12,6 +12,13 @@ from fairycraft.progress import Progress
 
 References = Mapping[str, Sequence[Path]]  # pictures of locked characters, by name
 NO_REFERENCES: References = MappingProxyType({})
+
+
+class Draft(NamedTuple):
+    """A picture that is good enough for the screen, and what it can be finished from."""
+
+    picture: Image
+    latent: bytes
 
 
 class Painter(Protocol):

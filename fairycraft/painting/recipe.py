@@ -20,10 +20,12 @@ class Recipe(BaseModel, frozen=True):
     scheduler: Scheduler | None = None  # else the folder's own
     spacing: Literal["leading", "trailing", "linspace"] | None = None  # of the timesteps
     precision: Literal["auto", "float32", "float16", "bfloat16"] = "auto"
+    compile: bool = False
 
     # The ids of its parts.
     layout: str = ""  # the configuration and tokenizers that a single-file checkpoint lacks
     vae: str = ""
+    draft_decoder: str = ""  # a tiny one, used if it is installed
     distilling_lora: str = ""
     lora: str = ""
     adapter: str = ""  # for a face

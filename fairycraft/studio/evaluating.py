@@ -20,6 +20,7 @@ from fairycraft.identity.seams import smoothness
 from fairycraft.models.catalogue import Catalogue
 from fairycraft.progress import Progress
 from fairycraft.studio.characters import cast_member
+from fairycraft.studio.finishing import best_file
 from fairycraft.studio.toolbox import Toolbox
 
 _SEEN_PIXELS = (768, 768)
@@ -30,7 +31,7 @@ def evaluate(
 ) -> dict[str, object]:
     """An axis with nothing to measure is None. `held_out` has photos that no lock has seen."""
     book = folder.load()
-    painted = [(page, _seen(folder.picture(page.chosen))) for page in book.pages if page.chosen]
+    painted = [(page, _seen(best_file(folder, page.chosen))) for page in book.pages if page.chosen]
     if not painted:
         raise FairyCraftError("The book has no pictures to score. Paint it first.")
     views: dict[str, list[Image]] = defaultdict(list)

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from math import ceil
+from math import ceil, sqrt
 from pathlib import Path
 
 import numpy as np
@@ -13,16 +13,14 @@ from PIL.Image import Image, Resampling
 from fairycraft.book import archive
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import pixels_of, read_image
-from fairycraft.book.manuscript import read_text
 from fairycraft.book.model import Book, Picture, PictureRequest
 from fairycraft.errors import FairyCraftError
-from fairycraft.models.catalogue import Catalogue
+from fairycraft.models.catalogue import Catalogue, Model
 from fairycraft.painting.styles import style_of
 from fairycraft.paths import replacing
 from fairycraft.progress import Progress
 from fairycraft.publishing import preflight
 from fairycraft.publishing.artwork import Art
-from fairycraft.publishing.colophon import MADE_WITH
 from fairycraft.publishing.epub import to_epub
 from fairycraft.publishing.layout import lay_out
 from fairycraft.publishing.leaves import Layout
@@ -31,15 +29,20 @@ from fairycraft.publishing.papers import INCH, PRINT_DPI, Paper, paper_for
 from fairycraft.publishing.pdf import to_pdf, to_wrap_cover
 from fairycraft.publishing.typesetting import tidy
 from fairycraft.publishing.web import to_html
+from fairycraft.studio import finishing
+from fairycraft.studio.overwriting import make_way
 from fairycraft.studio.requests import carry_out
 from fairycraft.studio.toolbox import Toolbox
 
 SUFFIXES = (".pdf", ".epub", ".html", ".md", archive.SUFFIX)
 _RAGGED_EDGE = 0.014  # how far a brushed border strays inwards
 _MOST_DRIFT = 25  # of 255, in any patch, between a collage and the same one drawn larger
+_MOST_PRINT_PIXELS = 60e6  # a long, thin picture that fills a page would ask for billions
 
 
-def require_target(target: Path, *, paper: str | None = None, printer: str | None = None) -> None:
+def require_target(
+    target: Path, book: Book, *, paper: str | None = None, printer: str | None = None
+) -> None:
     """Refuse a file that could not be written, before any time is spent on its contents."""
     if target.suffix.lower() not in SUFFIXES:
         raise FairyCraftError(
@@ -53,10 +56,9 @@ def require_target(target: Path, *, paper: str | None = None, printer: str | Non
         )
     if target.is_dir():
         raise FairyCraftError(f"{target} is a folder. Give the name of the file to write.")
-    if target.suffix.lower() == ".md" and target.exists() and MADE_WITH not in read_text(target):
-        raise FairyCraftError(f"{target} is there already, and may be a manuscript. Rename it.")
     if not target.absolute().parent.is_dir():
         raise FairyCraftError(f"There is no folder {target.parent}. Create it, or choose another.")
+    make_way(target, book)
 
 
 def check(
@@ -67,7 +69,9 @@ def check(
     printer: str | None = None,
 ) -> list[str]:
     """What the writer should know before that export, by page."""
-    return Edition.of(folder, paper, printer).findings(suffix, foreseen=True)
+    edition = Edition.of(folder, paper, printer)
+    drafts = finishing.drafts_in(folder, edition.book)
+    return finishing.foreseen(drafts) + edition.findings(suffix, foreseen=True)
 
 
 def export(
@@ -80,8 +84,12 @@ def export(
     printer: str | None = None,
 ) -> list[Path]:
     """Write `target` in the format that its suffix names. Gives it, and whatever goes with it."""
-    require_target(target, paper=paper, printer=printer)
     edition, suffix = Edition.of(folder, paper, printer), target.suffix.lower()
+    require_target(target, edition.book, paper=paper, printer=printer)
+    cover = target.with_stem(f"{target.stem}-cover")
+    if suffix == ".pdf" and edition.layout.wrap:
+        make_way(cover, edition.book)
+    finishing.finish(tools, folder, finishing.drafts_in(folder, edition.book), progress)
     files = dict(edition.print_files(tools, progress)) if suffix == ".pdf" else edition.files
     progress.step("Setting the pages")
     for finding in edition.findings(suffix):
@@ -99,7 +107,6 @@ def export(
         return [_write(target, to_epub(layout, folder.path, files, identity))]
     contents = {target: to_pdf(layout, folder.path, files)}
     if layout.wrap:
-        cover = target.with_stem(f"{target.stem}-cover")
         contents[cover] = to_wrap_cover(layout, folder.path, files)
     return [_write(path, content) for path, content in contents.items()]
 
@@ -131,7 +138,8 @@ class Edition:
 
     @property
     def files(self) -> dict[str, Path]:
-        return {art.path.name: art.path for art in self.arts.values()}
+        names = (art.path.name for art in self.arts.values())
+        return {name: finishing.best_file(self.folder, name) for name in names}
 
     @cached_property
     def layout(self) -> Layout:
@@ -149,6 +157,11 @@ class Edition:
         if suffix == ".pdf":
             detail = self._detail(self._redrawable if foreseen else ())
             found += preflight.printing(layout, detail)
+            if self._collages and not self._redrawable:
+                found.append(
+                    "The collages cannot be drawn again at print size. For sharper ones, fetch "
+                    f"{self._embedder.name} with `fairycraft models get {self._embedder.id}`."
+                )
         return found
 
     def print_files(self, tools: Toolbox, progress: Progress) -> Iterator[tuple[str, Path]]:
@@ -190,31 +203,44 @@ class Edition:
         model = self.catalogue.models.get(request.painter)
         return model is not None and model.engine == "collage"
 
+    @property
+    def _embedder(self) -> Model:
+        return self.catalogue.choose("embedder")
+
+    @cached_property
+    def _collages(self) -> dict[str, PictureRequest]:
+        """A collage is vector art, so its request gives the same picture again at any size."""
+        return {
+            picture.file: request
+            for page in self.book.pages
+            if (picture := page.picture) and (request := picture.request) and page.id in self.arts
+            if self._is_collage(request) and not (request.base or request.has_lost_lock)
+            if request.size == self.arts[page.id].pixels  # it may be a stranger's word
+        }
+
     @cached_property
     def _redrawable(self) -> dict[str, PictureRequest]:
-        """A collage is vector art, so its request gives the same picture again at any size."""
-        if not self.catalogue.best_installed("embedder"):
-            return {}
-        pictures = (page.picture for page in self.book.pages if page.picture)
-        return {
-            one.file: one.request
-            for one in pictures
-            if one.request and not one.request.base and self._is_collage(one.request)
-        }
+        """What a book holds never starts a download, even of a starter."""
+        return self._collages if self.catalogue.installed(self._embedder) else {}
 
     @cached_property
     def _wanted(self) -> dict[str, int]:
         """The pixels across that each picture needs where it is printed largest."""
-        plates = sorted(self.layout.plates, key=lambda plate: plate.image.width)
-        return {plate.file: ceil(plate.image.width / INCH * PRINT_DPI) for plate in plates}
+        images = sorted((p.image.width, p.image.height, p.file) for p in self.layout.plates)
+        return {
+            name: ceil(min(width / INCH * PRINT_DPI, sqrt(_MOST_PRINT_PIXELS * width / height)))
+            for width, height, name in images
+        }
 
     def _sharpest(self, name: str) -> tuple[Path, int]:
-        files = (self.folder.picture(name), self.folder.print_copy(name))
+        files = (finishing.best_file(self.folder, name), self.folder.print_copy(name))
         return max(((file, _across(file)) for file in files), key=lambda pair: pair[1])
 
     def _enlarged(self, file: Path, wanted: int) -> Path:
         """No sharper, but a printer's own check counts pixels."""
-        name = f"enlarged-{file.stem}.jpg"
+        # A draft's copy must not stand in for the finished picture's, later.
+        kind = "draft" if finishing.is_draft(self.folder, file.name) else "enlarged"
+        name = f"{kind}-{file.stem}.jpg"
         if _across(self.folder.print_copy(name)) < wanted:
             image = read_image(file)
             larger = image.resize(_scaled(image.size, wanted), Resampling.LANCZOS)

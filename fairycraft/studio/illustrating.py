@@ -11,9 +11,9 @@ from fairycraft.book.model import Book, Edges, Page, Picture, PictureRequest, Sc
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Catalogue, Model
 from fairycraft.progress import Progress
-from fairycraft.studio import characters, planning
+from fairycraft.studio import characters, finishing, planning
 from fairycraft.studio.chance import draw_seed
-from fairycraft.studio.requests import UnfitPrompt, carry_out, mends_faces, request_for
+from fairycraft.studio.requests import UnfitPrompt, carry_out, draft, mends_faces, request_for
 from fairycraft.studio.toolbox import Toolbox
 from fairycraft.writing.picture_prompt import alt_text
 
@@ -26,6 +26,7 @@ class Illustrating:
     folder: BookFolder
     progress: Progress
     seed: int | None = None
+    drafting: bool = False  # new pictures may be drafts, which are quicker to show
 
     def plan(self, page_ids: Sequence[str]) -> None:
         planning.plan(self.tools, self.folder, page_ids, self.seed, self.progress)
@@ -113,6 +114,9 @@ class Illustrating:
         page = book.page(page_id)
         if not page.picture:
             raise FairyCraftError("This page has no picture yet. Paint one, or add your own.")
+        if finishing.is_draft(self.folder, page.picture.file):
+            number = book.index_of(page_id) + 1
+            finishing.finish(self.tools, self.folder, {number: page.picture}, self.progress)
         self._keep(
             page, self._request(book, page).but(base=page.picture.file, **work), page.picture
         )
@@ -128,12 +132,20 @@ class Illustrating:
             return painter.name
         return f"{painter.name}, faces mended with {self.tools.model('restorer').name}"
 
-    def _keep(self, page: Page, request: PictureRequest, base: Picture | None = None) -> None:
+    def _made(self, request: PictureRequest) -> str:
+        """Gives the name of the new picture's file."""
+        if self.drafting and (rough := draft(self.tools, request, self.progress)):
+            name = self.folder.add_picture(rough.picture)
+            self.folder.add_latent(name, rough.latent)
+            return name
         image = carry_out(self.tools, self.folder, request, self.progress)
+        # Lossless when reworked, so that what was left alone stays exactly as it was.
+        return self.folder.add_picture(image, lossless=request.work in ("retouch", "likeness"))
+
+    def _keep(self, page: Page, request: PictureRequest, base: Picture | None = None) -> None:
         model = Catalogue.load()[request.painter]  # `auto` may have moved on meanwhile
         made = Picture(
-            # Lossless when reworked, so that what was left alone stays exactly as it was.
-            file=self.folder.add_picture(image, lossless=request.work in ("retouch", "likeness")),
+            file=self._made(request),
             request=request,
             label=self._makers(model, request),
             credit=model.credit,

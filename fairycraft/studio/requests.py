@@ -9,9 +9,10 @@ from fairycraft.book.images import read_image
 from fairycraft.book.model import Book, PictureRequest, Scene, Shape
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Catalogue
-from fairycraft.painting.painter import References
+from fairycraft.painting.painter import Draft, References
 from fairycraft.painting.styles import style_of
 from fairycraft.progress import Progress
+from fairycraft.studio.finishing import best_file
 from fairycraft.studio.toolbox import Toolbox
 from fairycraft.writing.picture_prompt import fit_prompt
 from fairycraft.writing.suitability import unfit_words
@@ -68,7 +69,7 @@ def carry_out(
 ) -> Image:
     """The picture that `request` asks for. The same request gives the same picture."""
     model = Catalogue.load().choose("painter", request.painter)
-    base = read_image(folder.picture(request.base)) if request.base else None
+    base = read_image(best_file(folder, request.base)) if request.base else None
     with tools.painter(model, progress) as painter:
         if base is None:
             picture = painter.paint(request, progress, _references(folder, request))
@@ -84,6 +85,15 @@ def carry_out(
         return _with_likenesses(
             tools, folder, picture, request, cast("DiffusionPainter", painter), progress
         )
+
+
+def draft(tools: Toolbox, request: PictureRequest, progress: Progress) -> Draft | None:
+    """None where a picture must be finished at once, since more is painted over it."""
+    model = Catalogue.load().choose("painter", request.painter)
+    if model.engine != "diffusion" or request.base or _repaints_faces(request):
+        return None
+    with tools.painter(model, progress) as painter:
+        return cast("DiffusionPainter", painter).draft(request, progress)
 
 
 def mends_faces(tools: Toolbox, request: PictureRequest) -> bool:

@@ -7,9 +7,35 @@ import torch
 from diffusers import LCMScheduler, PNDMScheduler
 
 from .painters import BETAS, TRANSFORMER, save_tiny_klein, save_tiny_painter, save_tiny_sdxl
-from .parts import save_adapter, save_face_finder, save_image_encoder, save_lora, save_screen
+from .parts import (
+    save_adapter,
+    save_draft_decoder,
+    save_face_finder,
+    save_image_encoder,
+    save_lora,
+    save_screen,
+)
 
 FAMILIES = ("lcm", "sd15", "sdxl", "klein")
+# The entries of models.toml that each family, and each folder beside its painter, can stand in for.
+BUNDLED = {
+    "lcm": "lcm-dreamshaper",
+    "sd15": "sd15",
+    "sdxl": "sdxl-lightning",
+    "klein": "flux2-klein",
+}
+PARTS = {
+    "picture-screen": "screen",
+    "ip-adapter": "body",
+    "ip-adapter-xl": "body",
+    "ip-adapter-face": "adapter",
+    "ip-adapter-face-xl": "adapter",
+    "clip-vit-h": "encoder",
+    "lightning-lora": "lightning",
+    "sdxl-vae": "vae",
+    "taesd": "draft",
+    "taesdxl": "draft",
+}
 _SETTINGS = {
     "sd15": ', scheduler = "DDIM", steps = 4, face_steps = 3',
     "sdxl": ', steps = 4, guidance = 0, spacing = "trailing", vae = "tiny-sdxl-vae", '
@@ -37,7 +63,12 @@ def family_toml(folder, family):
 
 def models_toml(folder, id_, size, settings=""):
     """The painter in `folder`, and an entry for each of its parts that lies beside it."""
-    named = {"adapter": "adapter", "body": "body_adapter", "encoder": "image_encoder"}
+    named = {
+        "adapter": "adapter",
+        "body": "body_adapter",
+        "encoder": "image_encoder",
+        "draft": "draft_decoder",
+    }
     parts = [part for part in ("screen", "vae", "lightning", *named) if (folder / part).exists()]
     settings += "".join(f', {named[part]} = "{id_}-{part}"' for part in parts if part in named)
     return f"""
@@ -83,3 +114,4 @@ def _save(folder, family):
     for adapter in ("adapter", "body"):
         save_adapter(folder / adapter, unet, encoder_width=32, width=64)
     save_image_encoder(folder / "encoder", **TRANSFORMER, image_size=32, patch_size=8)
+    save_draft_decoder(folder / "draft", width=4)

@@ -57,7 +57,6 @@ def save_painter(folder, unet, vae, text_encoder, scheduler, variant=None):
 
 
 def save_tiny_sdxl(folder):
-    """The base model in `folder`, and a second autoencoder, as the float16 fix is, beside it."""
     unet = diffusers.UNet2DConditionModel(
         **_UNET,
         cross_attention_dim=32 + 16,
@@ -66,18 +65,25 @@ def save_tiny_sdxl(folder):
         addition_time_embed_dim=8,
         projection_class_embeddings_input_dim=6 * 8 + 16,
     )
-    second = transformers.CLIPTextConfig(**_CLIP | {"hidden_size": 16}, projection_dim=16)
+    second = _CLIP | {"hidden_size": 16, "projection_dim": 16}
+    save_sdxl(folder, unet, _VAE | {"scaling_factor": 0.13025}, _CLIP, second)
+    return unet
+
+
+def save_sdxl(folder, unet, vae_config, *text_configs):
+    """The base model in `folder`, and a second autoencoder, as the float16 fix is, beside it."""
+    first, second = map(transformers.CLIPTextConfig.from_dict, map(dict, text_configs))
     parts = {
         "unet": unet,
-        "vae": diffusers.AutoencoderKL(**_VAE, scaling_factor=0.13025),
-        "text_encoder": transformers.CLIPTextModel(transformers.CLIPTextConfig(**_CLIP)),
-        "text_encoder_2": transformers.CLIPTextModelWithProjection(second),
+        "vae": diffusers.AutoencoderKL.from_config(vae_config),
+        "text_encoder": transformers.CLIPTextModel(first).to(unet.dtype),
+        "text_encoder_2": transformers.CLIPTextModelWithProjection(second).to(unet.dtype),
         "scheduler": diffusers.EulerDiscreteScheduler(
             **BETAS, steps_offset=1, timestep_spacing="leading"
         ),
     }
-    _save_clip_tokenizer(folder / "tokenizer", 514)
-    _save_clip_tokenizer(folder / "tokenizer_2", 514, pad_token="!")
+    _save_clip_tokenizer(folder / "tokenizer", first.vocab_size)
+    _save_clip_tokenizer(folder / "tokenizer_2", second.vocab_size, pad_token="!")
     index = {
         "_class_name": "StableDiffusionXLPipeline",
         "force_zeros_for_empty_prompt": True,
@@ -85,18 +91,13 @@ def save_tiny_sdxl(folder):
         "tokenizer_2": ["transformers", "CLIPTokenizer"],
     }
     _save_parts(folder, index, parts, "fp16")
-    fixed = diffusers.AutoencoderKL(**_VAE, scaling_factor=0.13025, force_upcast=False)
+    fixed = diffusers.AutoencoderKL.from_config(vae_config | {"force_upcast": False})
     fixed.save_pretrained(folder.parent / "vae")
-    return unet
 
 
 def save_tiny_klein(folder):
-    vocabulary = {letter: number for number, letter in enumerate(sorted(ByteLevel.alphabet()))}
-    tokenizer = transformers.Qwen2Tokenizer(vocabulary, merges=[], chat_template=_CHAT)
-    tokenizer.add_tokens(["<|im_start|>", "<|im_end|>"], special_tokens=True)
-    tokenizer.save_pretrained(folder / "tokenizer")
     qwen = transformers.Qwen3Config(
-        vocab_size=len(tokenizer),
+        vocab_size=259,
         hidden_size=8,
         intermediate_size=8,
         num_hidden_layers=28,  # layers 9, 18 and 27 are read
@@ -108,23 +109,32 @@ def save_tiny_klein(folder):
     vae = diffusers.AutoencoderKLFlux2(**_VAE, latent_channels=2)
     vae.bn.running_mean.normal_(std=0.1)
     vae.bn.running_var.uniform_(0.1, 0.5)
+    transformer = diffusers.Flux2Transformer2DModel(
+        in_channels=8,
+        num_layers=1,
+        num_single_layers=1,
+        attention_head_dim=16,
+        num_attention_heads=1,
+        joint_attention_dim=3 * 8,
+        axes_dims_rope=(4, 4, 4, 4),
+        guidance_embeds=False,
+    )
+    for weights in transformer.parameters():
+        weights.data *= 2  # as initialised, it hardly heeds the prompt
+    save_klein(folder, transformer, vae, transformers.Qwen3ForCausalLM(qwen))
+
+
+def save_klein(folder, transformer, vae, text_encoder):
+    vocabulary = {letter: number for number, letter in enumerate(sorted(ByteLevel.alphabet()))}
+    tokenizer = transformers.Qwen2Tokenizer(vocabulary, merges=[], chat_template=_CHAT)
+    tokenizer.add_tokens(["<|im_start|>", "<|im_end|>"], special_tokens=True)
+    tokenizer.save_pretrained(folder / "tokenizer")
     parts = {
-        "transformer": diffusers.Flux2Transformer2DModel(
-            in_channels=8,
-            num_layers=1,
-            num_single_layers=1,
-            attention_head_dim=16,
-            num_attention_heads=1,
-            joint_attention_dim=3 * 8,
-            axes_dims_rope=(4, 4, 4, 4),
-            guidance_embeds=False,
-        ),
+        "transformer": transformer,
         "vae": vae,
-        "text_encoder": transformers.Qwen3ForCausalLM(qwen),
+        "text_encoder": text_encoder,
         "scheduler": diffusers.FlowMatchEulerDiscreteScheduler(use_dynamic_shifting=True),
     }
-    for weights in parts["transformer"].parameters():
-        weights.data *= 2  # as initialised, it hardly heeds the prompt
     index = {
         "_class_name": "Flux2KleinPipeline",
         "is_distilled": True,

@@ -4,9 +4,12 @@ import json
 
 import timm
 import torch
+from diffusers import AutoencoderTiny
 from facexlib.detection.retinaface import RetinaFace
 from safetensors.torch import save_file
 from transformers import CLIPVisionConfig, CLIPVisionModelWithProjection
+
+_SOME_LAYERS = ("to_q", "to_v", "to_out.0", "conv1", "q_proj", "out_proj", "fc1")
 
 
 def save_adapter(folder, unet, encoder_width, width):
@@ -43,12 +46,12 @@ def save_adapter(folder, unet, encoder_width, width):
     save_file({name: tensor.half() for name, tensor in tensors.items()}, file)
 
 
-def save_lora(file, rename=str, **networks):
+def save_lora(file, rename=str, rank=2, layers=_SOME_LAYERS, **networks):
     """In kohya's layout, as SDXL-Lightning and most style LoRAs are: `unet=`, `te=`, `te1=`..."""
-    tensors, rank = {}, 2
+    tensors = {}
     for prefix, network in networks.items():
         for name, layer in network.named_modules():
-            if name.endswith(("to_q", "to_v", "to_out.0", "conv1", "q_proj", "out_proj", "fc1")):
+            if name.endswith(layers):
                 path = (
                     rename(name)
                     if prefix == "unet"
@@ -67,6 +70,12 @@ def save_lora(file, rename=str, **networks):
 def save_image_encoder(folder, **config):
     encoder = CLIPVisionModelWithProjection(CLIPVisionConfig(**config))
     encoder.save_pretrained(folder / "models" / "image_encoder")
+
+
+def save_draft_decoder(folder, width=64):
+    widths = (width,) * 4
+    tiny = AutoencoderTiny(encoder_block_out_channels=widths, decoder_block_out_channels=widths)
+    tiny.save_pretrained(folder)
 
 
 def save_screen(folder, verdict="SFW", **architecture):

@@ -7,30 +7,54 @@ from typing import Any
 
 import torch
 from PIL import ImageOps
+from PIL.Image import Image
 from torch import Tensor
-from transformers import CLIPImageProcessor, CLIPVisionModelWithProjection
+from transformers import CLIPImageProcessor
 
 from fairycraft.book.images import read_image
 from fairycraft.models.catalogue import Model
 from fairycraft.models.device import best_precision
 from fairycraft.models.loading import loading
 from fairycraft.painting.diffusion.brief import Likeness
+from fairycraft.painting.diffusion.stage import Stage
+from fairycraft.painting.diffusion.weights import passing_encoder
 from fairycraft.progress import Progress
 
 
-@contextmanager
-def adapted(pipeline: Any, adapter: Model, weight: float) -> Iterator[None]:
-    """The adapter is in the denoiser only inside this block, so no face leaks out of it."""
-    try:
+class Adapters:
+    """An adapter is in the denoiser only inside `fitted`, so that no face leaks out of it.
+
+    While memory is plentiful it is then set aside, since SDXL's take most of a gigabyte to read.
+    """
+
+    def __init__(self, pipeline: Any, stage: Stage) -> None:
+        self._pipeline, self._stage = pipeline, stage
+        self._set_aside: dict[str, tuple[dict[str, Any], Any]] = {}
+        stage.when_cramped.append(self._set_aside.clear)
+
+    @contextmanager
+    def fitted(self, adapter: Model, weight: float) -> Iterator[None]:
+        try:
+            self._fit(adapter)
+            self._pipeline.set_ip_adapter_scale(weight)
+            yield
+        finally:
+            self._pipeline.unload_ip_adapter()
+
+    def _fit(self, adapter: Model) -> None:
+        unet = self._pipeline.unet
+        if adapter.id in self._set_aside:
+            processors, unet.encoder_hid_proj = self._set_aside[adapter.id]
+            unet.set_attn_processor(dict(processors))  # a copy, since diffusers empties it
+            unet.config.encoder_hid_dim_type = "ip_image_proj"
+            return
         with loading(adapter):
             file = adapter.weights("*.safetensors")
-            pipeline.load_ip_adapter(
+            self._pipeline.load_ip_adapter(
                 str(file.parent), "", file.name, image_encoder_folder=None, local_files_only=True
             )
-        pipeline.set_ip_adapter_scale(weight)
-        yield
-    finally:
-        pipeline.unload_ip_adapter()
+        if not self._stage.taking_turns:
+            self._set_aside[adapter.id] = unet.attn_processors, unet.encoder_hid_proj
 
 
 def column_masks(likenesses: Sequence[Likeness], latents: Tensor) -> Tensor | None:
@@ -52,7 +76,7 @@ class ReferenceReader:
     """Remembers what it has read, since a book's files are never overwritten.
 
     The encoder is over half the size of Stable Diffusion 1.5 and is needed once for each character,
-    so it runs on the CPU and is let go. That leaves room for the painter on a 4 GB card.
+    so it passes through the CPU a layer at a time. That leaves the memory to the painter.
     """
 
     def __init__(self) -> None:
@@ -70,21 +94,24 @@ class ReferenceReader:
     @torch.no_grad()
     def _study(self, files: Sequence[Path | None], model: Model, progress: Progress) -> None:
         progress.step("Studying the portraits")
-        with loading(model):
-            encoder = CLIPVisionModelWithProjection.from_pretrained(
-                model.weights("*.safetensors").parent,
-                dtype=best_precision(torch.device("cpu")),
-                use_safetensors=True,
-                local_files_only=True,
-            )
-        side: Any = encoder.config.image_size
-        prepare = CLIPImageProcessor(size=side, crop_size=side)
-        for file in files:
-            progress.check()
-            pixels = torch.zeros(1, 3, side, side)
-            if file:
-                # Padded, or the encoder's square crop would cut off a standing child's head.
-                square = ImageOps.pad(read_image(file), (side, side), color="white")
-                pixels = prepare(square, return_tensors="pt").pixel_values
-            layers = encoder(pixels.to(encoder.dtype), output_hidden_states=True).hidden_states
-            self._patches[model.id, file] = layers[-2]  # what the "plus" adapters were trained on
+        pictures = [read_image(file) if file else None for file in files]
+        dtype = best_precision(torch.device("cpu"))
+        with (
+            loading(model),
+            passing_encoder(model.weights("*.safetensors"), dtype, progress) as encoder,
+        ):
+            pixels = torch.cat([_pixels(one, encoder.config.image_size) for one in pictures])
+            layers = encoder(pixels.to(dtype), output_hidden_states=True).hidden_states
+        # The last layer but one is what the "plus" adapters were trained on.
+        for file, patches in zip(files, layers[-2].split(1), strict=True):
+            self._patches[model.id, file] = patches
+
+
+def _pixels(picture: Image | None, side: Any) -> Tensor:
+    if picture is None:
+        return torch.zeros(1, 3, side, side)
+    # Padded, or the encoder's square crop would cut off a standing child's head.
+    square = ImageOps.pad(picture, (side, side), color="white")
+    prepare = CLIPImageProcessor(size=side, crop_size=side)
+    pixels: Tensor = prepare(square, return_tensors="pt").pixel_values
+    return pixels

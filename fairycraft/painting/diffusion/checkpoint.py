@@ -16,6 +16,7 @@ from fairycraft.painting.diffusion.family import Family
 from fairycraft.painting.diffusion.klein import Klein
 from fairycraft.painting.diffusion.stable import StableDiffusion, StableDiffusionXL
 from fairycraft.painting.diffusion.stage import Stage
+from fairycraft.painting.diffusion.weights import read_unet
 from fairycraft.painting.recipe import Recipe
 
 _ROOM_FOR_WEIGHTS = 0.7  # of a card's memory; painting itself needs the rest
@@ -36,8 +37,8 @@ def load_family(model: Model, catalogue: Catalogue) -> Family:
         # Decided now, since on Windows a full card slows to a crawl rather than run out.
         weights = sum(one.nbytes for network in _networks(pipeline) for one in network.parameters())
         room = _ROOM_FOR_WEIGHTS * catalogue.hardware.gpu_gb * 2**30
-        stage = Stage(model, device, taking_turns=device.type == "cuda" and weights > room)
-        return family(pipeline, stage, catalogue)
+        taking_turns = device.type == "cuda" and weights > room
+        return family(pipeline, Stage(model, device, taking_turns, recipe.compile), catalogue)
 
 
 def weigh_loras(pipeline: Any, recipe: Recipe, distilled: bool) -> None:
@@ -78,6 +79,8 @@ def _pipeline(
     kind = getattr(diffusers, family.pipeline_class)
     if _is_folder(model):
         variant = "fp16" if any(model.location.glob("unet/*.fp16*.safetensors")) else None
+        if family is not Klein:
+            options["unet"] = read_unet(model.location / "unet", variant, dtype)
         return kind.from_pretrained(
             model.location, variant=variant, use_safetensors=True, **options
         )

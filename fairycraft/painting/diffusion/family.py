@@ -55,6 +55,10 @@ class Family(ABC):
         """Whether a learned token has the shape of its own words."""
         return False
 
+    def draft_decoder(self, recipe: Recipe) -> Any:
+        """The tiny autoencoder that `recipe` names, or None if it has none that is installed."""
+        return None
+
     @abstractmethod
     def encode(self, pixels: Tensor) -> Tensor: ...
 

@@ -101,13 +101,15 @@ class Klein(Family):
         def predict(latents: Tensor, timestep: Tensor) -> Tensor:
             batch = len(latents)
             pictures = [latents, *(one.expand(batch, -1, -1, -1) for one in references)]
-            flow: Tensor = self.stage.bring(self.pipeline.transformer)(
+            flow = self.stage.compiler.call(
+                self.stage.bring(self.pipeline.transformer),
+                progress,
                 hidden_states=torch.cat([one.flatten(2) for one in pictures], dim=2).mT,
                 timestep=timestep.expand(batch).to(latents.dtype) / 1000,
                 encoder_hidden_states=text.expand(batch, -1, -1),
                 txt_ids=text_ids,
                 img_ids=_positions(pictures),
-            ).sample
+            )
             return flow[:, : latents[0, 0].numel()].mT.reshape(latents.shape)
 
         yield predict

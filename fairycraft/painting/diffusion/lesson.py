@@ -52,7 +52,8 @@ class Lesson(Easel):
             if family.stage.taking_turns:
                 family.unet.enable_gradient_checkpointing()
             quiet = [_with_gradient_times(1 / _LOUDER, vectors) for vectors in token]
-            return family.guess(noisy, timesteps, family.read(prompt, quiet), self.recipe.guidance)
+            reading = family.read(prompt, quiet)
+            return family.guess(noisy, timesteps, reading, self.recipe.guidance, self.progress)
 
         guesses = family.stage.run(guess, self.progress).float()
         errors: Tensor = (_with_gradient_times(_LOUDER, guesses) - target) ** 2

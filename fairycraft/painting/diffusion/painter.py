@@ -17,15 +17,17 @@ from fairycraft.models.loading import within_memory
 from fairycraft.painting.diffusion.brief import MOST_LIKENESSES, Brief, Likeness, lined_up
 from fairycraft.painting.diffusion.canvas import Size, canvas, on_canvas
 from fairycraft.painting.diffusion.checkpoint import load_family
+from fairycraft.painting.diffusion.drafts import pack, unpack
 from fairycraft.painting.diffusion.lesson import Lesson, lesson
-from fairycraft.painting.diffusion.sitting import Sitting
+from fairycraft.painting.diffusion.sitting import Easel, Sitting
 from fairycraft.painting.latents import Step, Token
-from fairycraft.painting.painter import NO_REFERENCES, References
+from fairycraft.painting.painter import NO_REFERENCES, Draft, References
 from fairycraft.painting.recipe import Recipe
 from fairycraft.painting.screening import Screen
 from fairycraft.progress import Progress
 
 _FEATHER = 1 / 128  # of the picture's shorter side
+_LARGEST_DRAFT = 4  # times the area of the painter's own square
 
 
 class DiffusionPainter:
@@ -52,14 +54,26 @@ class DiffusionPainter:
         self, request: PictureRequest, progress: Progress, references: References = NO_REFERENCES
     ) -> Image.Image:
         brief = self._with_references(self._brief(request), request, references, progress)
-        size = self._canvas(request.size, brief)
-        with self._painting(brief, progress) as sitting:
+        return self._afresh(request, brief, Sitting.decode, progress)[0]
 
-            def attempt(seed: int) -> Image.Image:
-                picture = _drawn(sitting, sitting.blank(size), 1, seed)
-                return ImageOps.fit(picture, request.size, Image.Resampling.LANCZOS)
+    def draft(self, request: PictureRequest, progress: Progress) -> Draft | None:
+        """None if it has no tiny decoder. `finish` turns a draft into what `paint` gives."""
+        brief = self._brief(request)
+        if self._family.draft_decoder(brief.recipe) is None:
+            return None
+        picture, latents = self._afresh(request, brief, Sitting.sketch, progress)
+        return Draft(picture, pack(latents))
 
-            return self.screen.first_passing(attempt, request.seed, progress)
+    def finish(self, latent: Path, size: Size, progress: Progress) -> Image.Image:
+        family, recipe = self._family, self._recipe({})
+        most_cells = _LARGEST_DRAFT * (recipe.size // family.cell) ** 2
+        latents = unpack(latent, family.channels, most_cells).to(family.stage.device)
+        picture = _fitted(Easel(self._model, family, recipe, progress).decode(latents), size)
+        if not self.screen.passes(picture):
+            raise FairyCraftError(
+                "The picture screen turned it down once finished. Paint it again."
+            )
+        return picture
 
     def restyle(
         self, picture: Image.Image, request: PictureRequest, progress: Progress
@@ -72,7 +86,7 @@ class DiffusionPainter:
 
             def attempt(seed: int) -> Image.Image:
                 restyled = _drawn(sitting, source, brief.recipe.restyle_strength, seed)
-                return on_canvas(restyled, picture.size)
+                return on_canvas(sitting.decode(restyled), picture.size)
 
             return self.screen.first_passing(attempt, request.seed, progress)
 
@@ -98,7 +112,8 @@ class DiffusionPainter:
 
             def attempt(seed: int) -> Image.Image:
                 fresh = _drawn(sitting, source, brief.recipe.retouch_strength, seed, keep_the_rest)
-                return Image.composite(on_canvas(fresh, picture.size), picture, soft)
+                patch = on_canvas(sitting.decode(fresh), picture.size)
+                return Image.composite(patch, picture, soft)
 
             return self.screen.first_passing(attempt, request.seed, progress, brushed)
 
@@ -132,6 +147,22 @@ class DiffusionPainter:
         with within_memory(self._model), frozen as pupil:
             yield pupil
 
+    def _afresh(
+        self,
+        request: PictureRequest,
+        brief: Brief,
+        decode: Callable[[Sitting, Tensor], Image.Image],
+        progress: Progress,
+    ) -> tuple[Image.Image, Tensor]:
+        with self._painting(brief, progress) as sitting:
+            blank, tries = sitting.blank(self._canvas(request.size, brief)), []
+
+            def attempt(seed: int) -> Image.Image:
+                tries.append(_drawn(sitting, blank, 1, seed))
+                return _fitted(decode(sitting, tries[-1]), request.size)
+
+            return self.screen.first_passing(attempt, request.seed, progress), tries[-1]
+
     def _recipe(self, changes: Settings) -> Recipe:
         return Recipe.of(self.id, self._family.defaults | self.settings | changes)
 
@@ -163,6 +194,7 @@ class DiffusionPainter:
 
     @contextmanager
     def _painting(self, brief: Brief, progress: Progress) -> Iterator[Sitting]:
+        self._family.stage.compiler.begin_picture()
         if not self.fits(self._family.wording(brief)):
             progress.notice(
                 f"{self._model.name} reads only the first {self._family.most_tokens} "
@@ -187,10 +219,14 @@ def _drawn(
     strength: float,
     seed: int,
     keep: Callable[[Step], Tensor] = lambda step: step.latents,
-) -> Image.Image:
+) -> Tensor:
     def report(step: Step) -> Tensor:
         sitting.progress.step("Painting", 0.8 * step.done)  # decoding is the rest
         return keep(step)
 
     sitting.progress.step("Painting", 0)
-    return sitting.decode(sitting.draw(source, strength, seed, report))
+    return sitting.draw(source, strength, seed, report)
+
+
+def _fitted(picture: Image.Image, size: Size) -> Image.Image:
+    return ImageOps.fit(picture, size, Image.Resampling.LANCZOS)

@@ -40,9 +40,21 @@ class Easel:
         pixels = self.family.pipeline.image_processor.preprocess(picture)
         return self.family.stage.run(lambda: self.family.encode(pixels), self.progress)
 
-    @torch.no_grad()
+    @property
+    def sketches(self) -> bool:
+        return self.family.draft_decoder(self.recipe) is not None
+
     def decode(self, latents: Tensor) -> Image:
-        pixels = self.family.stage.run(lambda: self.family.decode(latents), self.progress)
+        return self._picture(lambda: self.family.decode(latents))
+
+    def sketch(self, latents: Tensor) -> Image:
+        if (tiny := self.family.draft_decoder(self.recipe)) is None:
+            return self.decode(latents)
+        return self._picture(lambda: tiny.decode(latents.to(tiny.dtype)).sample)
+
+    @torch.no_grad()
+    def _picture(self, decode: Callable[[], Tensor]) -> Image:
+        pixels = self.family.stage.run(decode, self.progress)
         self.progress.check()
         if not pixels.isfinite().all():
             raise FairyCraftError(

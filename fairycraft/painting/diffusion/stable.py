@@ -11,10 +11,12 @@ from torch import Tensor
 
 from fairycraft.book.model import Settings
 from fairycraft.errors import FairyCraftError
-from fairycraft.models.catalogue import Catalogue
-from fairycraft.painting.diffusion.adapter import ReferenceReader, adapted, column_masks
+from fairycraft.models.catalogue import Catalogue, Model
+from fairycraft.models.loading import loading
+from fairycraft.painting.diffusion.adapter import Adapters, ReferenceReader, column_masks
 from fairycraft.painting.diffusion.brief import Brief
 from fairycraft.painting.diffusion.family import Family, Predict
+from fairycraft.painting.diffusion.shortcuts import quicken_autoencoder, quicken_unet
 from fairycraft.painting.diffusion.stage import Stage
 from fairycraft.painting.latents import PLACEHOLDER, Token
 from fairycraft.painting.recipe import Recipe
@@ -55,12 +57,16 @@ class StableDiffusion(Family):
             raise ValueError("the tokenizer's vocabulary is missing")
         for network in (self.unet, pipeline.vae):
             network.to(memory_format=torch.channels_last)
+        if stage.device.type == "cpu":
+            quicken_unet(self.unet)
+            quicken_autoencoder(pipeline.vae)
         self.dtype, self.channels = self.unet.dtype, config.in_channels
         self.cell = pipeline.vae_scale_factor
         self.grain = self.cell * 2 ** (len(config.block_out_channels) - 1)
         self.most_tokens = pipeline.tokenizer.model_max_length
         self._counters = [deepcopy(tokenizer) for tokenizer, _ in self.readers]
-        self._references = ReferenceReader()
+        self._references, self._adapters = ReferenceReader(), Adapters(pipeline, stage)
+        self._draft_decoders: dict[str, Any] = {}
 
     @property
     def defaults(self) -> Settings:
@@ -84,8 +90,16 @@ class StableDiffusion(Family):
 
     def knows(self, token: Token) -> bool:
         widths = [(encoder.config.hidden_size,) for _, encoder in self.readers]
-        short = all(len(vectors) <= self.most_tokens - 2 for vectors in token)
-        return short and [vectors.shape[1:] for vectors in token] == widths
+        return [vectors.shape[1:] for vectors in token] == widths and all(
+            len(vectors) <= self.most_tokens - 2 for vectors in token
+        )
+
+    def draft_decoder(self, recipe: Recipe) -> Any:
+        if not (recipe.draft_decoder and (model := self.catalogue[recipe.draft_decoder]).present):
+            return None
+        if model.id not in self._draft_decoders:
+            self._draft_decoders[model.id] = self._tiny_autoencoder(model)
+        return self._draft_decoders[model.id]
 
     def encode(self, pixels: Tensor) -> Tensor:
         vae = self.autoencoder()
@@ -129,7 +143,7 @@ class StableDiffusion(Family):
                 )
                 adapter = self.catalogue.choose("part", brief.adapter)
                 self.stage.run(
-                    lambda: until_done.enter_context(adapted(self.pipeline, adapter, brief.weight)),
+                    lambda: until_done.enter_context(self._adapters.fitted(adapter, brief.weight)),
                     progress,
                 )
             rows = (unwanted, wanted) if guided else (wanted,)
@@ -137,9 +151,8 @@ class StableDiffusion(Family):
 
             def predict(latents: Tensor, timestep: Tensor) -> Tensor:
                 masks = column_masks(brief.likenesses, latents)
-                guesses = self.guess(
-                    torch.cat([latents] * len(rows)), timestep, reading, recipe.guidance, masks
-                )
+                batch = torch.cat([latents] * len(rows))
+                guesses = self.guess(batch, timestep, reading, recipe.guidance, progress, masks)
                 if not guided:
                     return guesses
                 without, within = guesses.chunk(2)
@@ -157,6 +170,7 @@ class StableDiffusion(Family):
         timesteps: Tensor,
         reading: Reading,
         guidance: float,
+        progress: Progress,
         masks: Tensor | None = None,
     ) -> Tensor:
         """The UNet's output. The batch is shared out equally among the rows of `reading`."""
@@ -171,15 +185,26 @@ class StableDiffusion(Family):
         if width := unet.config.time_cond_proj_dim:
             scales = torch.full([len(latents)], guidance - 1)
             built_in = self.pipeline.get_guidance_scale_embedding(scales, width).to(latents)
-        guesses: Tensor = unet(
-            latents,
-            timesteps,
-            given.pop("text"),
+        return self.stage.compiler.call(
+            unet,
+            progress,
+            sample=latents,
+            timestep=timesteps,
+            encoder_hidden_states=given.pop("text"),
             timestep_cond=built_in,
             added_cond_kwargs=given | self._framing(latents),
             cross_attention_kwargs=None if masks is None else {"ip_adapter_masks": [masks]},
-        ).sample
-        return guesses
+        )
+
+    def _tiny_autoencoder(self, model: Model) -> Any:
+        """Too small to need to take turns with the others."""
+        with loading(model):
+            tiny = diffusers.AutoencoderTiny.from_pretrained(
+                model.location, dtype=self.dtype, use_safetensors=True, local_files_only=True
+            )
+            if tiny.config.latent_channels != self.channels:
+                raise ValueError("made for another family")
+            return tiny.to(self.stage.device, memory_format=torch.channels_last)
 
     def _unwanted(self, negative_prompt: str, wanted: Reading) -> Reading:
         return self.read(negative_prompt, None)

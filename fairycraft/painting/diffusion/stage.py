@@ -9,16 +9,21 @@ import torch
 
 from fairycraft.models.catalogue import Model
 from fairycraft.models.loading import OutOfMemory, within_memory
+from fairycraft.painting.diffusion.compiler import Compiler
 from fairycraft.progress import Progress
 
 Result = TypeVar("Result")
 
 
 class Stage:
-    def __init__(self, model: Model, device: torch.device, taking_turns: bool) -> None:
+    def __init__(
+        self, model: Model, device: torch.device, taking_turns: bool, compiling: bool = False
+    ) -> None:
         self.device = device
         self.taking_turns = taking_turns
         self.cramped = False  # memory has run out before
+        self.compiler = Compiler(compiling and not taking_turns)  # a graph's weights must stay put
+        self.when_cramped: list[Callable[[], None]] = [self.compiler.give_up]  # each frees memory
         self._model = model
         self._present: list[torch.nn.Module] = []
 
@@ -36,6 +41,8 @@ class Stage:
             with suppress(OutOfMemory), within_memory(self._model):
                 return work()
             self.cramped = self.taking_turns = True
+            for free in self.when_cramped:
+                free()
             self._clear()
             progress.notice(
                 f"{self._model.name} ran out of memory, so it now works a part at a time, "

@@ -1,0 +1,143 @@
+"""FairyCraft's painter beside stock diffusers, at full size on random weights. Downloads nothing.
+
+With no option: Stable Diffusion 1.5's size, 512², 4 steps. It needs 7 GB of temporary disk space.
+With --gpu: every family, compiled and not, a deep lock, and three smaller cards. It needs 17 GB.
+Each side runs in a process of its own, so that its memory and its first picture are its own.
+"""
+
+import argparse
+import json
+import multiprocessing
+import os
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from race.stock import PAPER_STEPS
+from race.stopwatch import Course, Stopwatch
+from tables import print_table
+
+from fairycraft.models.catalogue import Catalogue
+from fairycraft.models.hardware import this_computer
+
+ARCHITECTURES = Path(__file__).parents[2] / "shared" / "architectures"
+FAMILIES = {  # the bundled painter, and the folder of its architecture
+    "lcm": ("lcm-dreamshaper", "sd15"),
+    "sdxl": ("sdxl-lightning", "sdxl"),
+    "klein": ("flux2-klein", "flux2-klein-4b"),
+}
+CARDS_GB = (4, 8, 16)
+TOLERANCE = 2.0  # the mean difference from stock diffusers' picture, in levels of 255
+
+Figures = dict[str, Any]
+
+
+def one_page(rounds: int) -> Figures:
+    with installed("lcm", rounds) as course:
+        theirs, ours = apart("stock.run", course, False), apart("ours.run", course)
+    print_table("stock diffusers", theirs.rows)
+    print_table("FairyCraft", ours.rows)
+    return compared(theirs, ours)
+
+
+def every_family(rounds: int) -> Figures:
+    figures: Figures = {"cards": {}}
+    for family in FAMILIES:
+        with installed(family, rounds) as course:
+            theirs = apart("stock.run", course, True)
+            ours = apart("ours.run", course, family == "lcm")
+            figures["cards"] |= dict(smaller_cards(course))
+            with (course.home / "models.toml").open("a", encoding="utf-8") as entries:
+                entries.write("settings.compile = true\n")  # the painter's entry comes last
+            compiled = apart("ours.run", course)
+        for side, watch in (("stock", theirs), ("FairyCraft", ours), ("compiled", compiled)):
+            print_table(f"{course.painter}, {side}", watch.rows)
+        figures[family] = compared(theirs, ours) | {"compiled": compared(theirs, compiled)}
+    return figures
+
+
+def smaller_cards(course: Course) -> Iterator[tuple[str, Figures]]:
+    """Each card for which this painter is recommended, with the writer that is."""
+    catalogue = Catalogue.load()
+    for card_gb in CARDS_GB:
+        card = replace(catalogue.hardware, gpu_gb=card_gb, llama_uses_gpu=True, torch_uses_gpu=True)
+        chosen = {model.role: model for model in replace(catalogue, hardware=card).recommended()}
+        if chosen["painter"].id == course.painter:
+            watch = apart("ours.run_on_smaller_card", course, card_gb, chosen["writer"].size_gb)
+            print_table(f"{course.painter} within {card_gb} GB", watch.rows)
+            yield f"{card_gb} GB", {"rows": watch.rows, "notices": watch.notices}
+
+
+def compared(theirs: Stopwatch, ours: Stopwatch) -> Figures:
+    stock, own = (np.array(watch.pictures, float) for watch in (theirs, ours))
+    error = np.abs(stock - own)
+    figures = {"same_work_ratio": theirs["page"] / ours["page"]}
+    if "draft" in ours.rows:
+        figures["draft_ratio"] = theirs["page"] / ours["draft"]
+    if "with references" in theirs.rows:
+        figures["references_ratio"] = theirs["with references"] / ours["with references"]
+    if "paper's step" in theirs.rows:  # another recipe, whose time is extrapolated from a few steps
+        figures["paper_seconds_extrapolated"] = PAPER_STEPS * theirs["paper's step"]
+        figures["identity_ratio"] = PAPER_STEPS * theirs["paper's step"] / ours["with identity"]
+    figures |= {
+        "mean_error": error.mean(),
+        "tolerance": TOLERANCE,
+        "largest_error": error.max(),
+        "another_picture_differs_by": np.abs(stock[0] - stock[1]).mean(),
+        "first_picture_seconds": ours["first picture"],
+        "peak_gb": max(row["peak_gb"] for row in ours.rows.values()),
+    }
+    print_table("", {name: {"figure": figure} for name, figure in figures.items()})
+    return figures | {
+        "within_tolerance": bool(error.mean() <= TOLERANCE),
+        "notices": ours.notices,  # any at all means that some work was not done as asked
+        "stock": theirs.rows,
+        "fairycraft": ours.rows,
+    }
+
+
+@contextmanager
+def installed(family: str, rounds: int) -> Iterator[Course]:
+    id_, architecture = FAMILIES[family]
+    with TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        os.environ["FAIRYCRAFT_HOME"] = home
+        apart("full_size.build", family, ARCHITECTURES / architecture, Path(home))
+        settings = Catalogue.load()[id_].settings
+        guidance = settings.get("guidance", 1)
+        yield Course(id_, Path(home), settings["size"], settings["steps"], guidance, rounds)
+
+
+def apart(function: str, *arguments: object) -> Any:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(call, function, *arguments).result()
+
+
+def call(function: str, *arguments: object) -> Any:
+    """By name, so that a process imports only its own side."""
+    module, name = function.split(".")
+    return getattr(import_module(f"race.{module}"), name)(*arguments)
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("--gpu", action="store_true")
+    on_gpu, computer = options.parse_args().gpu, this_computer()
+    if not ARCHITECTURES.is_dir():
+        sys.exit(f"This needs the painters' config.json files in {ARCHITECTURES}.")
+    if on_gpu and not (computer.gpu_name and computer.torch_uses_gpu):
+        sys.exit("--gpu needs an NVIDIA card that torch can use. See `fairycraft doctor`.")
+    print(f"{computer}\n")
+    figures = every_family(rounds=7) if on_gpu else one_page(rounds=3)
+    rounded = json.loads(json.dumps(figures), parse_float=lambda text: round(float(text), 3))
+    print(json.dumps({"computer": str(computer), **rounded}))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,124 @@
+"""FairyCraft, through the calls that the app makes. Every picture includes its screening."""
+
+import os
+from dataclasses import replace
+from unittest.mock import patch
+
+from PIL.Image import Image
+
+from fairycraft.book.folder import BookFolder
+from fairycraft.book.model import Character, PictureRequest, Scene
+from fairycraft.errors import FairyCraftError
+from fairycraft.identity.faces import Box, FaceFinder
+from fairycraft.models.catalogue import Catalogue
+from fairycraft.progress import Progress
+from fairycraft.studio.environment import settle_environment
+from fairycraft.studio.requests import carry_out, draft
+from fairycraft.studio.toolbox import Toolbox
+
+from .stopwatch import Course, Stopwatch
+
+_CUDA_CONTEXT_GB = 0.5  # of a card, beyond what torch counts
+_WRITER_CONTEXT_GB = 0.6  # beside its weights
+
+
+class _Tools(Toolbox):
+    def face_finder(self, progress: Progress) -> FaceFinder:
+        """Noise has no face. The real finder takes its time, and then one is pointed out."""
+        search = super().face_finder(progress)
+
+        def find_faces(image: Image) -> list[Box]:
+            search(image)
+            return [Box.square(image.width / 2, image.height / 2, min(image.size) / 2.2)]
+
+        return find_faces
+
+
+class _Studio:
+    def __init__(self, course: Course) -> None:
+        settle_environment()
+        os.environ["FAIRYCRAFT_HOME"] = str(course.home)
+        self.course, self.folder, self.progress = course, BookFolder(course.book), Progress()
+        self.tools = _Tools(painter=course.painter)
+        (self.boy,) = self.folder.load().cast
+
+    def request(self, prompt: str, seed: int, *figures: Character) -> PictureRequest:
+        return PictureRequest(
+            painter=self.course.painter,
+            prompt=prompt,
+            scene=Scene(),
+            figures=figures,
+            style="watercolour",
+            seed=seed,
+            size=(self.course.size, self.course.size),
+        )
+
+    def page(self, prompt: str, seed: int) -> Image:
+        return carry_out(self.tools, self.folder, self.request(prompt, seed), self.progress)
+
+    def on_screen(self, prompt: str, seed: int) -> object:
+        rough = draft(self.tools, self.request(prompt, seed), self.progress)
+        return rough or self.page(prompt, seed)
+
+    def with_references(self, prompt: str, seed: int) -> Image:
+        request = self.request(prompt, seed, self.boy)
+        with self.tools.diffusion_painter(self.progress) as painter:
+            return painter.paint(request, self.progress, {"Boy": [self.course.portrait]})
+
+    def with_identity(self, prompt: str, seed: int) -> Image:
+        request = self.request(prompt, seed, self.boy)
+        return carry_out(self.tools, self.folder, request, self.progress)
+
+    def finished(self, latent: bytes) -> Image:
+        self.folder.add_latent("0.jpg", latent)
+        with self.tools.diffusion_painter(self.progress) as painter:
+            size = self.course.size, self.course.size
+            return painter.finish(self.folder.latent("0.jpg"), size, self.progress)
+
+    def deep_lock(self, _: str, seed: int) -> None:
+        from fairycraft.identity.inversion import learn
+
+        with self.tools.diffusion_painter(self.progress) as painter:
+            learn(self.boy, painter, self.folder, seed, self.progress)
+
+
+def run(course: Course, deep_lock: bool = False) -> Stopwatch:
+    studio, watch = _Studio(course), Stopwatch()
+    watch.time("first picture", studio.on_screen)
+    watch.time("second picture", studio.page)  # the one that any compiling delays
+    watch.pictures = watch.time("page", studio.page, course.rounds)
+    if "draft_decoder" in studio.tools.model("painter").settings:
+        first, *_ = watch.time("draft", studio.on_screen, course.rounds)
+        watch.time("finishing a draft", lambda *_: studio.finished(first.latent))
+    watch.time("first with references", studio.with_references)
+    watch.time("with references", studio.with_references, course.rounds)
+    watch.time("with identity", studio.with_identity, course.rounds)
+    if deep_lock:
+        watch.time("deep lock", studio.deep_lock)
+    watch.notices = studio.progress.notices
+    return watch
+
+
+def run_on_smaller_card(course: Course, card_gb: int, writer_gb: float) -> Stopwatch:
+    """A page with identity, beside a block of memory that stands for the writer."""
+    studio, watch = _Studio(course), Stopwatch()
+    import torch
+
+    from fairycraft.models.device import best_device
+
+    if (device := best_device()).type == "cuda":
+        whole = torch.cuda.get_device_properties(device).total_memory
+        torch.cuda.set_per_process_memory_fraction(
+            min(1.0, (card_gb - _CUDA_CONTEXT_GB) * 2**30 / whole)
+        )
+    card = replace(Catalogue.load().hardware, gpu_gb=card_gb)
+    with patch("fairycraft.models.catalogue.this_computer", return_value=card):
+        try:
+            size = round((writer_gb + _WRITER_CONTEXT_GB) * 1e9)
+            _writer = torch.empty(size, dtype=torch.uint8, device=device)
+            watch.time("first with identity", studio.with_identity)
+            watch.time("with identity", studio.with_identity)
+        except FairyCraftError as error:
+            studio.progress.notice(str(error))
+    watch.notices = studio.progress.notices
+    return watch

@@ -1,0 +1,76 @@
+"""Quicker routes to the same sums on a CPU. docs/performance.md says what each one gains."""
+
+from typing import Any
+
+import torch
+from diffusers.models.attention_processor import AttnProcessor2_0
+from diffusers.models.upsampling import Upsample2D
+from torch import Tensor, nn
+from torch.nn.functional import avg_pool2d, linear, pad
+
+_SCORES_AT_ONCE = 2**21  # few enough to stay in the processor's cache
+_SMALL_MAP = 20 * 20
+
+
+def quicken_autoencoder(vae: Any) -> None:
+    for name, layer in list(vae.named_modules()):
+        if isinstance(layer, Upsample2D):
+            vae.set_submodule(name, _folded(layer.conv))
+        elif isinstance(layer, nn.SiLU):
+            layer.inplace = True  # each follows a norm, whose output nothing else reads
+
+
+def quicken_unet(unet: Any) -> None:
+    """These pay where torch's matrix products use bfloat16 instructions and its attention cannot.
+
+    With AMX its attention can, and without bfloat16 there is nothing to gain.
+    """
+    if unet.dtype != torch.bfloat16 or torch.cpu.get_capabilities().get("amx_bf16"):
+        return
+    for name, layer in unet.named_modules():
+        if name.endswith(".attn1") and not layer.upcast_attention:
+            layer.set_processor(BlockwiseAttention())
+        elif type(layer) is nn.Conv2d and (layer.kernel_size, layer.stride) == ((3, 3), (1, 1)):
+            layer.__class__ = _PatchConv
+
+
+class BlockwiseAttention:
+    """A UNet's self-attention as plain matrix products."""
+
+    def __call__(self, attn: Any, states: Tensor, *_: Any, **__: Any) -> Tensor:
+        if torch.is_grad_enabled():  # every block of scores would be kept for the way back
+            return AttnProcessor2_0()(attn, states)
+        heads = (attn.head_to_batch_dim(to(states)) for to in (attn.to_q, attn.to_k, attn.to_v))
+        attended = torch.stack([attend(*head) for head in zip(*heads, strict=True)])
+        projected: Tensor = attn.to_out[0](attn.batch_to_head_dim(attended))
+        return projected
+
+
+def attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+    """One head's attention. Each is [positions, width]."""
+    queries = queries * queries.shape[1] ** -0.5
+    # Softmax ignores what all keys share, and smaller scores lose less to rounding.
+    keys = (keys - keys.mean(dim=0)).T.contiguous()
+    blocks = queries.split(max(1, _SCORES_AT_ONCE // len(values)))
+    return torch.cat([(block @ keys).softmax(dim=1) @ values for block in blocks])
+
+
+class _PatchConv(nn.Conv2d):
+    """On a small map, torch's 3 × 3 convolution spends longer reordering weights than adding up."""
+
+    def forward(self, maps: Tensor) -> Tensor:
+        if maps[:, 0].numel() > _SMALL_MAP:
+            return super().forward(maps)
+        padded = pad(maps.permute(0, 2, 3, 1), (0, 0, 1, 1, 1, 1))
+        patches = padded.unfold(1, 3, 1).unfold(2, 3, 1).permute(0, 1, 2, 4, 5, 3).flatten(3)
+        kernels = self.weight.permute(0, 2, 3, 1).flatten(1)  # no copy, being channels-last
+        return linear(patches, kernels, self.bias).permute(0, 3, 1, 2)
+
+
+def _folded(conv: Any) -> nn.Module:
+    """Doubling each pixel and then a 3 × 3 convolution, as one layer with 4/9 of the products."""
+    layer = nn.ConvTranspose2d(conv.in_channels, conv.out_channels, 4, 2, 1, device="meta")
+    summed = avg_pool2d(conv.weight.float(), 2, stride=1, padding=1, divisor_override=1)
+    weight = summed.flip(2, 3).transpose(0, 1).to(conv.weight, memory_format=torch.channels_last)
+    layer.weight, layer.bias = nn.Parameter(weight, requires_grad=False), conv.bias
+    return layer
