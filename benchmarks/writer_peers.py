@@ -24,6 +24,7 @@ _SAMPLING = {"top_k": 64, "top_p": 0.9}
 _SERVER_FLAGS = (
     "--kv-unified --flash-attn off -ctk bf16 -ctv bf16",
     "--kv-unified --flash-attn on",
+    "--kv-unified --flash-attn off -ctk bf16 -ctv bf16 -t 1",  # for cores that share no cache
 )
 
 

@@ -19,7 +19,7 @@ def plan(
 ) -> None:
     """Find any new characters, then plan those of these pages that need it."""
     if _unplanned(folder.load(), page_ids):
-        characters.discover(tools, folder, progress)
+        characters.discover(tools, folder, progress, near=page_ids)
         plan_scenes(tools, folder, page_ids, seed, progress)
 
 
@@ -33,13 +33,7 @@ def plan_scenes(
     book = folder.load()
     if not (pages := _unplanned(book, page_ids)):
         return
-    from fairycraft.writing import lexicon, scenes
-
-    if not lexicon.is_english(" ".join(page.own_prompt or page.text for page in pages)):
-        progress.notice(
-            "Pictures are planned from English, so these show only the characters that a page "
-            "names. In the app, add the cast and write each picture prompt in English."
-        )
+    from fairycraft.writing import scenes
 
     with tools.writer(progress) as writer:
         plans = scenes.plan_scenes(writer, book, [page.id for page in pages], dice(seed), progress)

@@ -39,7 +39,8 @@ def inline(image: Image.Image, longest: int) -> str:
 
 
 def from_inline(address: str) -> Image.Image:
-    return Image.open(BytesIO(b64decode(address.partition(",")[2])), formats=["PNG"]).convert("RGB")
+    content = BytesIO(b64decode(address.partition(",")[2]))
+    return Image.open(content, formats=("JPEG", "PNG")).convert("RGB")
 
 
 def _jpeg(image: Image.Image, longest: int) -> bytes:

@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 from urllib.parse import quote
 
 import gradio as gr
-from gradio.utils import get_upload_folder
 from pydantic import validate_call
 from pydantic_core import to_jsonable_python
 
@@ -24,6 +23,7 @@ from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.jobs import Job, Jobs
 from fairycraft.studio.shelf import from_shelf
 from fairycraft.studio.toolbox import Toolbox
+from fairycraft.ui import scratch
 
 Result = TypeVar("Result")
 Json = dict[str, Any]
@@ -43,7 +43,9 @@ class Studio:
         self, book: str, subject: str | None, work: Callable[[Illustrating], object]
     ) -> str:
         """Queue work for the painter, and give the job's id."""
-        easel = partial(Illustrating, self.tools, from_shelf(book), seed=self.next_seed())
+        easel = partial(
+            Illustrating, self.tools, from_shelf(book), seed=self.next_seed(), drafting=True
+        )
         return self.jobs.start("painting", book, lambda progress: work(easel(progress)), subject).id
 
     def wait_for(self, folder: BookFolder, work: Callable[[Progress], Result]) -> Result | None:
@@ -103,8 +105,10 @@ def book_address(folder: BookFolder) -> str:
 def uploaded(paths: Sequence[str]) -> Iterator[list[Path]]:
     """Gradio's copies of uploaded files, which are deleted as soon as they have been used."""
     files = [Path(path).resolve() for path in paths]
-    if not all(file.is_relative_to(Path(get_upload_folder()).resolve()) for file in files):
-        raise FairyCraftError("That file did not arrive. Choose it again.")
+    if not all(
+        file.is_relative_to(scratch.folder().resolve()) and file.is_file() for file in files
+    ):
+        raise FairyCraftError("That file did not arrive, or has waited too long. Choose it again.")
     try:
         yield files
     finally:
