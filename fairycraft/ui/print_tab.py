@@ -19,11 +19,13 @@ from fairycraft.errors import FairyCraftError
 from fairycraft.paths import asset_table
 from fairycraft.progress import Progress
 from fairycraft.studio.exporting import check, export
+from fairycraft.studio.jobs import Job
 from fairycraft.studio.shelf import file_stem
 from fairycraft.studio.toolbox import Toolbox
 from fairycraft.ui import reader, scratch
 from fairycraft.ui.parts import Studio, open_book, plain_errors
 
+_EXPORT = "export"
 _PREVIEW = (
     '<iframe title="The pages as they will print" src="{}" '
     'style="width:100%;height:78vh;border:0;border-radius:12px;color-scheme:light"></iframe>'
@@ -37,6 +39,9 @@ class _Offer(Frozen):
     suffix: str = ".pdf"
     paper: str = ""
     printer: str = ""
+
+    def findings(self, folder: BookFolder) -> list[str]:
+        return check(folder, self.suffix, paper=self.paper, printer=self.printer)
 
 
 def route() -> Mount:
@@ -57,14 +62,20 @@ def build(studio: Studio) -> None:
     @plain_errors()
     def make(name: str, request: gr.Request) -> str:
         folder = open_book(request)
-        made = studio.wait_for(folder, partial(_make, studio.tools, folder, offers[name]))
+        work = partial(_make, studio.tools, folder, offers[name])
+        made = _await(studio.jobs.start("errands", folder.path.name, work, _EXPORT))
         return _links(made) if made else ""
+
+    @plain_errors()
+    def stop(request: gr.Request) -> None:
+        studio.jobs.stop(open_book(request).path.name, _EXPORT)
 
     with gr.Row() as row:
         with gr.Column(scale=2, min_width=400):
             choice = gr.Radio(list(offers), value=usual, label="What would you like?")
             about = gr.Markdown(offers[usual].about, min_height=64)
             button = gr.Button(offers[usual].action, variant="primary")
+            stop_button = gr.Button("Stop", visible=False)
             files = gr.HTML(elem_classes="exports")
         with gr.Column(scale=3):
             verdict = gr.Markdown(latex_delimiters=[])
@@ -77,13 +88,18 @@ def build(studio: Studio) -> None:
         trigger_mode="always_last",
         show_progress="hidden",
     )
-    button.click(make, choice, files, show_progress_on=choice)
+    (
+        button.click(lambda: gr.Button(visible=True), outputs=stop_button, show_progress="hidden")
+        .then(make, choice, files, show_progress_on=choice)
+        .then(lambda: gr.Button(visible=False), outputs=stop_button, show_progress="hidden")
+    )
+    stop_button.click(stop)
 
 
 def _proof(folder: BookFolder, offer: _Offer) -> tuple[str, str]:
     """What the check found, and a frame with the pages."""
     try:
-        findings = check(folder, offer.suffix, paper=offer.paper, printer=offer.printer)
+        findings = offer.findings(folder)
     except FairyCraftError as error:
         return html.escape(str(error)), ""
     listed = "".join(f"<li>{html.escape(finding)}</li>" for finding in findings)
@@ -97,11 +113,24 @@ def _make(tools: Toolbox, folder: BookFolder, offer: _Offer, progress: Progress)
     place = Path(mkdtemp(dir=scratch.exports()), file_stem(folder.load()))
     place.mkdir()
     target = place / f"{place.name}{offer.suffix}"
+    already_shown = offer.findings(folder)
     files = export(tools, folder, target, progress, paper=offer.paper, printer=offer.printer)
-    progress.notices.clear()  # the tab already shows them
+    progress.notices = [notice for notice in progress.notices if notice not in already_shown]
     if offer.suffix == ".md":  # a browser cannot download the pictures' folder
         return [Path(shutil.make_archive(str(place), "zip", place))]
     return files
+
+
+def _await(job: Job[list[Path]]) -> list[Path] | None:
+    """Follow the job with Gradio's progress bar, then show what it had to say."""
+    bar = gr.Progress()
+    while not job.finished.wait(0.1):
+        bar(job.progress.fraction, desc=job.progress.status)
+    if job.error:
+        raise FairyCraftError(job.error)
+    for notice in job.progress.notices:
+        gr.Info(html.escape(notice), title="FairyCraft")
+    return job.result
 
 
 def _links(files: list[Path]) -> str:

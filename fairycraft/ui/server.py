@@ -14,6 +14,7 @@ import gradio as gr
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
+from fairycraft.book import archive
 from fairycraft.errors import FairyCraftError
 from fairycraft.paths import asset
 from fairycraft.studio import shelf
@@ -94,7 +95,7 @@ def _launch(app: gr.Blocks, port: int | None) -> str:
         run_history=False,
         enable_monitoring=False,
         footer_links=[],
-        max_file_size="200mb",
+        max_file_size=f"{archive.MOST_MEGABYTES}mb",  # a whole book is the largest upload
         theme=theme(),
         # Linked, because Gradio rewrites the selectors of a stylesheet that it is given.
         head="".join(f'<link rel="stylesheet" href="/app/{name}.css">' for name in ("app", "desk")),

@@ -1,0 +1,25 @@
+from playwright.sync_api import expect
+from test_app import OPENING, click, tab
+
+from fairycraft.book.model import Book, Page
+from fairycraft.studio.shelf import shelve
+
+
+def test_a_long_export_can_be_stopped(page, app, fairycraft):
+    folder = shelve(Book(title="Long", pages=(Page.of(OPENING),)))
+    fairycraft("paint", folder.path)
+    [painted] = folder.load().pages
+    copies = []
+    for _ in range(40):  # each is drawn again for print
+        picture = painted.picture.but(file=f"{Page().id}.jpg")
+        folder.add_copy(folder.picture(painted.picture.file), folder.picture(picture.file))
+        copies.append(Page.of(OPENING).showing(picture))
+    folder.change(lambda book: book.but(pages=tuple(copies)))
+
+    page.goto(f"{app.address}/book?id={folder.path.name}")
+    tab(page, "Print")
+    click(page, "Make the PDF")
+    expect(page.get_by_text("for print").first).to_be_visible()
+    click(page, "Stop")
+    expect(page.get_by_role("button", name="Stop")).to_be_hidden()
+    expect(page.locator("a[download]")).to_have_count(0)
