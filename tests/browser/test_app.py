@@ -100,6 +100,37 @@ def test_cowrite_lock_paint_repaint_reload_and_export(page, photo, home):
     assert len(printed.images) == 1
 
 
+def test_a_pause_in_typing_asks_ahead_for_just_what_the_click_will_ask(page):
+    def asking(name):
+        return page.expect_request(
+            lambda request: f'"fn_name":"{name}"' in (request.post_data or "")
+        )
+
+    start_book(page, "Ahead", OPENING)
+    saved_book(page)
+    page.get_by_label("What should happen").fill("a storm comes")
+    with asking("think_ahead") as ahead:
+        page.get_by_label("How much to suggest").select_option("ending")
+    expect(page.locator(".job:visible")).to_have_count(0)
+    with asking("suggest") as asked:
+        click(page, "Suggest")
+    assert asked.value.post_data_json["data"] == ahead.value.post_data_json["data"] | {
+        "quick": False
+    }
+    expect(page.locator("button.suggestion").first).to_be_visible()
+
+
+def test_a_missing_picture_is_named_as_such_and_painted_again(page):
+    start_book(page, "Gone", OPENING)
+    click(page, "Paint this page")
+    expect(page.locator(".picture img")).to_be_visible()
+    [folder] = shelved()
+    folder.picture(folder.load().pages[0].picture.file).unlink()
+    expect(page.locator(".picture")).to_contain_text("missing or damaged")
+    click(page, "Paint all")
+    expect(page.locator(".picture img")).to_have_js_property("naturalWidth", 1024)
+
+
 def test_machine_words_stay_marked_through_edits_undo_and_rewrites(page):
     text = start_book(page, "Marks", OPENING)
     page.keyboard.press("Control+Shift+Enter")
