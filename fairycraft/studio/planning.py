@@ -18,7 +18,7 @@ def plan(
     progress: Progress,
 ) -> None:
     """Find any new characters, then plan those of these pages that need it."""
-    if _unplanned(folder.load(), page_ids):
+    if unplanned(folder.load(), page_ids):
         characters.discover(tools, folder, progress, near=page_ids)
         plan_scenes(tools, folder, page_ids, seed, progress)
 
@@ -31,7 +31,7 @@ def plan_scenes(
     progress: Progress,
 ) -> None:
     book = folder.load()
-    if not (pages := _unplanned(book, page_ids)):
+    if not (pages := unplanned(book, page_ids)):
         return
     from fairycraft.writing import scenes
 
@@ -44,7 +44,7 @@ def plan_scenes(
     folder.change(lambda book: book.with_pages(changes))
 
 
-def _unplanned(book: Book, page_ids: Collection[str]) -> list[Page]:
+def unplanned(book: Book, page_ids: Collection[str]) -> list[Page]:
     return [
         page
         for page in book.pages

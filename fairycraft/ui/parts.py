@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from random import Random
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 import gradio as gr
@@ -18,14 +18,12 @@ from pydantic_core import to_jsonable_python
 from fairycraft.book.folder import BookFolder
 from fairycraft.errors import FairyCraftError, explain
 from fairycraft.paths import asset
-from fairycraft.progress import Progress
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.jobs import Job, Jobs
 from fairycraft.studio.shelf import from_shelf
 from fairycraft.studio.toolbox import Toolbox
 from fairycraft.ui import scratch
 
-Result = TypeVar("Result")
 Json = dict[str, Any]
 
 
@@ -48,18 +46,6 @@ class Studio:
         )
         return self.jobs.start("painting", book, lambda progress: work(easel(progress)), subject).id
 
-    def wait_for(self, folder: BookFolder, work: Callable[[Progress], Result]) -> Result | None:
-        """Run a job behind Gradio's progress bar, then show what it had to say."""
-        job = self.jobs.start("errands", folder.path.name, work)
-        bar = gr.Progress()
-        while not job.finished.wait(0.1):
-            bar(job.progress.fraction, desc=job.progress.status)
-        for notice in job.progress.notices:
-            tell(notice)
-        if job.error:
-            raise FairyCraftError(job.error)
-        return job.result
-
 
 def job_view(job: Job[Any]) -> Json:
     finished = job.finished.is_set()
@@ -75,10 +61,6 @@ def job_view(job: Job[Any]) -> Json:
         "error": job.error,
         "result": to_jsonable_python(job.result, fallback=str),
     }
-
-
-def tell(message: str) -> None:
-    gr.Info(html.escape(message), title="FairyCraft")
 
 
 @contextmanager

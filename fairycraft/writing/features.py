@@ -26,6 +26,7 @@ _COPIED = 1.0
 _KINSHIP = 2.0  # what a cosine similarity of 1 is worth, in nats
 # In tokens. A sentence ties itself to the story in its first words, so the model reads no more.
 _HALF_LIFE, _OPENING = 16, 20
+_VOICE = 10  # tokens, which are enough to tell a tale from a report
 _AGE_TOLERANCE = 4.0
 _ENOUGH_NEW_PAIRS, _ENOUGH_NEW_TOPICS = 0.9, 0.6
 _REPEATED_SHARE = 0.75
@@ -93,26 +94,28 @@ def measure(
 ) -> dict[Feature, Values]:
     """Higher is better. A feature with nothing to go on is left out."""
     frames = wording()["frames"]
-    openings = [writer.vocabulary.first(f" {text.strip()}", _OPENING) for text in candidates]
+    spaced = [f" {text.strip()}" for text in candidates]
 
-    def after(prompt: str) -> list[Logits]:
+    def after(prompt: str, tokens: int = _OPENING) -> list[Logits]:
         prompts = [writer.vocabulary.document(prompt)] * len(candidates)
-        return writer.likelihoods(prompts, openings, progress)
+        return writer.likelihoods(prompts, spaced, progress, tokens)
 
     def after_story(parts: Sequence[str]) -> list[Logits]:
         story = writer.vocabulary.last("".join(parts).rstrip(), _WINDOW_TOKENS)
         return after(frames["story"] + story) if story else storybook
 
-    storybook, neutral = after(frames["storybook"]), after(frames["neutral"])
+    storybook, neutral = after(frames["storybook"]), after(frames["neutral"], _VOICE)
     values: dict[Feature, ArrayLike] = {
         "diversity": list(map(setting.freshness, candidates)),
-        "tale_likeness": [np.mean(a - b) for a, b in zip(storybook, neutral, strict=True)],
+        "tale_likeness": [
+            np.mean(a[: len(b)] - b) for a, b in zip(storybook, neutral, strict=True)
+        ],
     }
     if setting.recent:
         without_last, with_story = after_story(setting.recent[:-1]), after_story(setting.recent)
         neighbours = "".join([*setting.recent[-2:], *sentences(setting.after)[:1]])
         kinship = embed(candidates) @ embed([neighbours])[0]
-        ceilings = _ceilings(openings, "".join(setting.recent), writer)
+        ceilings = _ceilings(spaced, "".join(setting.recent), writer)
         on_subject = _gain(with_story, storybook, ceilings)
         in_the_moment = _gain(with_story, without_last, ceilings)
         values["coherence"] = on_subject + in_the_moment + _KINSHIP * kinship
@@ -140,7 +143,7 @@ def _gain(informed: list[Logits], uninformed: list[Logits], ceilings: list[Value
 def _ceilings(candidates: Sequence[str], story: str, writer: Writer) -> list[Values]:
     """The most that each token may gain. Copying is easy to predict, so it earns little."""
     told = set(pairwise(writer.vocabulary.encode(story)))
-    pairs = (pairwise([-1, *writer.vocabulary.encode(text)]) for text in candidates)
+    pairs = (pairwise([-1, *writer.vocabulary.encode(text)[:_OPENING]]) for text in candidates)
     return [np.array([_COPIED if pair in told else _SURPRISE for pair in own]) for own in pairs]
 
 

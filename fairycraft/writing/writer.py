@@ -77,8 +77,12 @@ class Writer:
         return [json.loads(chooser.text) for chooser in choosers]
 
     def likelihoods(
-        self, prompts: Sequence[Tokens], endings: Sequence[str], progress: Progress
+        self,
+        prompts: Sequence[Tokens],
+        endings: Sequence[str],
+        progress: Progress,
+        most_tokens: int | None = None,
     ) -> list[Logits]:
         """The log-probability of each token of each ending, after its own prompt."""
-        tokens = [self.vocabulary.encode(ending) for ending in endings]
+        tokens = [self.vocabulary.encode(ending)[:most_tokens] for ending in endings]
         return self._engine.score(prompts, tokens, progress)
