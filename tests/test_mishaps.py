@@ -239,10 +239,12 @@ def test_a_missing_or_damaged_picture_is_told_and_stops_nothing(folder, fairycra
 
 
 def test_a_deleted_pages_pictures_stay_for_undo_and_go_with_the_last_to_leave(folder):
-    page, history = folder.load().pages[1], History(folder)
+    page = folder.load().pages[1]
     folder.add_latent(page.chosen, b"numbers")
     folder.add_print_copy(f"enlarged-{page.chosen}", Image.new("RGB", (8, 8)))
     (stray := folder.picture("cafe.jpg")).write_text("the writer's own")
+    folder.release()
+    history = History(folder)
     with other_process(folder, "folder.change(lambda book: book.but(pages=book.pages[::2]))"):
         pass
     history.undo()

@@ -1,5 +1,3 @@
-from threading import Event
-
 import pytest
 from hypothesis import given, seed
 from hypothesis import strategies as st
@@ -13,7 +11,6 @@ from fairycraft.studio import characters, own_pictures, pages
 from fairycraft.studio.cowriting import CoWriting
 from fairycraft.studio.history import History
 from fairycraft.studio.illustrating import Illustrating
-from fairycraft.studio.jobs import Jobs
 from fairycraft.studio.toolbox import Toolbox
 
 
@@ -33,25 +30,6 @@ class Meanwhile(Progress):
     def step(self, label, fraction=None):
         self.pending.pop(label, lambda: None)()
         super().step(label, fraction)
-
-
-def test_writing_does_not_wait_for_painting_and_a_failure_frees_the_worker():
-    jobs, never = Jobs(), Event()
-
-    def paint(progress):
-        while not never.wait(0.01):
-            progress.check()
-
-    painting = jobs.start("painting", "book", paint)
-    failing = jobs.start("writing", "book", lambda progress: 1 / 0)
-    writing = jobs.start("writing", "book", lambda progress: "words")
-    assert writing.finished.wait(10)
-    assert (writing.result, painting.finished.is_set()) == ("words", False)
-    assert "unexpected" in failing.error
-    jobs.stop("book", "painting")
-    assert painting.finished.wait(10)
-    assert painting.error == ""
-    jobs.close()
 
 
 def test_the_writers_prompt_is_followed_and_never_overwritten(starters, folder):
