@@ -6,8 +6,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 from PIL import Image
 
-from fairycraft.book import manuscript
-from fairycraft.book.manuscript import Manuscript, parse_manuscript, read_manuscript
+from fairycraft.book.manuscript import Manuscript, limits, parse_manuscript, read_manuscript
 from fairycraft.errors import FairyCraftError
 
 FIRST = (
@@ -304,7 +303,15 @@ BAD_FILES = {
     "text.odt": (CLEAN, "damaged"),
     "word.epub": (docx(p(FIRST)), "damaged"),
     "book.docx": (epub("<p>A fox.</p>"), "damaged"),
-    "long.txt": ("fox " * (manuscript.MOST_WORDS + 1), "300,000 words"),
+    "long.txt": ("fox " * (limits.MOST_WORDS + 1), "300,000 words"),
+    "wide.txt": (("fox" * 1000 + " ") * 1000, "3,000,000 characters"),
+    "tall.txt": ("a\n" * 100_001, "100,000 lines"),
+    "word.txt": ("a" * 10**6, "5,000 characters without a space"),
+    "brackets.md": ("![ " * 50_001, "50,000 marks"),
+    "quoted.md": ("> " * 21 + "A fox.", "more than 20 deep"),
+    "tags.docx": (docx("<p/>" * 500_000), "500,000 XML tags"),
+    "parts.epub": (zipped({f"{n}.xhtml": "" for n in range(5001)}), "5,000 parts"),
+    "nested.epub": (epub("<div>" * 5000 + "A fox." + "</div>" * 5000), "damaged"),
 }
 
 
@@ -322,14 +329,41 @@ def test_size_limits(read):
         read(docx(" " * 40_000_001), "a.docx")
 
 
-def test_a_document_cannot_pull_in_another_file(read, tmp_path):
+def edited(document, name, edit):
+    with ZipFile(BytesIO(document)) as archive:
+        members = {name: archive.read(name).decode() for name in archive.namelist()}
+    return zipped(members | {name: edit(members.get(name, ""))})
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("entity", ['SYSTEM "{}"', '"red red red"'])
+def test_an_entity_can_neither_swell_nor_pull_in_another_file(read, tmp_path, entity, encoding):
     other = tmp_path / "other.txt"
     other.write_text("private")
-    doctype = f'<!DOCTYPE a [<!ENTITY other SYSTEM "{other.as_uri()}">]>'
-    with ZipFile(BytesIO(odt("<text:p>A &other; fox.</text:p>"))) as archive:
-        members = {name: archive.read(name).decode() for name in archive.namelist()}
-    with pytest.raises(FairyCraftError, match="damaged"):
-        read(zipped(members | {"content.xml": doctype + members["content.xml"]}), "a.odt")
+    doctype = f"<!DOCTYPE a [<!ENTITY other {entity.format(other.as_uri())}>]>"
+    for name, document, part in [
+        ("a.odt", odt("<text:p>A &other; fox.</text:p>"), "content.xml"),
+        ("a.docx", docx(p("A &other; fox.")), "word/document.xml"),
+        ("a.epub", epub("<p>A &other; fox.</p>"), "c 0.xhtml"),
+    ]:
+        with pytest.raises(FairyCraftError, match="damaged"):
+            read(edited(document, part, lambda xml: (doctype + xml).encode(encoding)), name)
+
+
+def test_an_epub_may_declare_a_letter_and_list_a_chapter_twice(read):
+    doctype = '<!DOCTYPE html [<!ENTITY space "&#160;">]>'
+    book = edited(epub("<p>A&space;fox.</p>"), "c 0.xhtml", lambda xml: doctype + xml)
+    book = edited(
+        book, "book.opf", lambda xml: xml.replace("<spine>", '<spine><itemref idref="c0"/>')
+    )
+    assert read(book, "a.epub").sections == ("A fox.",)
+
+
+def test_pictures_count_towards_no_limit_on_text(read):
+    inline = f"![][image1]A fox.\n\n[image1]: <data:image/png;base64,{'iVBO' * 10**6}>"
+    assert read(inline, "a.md").sections == ("A fox.",)
+    swollen = edited(docx(p("A fox.")), "word/media/image1.png", lambda _: bytes(41 * 10**6))
+    assert read(swollen, "a.docx").sections == ("A fox.",)
 
 
 def test_a_raw_gutenberg_file_gives_the_words_of_the_clean_tale(data):

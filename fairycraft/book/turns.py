@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from fairycraft.book import prose
-from fairycraft.book.lines import LONGEST_LINE
+from fairycraft.book.manuscript.lines import LONGEST_LINE
 
 ENORMOUS = 120  # words; only a sentence longer than this may run over a page
 _LONG_SPEECH = 30  # words

@@ -7,7 +7,8 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from fairycraft.book.draft import HEADING, LINE_BREAK, PAGE_BREAK, SCENE_BREAK, Draft
+from fairycraft.book.manuscript.draft import HEADING, LINE_BREAK, PAGE_BREAK, SCENE_BREAK, Draft
+from fairycraft.book.manuscript.limits import DEEPEST_QUOTE
 
 # What people type in any text. Lists are left alone, since their dashes and numbers are to print.
 _TYPED = ["heading", "hr", "emphasis", "image"]
@@ -49,7 +50,7 @@ def _read(text: str, rules: list[str]) -> Draft:
     text = _PAGE_BREAK.sub("\n\n##\n\n", text)
     if rules is _MARKDOWN:
         text = _LINE_BREAK.sub(LINE_BREAK, _UNSEEN_HTML.sub("", text))
-    parser = _Parser("zero", {"maxNesting": 100}).enable(rules)
+    parser = _Parser("zero", {"maxNesting": DEEPEST_QUOTE + 2}).enable(rules)
     parser.inline.ruler.before("emphasis", "times_sign", _times_sign)
     return Draft("\n\n".join(_blocks(parser.parse(text))), **fields)
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from fairycraft.book import prose
-from fairycraft.book.draft import HEADING, PAGE_BREAK, Draft
-from fairycraft.book.lines import WIDE
+from fairycraft.book.manuscript.draft import HEADING, PAGE_BREAK, Draft
+from fairycraft.book.manuscript.lines import WIDE
 
 CHAPTER = re.compile(
     r"(?:chapter|part) (?:\d+|[ivxlc]+|one|two|three|four|five|six|seven|eight|nine|ten)"

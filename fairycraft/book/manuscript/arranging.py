@@ -1,0 +1,77 @@
+"""From a draft to a manuscript: its title, its credits, and its story between page breaks."""
+
+import re
+from dataclasses import dataclass, replace
+
+from fairycraft.book import prose
+from fairycraft.book.manuscript import front_matter
+from fairycraft.book.manuscript.draft import HEADING, LINE_BREAK, PAGE_BREAK, SCENE_BREAK, Draft
+from fairycraft.book.manuscript.lines import unwrap
+from fairycraft.errors import FairyCraftError
+
+_ILLUSTRATION = re.compile(r"\[Illustration(?:[:.](?:[^\[\]]|\[[^\[\]]*\])*)?\]", re.I)
+_PAGE_LABEL = r"(?:pages?|spread) \d+(?: ?[-–/&] ?\d+)?"
+_PAGE_MARK = re.compile(
+    rf"(?:##$|[-#=*\[( ]{{0,40}}(?:{_PAGE_LABEL}|page break|new page)[-=*\]):. ]*$"
+    rf"|{_PAGE_LABEL}: |\[{_PAGE_LABEL}\] )",
+    re.I,
+)
+_SCENE_MARK = re.compile(r"[#⁂]|(?:[-*_=~•] *){3,}")
+
+
+@dataclass(frozen=True)
+class Manuscript:
+    """In a section, one blank line parts paragraphs and two part scenes or chapters."""
+
+    title: str
+    author: str
+    sections: tuple[str, ...]  # the stretches between the writer's own page breaks
+    credits: str = ""  # imprint, dedication and licence: for the colophon, not for a page
+
+
+def arrange(draft: Draft, name: str) -> Manuscript:
+    draft = front_matter.without_gutenberg(replace(draft, text=_with_marks(draft.text)))
+    draft = front_matter.without_title(front_matter.without_closing_credits(draft))
+    blocks = draft.text.split("\n\n")
+    text = "\n\n".join(
+        block if PAGE_BREAK in block else unwrapped
+        for block, unwrapped in zip(blocks, unwrap(blocks), strict=True)
+    )
+    sections = tuple(filter(None, map(_section, text.split(PAGE_BREAK))))
+    if not any(map(prose.words, sections)):
+        raise FairyCraftError(f"{name} is empty: it has no words. Add the story, then try again.")
+    title, author = (" ".join(field.split()) for field in (draft.title, draft.author))
+    return Manuscript(title, author, sections, _credits(draft.credits))
+
+
+def _with_marks(text: str) -> str:
+    """Turn the many ways of typing a break into the draft's marks, each a block of its own."""
+    text = _ILLUSTRATION.sub("", text).replace(PAGE_BREAK, "\n##\n")
+    lines = re.sub(f"{LINE_BREAK}\n?", f"{LINE_BREAK}\n", text).split("\n")
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(map(_marked, lines))).strip("\n")
+
+
+def _marked(line: str) -> str:
+    typed = line.strip()
+    if _SCENE_MARK.fullmatch(typed):
+        return f"\n{SCENE_BREAK}\n"
+    if mark := _PAGE_MARK.match(typed):
+        return f"\n{PAGE_BREAK}\n\n{typed[mark.end() :]}"
+    return line if typed else ""
+
+
+def _section(text: str) -> str:
+    scenes: list[list[str]] = [[]]
+    for paragraph in filter(None, text.strip().split("\n\n")):
+        if paragraph.startswith((SCENE_BREAK, HEADING)) or front_matter.CHAPTER.match(paragraph):
+            scenes.append([])
+        if paragraph != SCENE_BREAK:
+            scenes[-1].append(paragraph.removeprefix(HEADING))
+    return "\n\n\n".join("\n\n".join(scene) for scene in scenes if scene)
+
+
+def _credits(text: str) -> str:
+    """One line to a credit, each said once."""
+    blocks = text.replace(LINE_BREAK, " ").split("\n\n")
+    lines = (" ".join(block.split()).removeprefix(HEADING) for block in blocks)
+    return "\n".join(dict.fromkeys(filter(prose.words, lines)))
