@@ -57,6 +57,11 @@ def test_the_cast_knows_who_is_he_or_she_and_whose_relative(writer):
     assert cast["Narrator"].description == "a boy"
     assert cast["Driver"].description == "a male driver"
     assert cast["Aunt"].aliases == ("Narrator's aunt",)
+    ava, sam, mum = cast_of(
+        writer, "Ava hugged her baby brother Sam. Ava sang. Sam slept. Mum smiled."
+    )
+    assert (ava.aliases, mum.aliases) == ((), ("Ava's mother",))
+    assert (sam.description, sam.aliases[-1]) == ("a baby boy", "Ava's brother")
 
 
 def test_kinds_groups_and_aliases(writer):

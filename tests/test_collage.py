@@ -12,7 +12,7 @@ from fairycraft.painting.collage import CollagePainter
 from fairycraft.painting.collage.acting import pose_of
 from fairycraft.painting.collage.art import gallery, places
 from fairycraft.painting.collage.casting import Caster
-from fairycraft.painting.collage.cutout import Frame
+from fairycraft.painting.collage.cutout import Frame, render
 from fairycraft.painting.collage.figures import Pose
 from fairycraft.painting.collage.matching import Index
 from fairycraft.painting.collage.staging import stage
@@ -136,6 +136,20 @@ def test_a_thing_gets_the_right_art_or_none(caster, words, art):
     assert getattr(caster.thing(words), "name", None) == art
 
 
+@pytest.mark.parametrize("thing", ["kite", "bicycle", "ball", "building"])
+def test_a_thing_has_the_colour_that_it_is_given(caster, thing):
+    for colour, channel in (("red", 0), ("blue", 2)):
+        svg = caster.thing(f"a {colour} {thing}").cutout(Random(0)).svg
+        pixels = np.asarray(render(svg, (-200, -320, 400, 400), (100, 100)))
+        assert pixels[pixels[..., 3] > 0][:, :3].mean(axis=0).argmax() == channel
+
+
+def test_a_child_with_no_place_is_in_the_garden(caster):
+    assert (
+        caster.cast(Scene(), (Character(name="Mia", description="a girl"),)).place.name == "garden"
+    )
+
+
 @pytest.mark.parametrize(
     ("words", "place"),
     [
@@ -158,6 +172,8 @@ def test_the_place_comes_from_its_words_or_the_animals_home(caster, words, place
         (animal("Peter", "a rabbit in a blue jacket"), "rabbit"),
         (animal("Mr. Fox", "an animal"), "fox"),
         (animal("Gruffalo"), "creature"),
+        (Character(name="Bolt", kind="thing", description="a robot"), "robot"),
+        (Character(name="Blob", kind="thing", description="a whatsit"), "creature"),
         (Character(name="Grey", description="a wolf"), "wolf"),
         (Character(name="Robin"), None),
         (Character(name="Liesl", description="a goose girl with a dog"), None),

@@ -7,38 +7,41 @@ from PIL import Image, ImageColor
 
 from fairycraft.painting.styles import Finish, Style
 
-Pixels = NDArray[np.float32]  # (height, width, 3 or 1), from 0 to 1
+# From 0 to 1, as (height, width) or (3, height, width): with colours last, NumPy is far slower.
+Pixels = NDArray[np.float32]
 
-_LUMA = np.array([[0.3], [0.59], [0.11]], np.float32)
-_EVERY_CHANNEL = np.ones((3, 1), np.float32)
+_LUMA = np.array([0.3, 0.59, 0.11], np.float32)
 
 
 def finish(image: Image.Image, style: Style, seed: int) -> Image.Image:
     """`image` as if made by hand in `style`. It looks the same at any resolution."""
     look, sheet = style.finish, _Sheet(image.size, seed)
-    flattened = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    paint = sheet.wobble(
-        _pixels(np.asarray(flattened.convert("RGB"), np.float32) / 255), look.wobble
-    )
-    outlines, tone = sheet.outlines(paint), paint @ _LUMA
-    drawing = paint.copy()
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    drawing = sheet.wobble(image.convert("RGB"), look.wobble)
+    outlines, tone = sheet.outlines(drawing), _pixels(np.einsum("c,chw", _LUMA, drawing))
+    paint = drawing
     if look.glow:
-        paint += look.glow * (np.maximum(paint, sheet.blur(paint, 7)) - paint)
-    pigment = 1 - (tone + (paint - tone) * look.colour)
-    pigment *= _thickness(sheet, look, outlines, tone)
-    paint = 1 - pigment
+        paint = paint + look.glow * (np.maximum(paint, sheet.blur(paint, 7)) - paint)
+    # In place from here on, since a picture at print size weighs 50 MB a copy.
+    paint = paint * look.colour
+    paint += tone * (1 - look.colour) - 1
+    paint *= _thickness(sheet, look, outlines, tone)
+    paint += 1
     if look.relief:
         # Only the underside of an edge is shaded, which leaves eyes and other fine work clean.
         rim = sheet.blur(outlines, 3.5)
         drop = round(5 * sheet.point)
-        paint[drop:] *= 1 - look.relief * (rim[: len(rim) - drop] - 0.8 * rim[drop:]).clip(0, 1)
+        paint[:, drop:] *= 1 - look.relief * (rim[: len(rim) - drop] - 0.8 * rim[drop:]).clip(0, 1)
     if look.line:
-        paint += _ink(sheet, look, drawing) * (_rgb(look.ink) - paint)
+        paint += _ink(sheet, look, drawing, tone) * (_rgb(look.ink) - paint)
     if look.margin:
         paint += sheet.border(look.margin) * (1 - paint)
     paint *= _rgb(look.paper) * 255
     paint *= 1 + look.grain * sheet.noise(2.2)
-    return Image.fromarray(paint.clip(0, 255).astype(np.uint8))
+    return Image.merge(
+        "RGB", list(map(Image.fromarray, paint.clip(0, 255, paint).astype(np.uint8)))
+    )
 
 
 class _Sheet:
@@ -47,8 +50,8 @@ class _Sheet:
     def __init__(self, size: tuple[int, int], seed: int) -> None:
         self.size = size
         self.point = min(size) / 1000
-        self.x = np.arange(size[0], dtype=np.float32)[None, :, None] / self.point
-        self.y = np.arange(size[1], dtype=np.float32)[:, None, None] / self.point
+        self.x = np.arange(size[0], dtype=np.float32)[None, :] / self.point
+        self.y = np.arange(size[1], dtype=np.float32)[:, None] / self.point
         self._seed = abs(seed)
 
     def noise(self, across: float, down: float | None = None) -> Pixels:
@@ -62,20 +65,29 @@ class _Sheet:
         return _pixels(cv2.resize(coarse, self.size, interpolation=cv2.INTER_CUBIC))
 
     def blur(self, pixels: Pixels, radius: float) -> Pixels:
-        return _pixels(cv2.GaussianBlur(pixels, (0, 0), radius * self.point))
+        blurred = np.empty_like(pixels)
+        planes = (-1, *pixels.shape[-2:])
+        for plane, result in zip(pixels.reshape(planes), blurred.reshape(planes), strict=True):
+            cv2.GaussianBlur(plane, (0, 0), radius * self.point, result)
+        return blurred
 
-    def wobble(self, paint: Pixels, amount: float) -> Pixels:
-        x = self.x + amount * (0.9 * self.noise(23) + 0.35 * self.noise(5))
-        y = self.y + amount * (0.9 * self.noise(24) + 0.35 * self.noise(6))
-        x, y = x * self.point, y * self.point
-        return _pixels(cv2.remap(paint, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))
+    def wobble(self, image: Image.Image, amount: float) -> Pixels:
+        x = (self.x + amount * (0.9 * self.noise(23) + 0.35 * self.noise(5))) * self.point
+        y = (self.y + amount * (0.9 * self.noise(24) + 0.35 * self.noise(6))) * self.point
+        planes = [
+            cv2.remap(plane, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+            for plane in np.divide(list(map(np.asarray, image.split())), 255, dtype=np.float32)
+        ]
+        return _pixels(np.stack(planes))
 
     def outlines(self, paint: Pixels) -> Pixels:
         """One where colours meet, zero where the paint is even."""
-        soft = self.blur(paint, 0.9)
-        across, down = cv2.Sobel(soft, -1, 1, 0), cv2.Sobel(soft, -1, 0, 1)
-        slope = np.sqrt(_pixels(across * across + down * down) @ _EVERY_CHANNEL)
-        return _pixels((slope * (2.2 * self.point) - 0.12).clip(0, 1))
+        steepness = np.zeros_like(paint[0])
+        for plane in paint:
+            soft = self.blur(plane, 0.9)
+            cv2.accumulateSquare(cv2.Sobel(soft, -1, 1, 0), steepness)
+            cv2.accumulateSquare(cv2.Sobel(soft, -1, 0, 1), steepness)
+        return _pixels((np.sqrt(steepness) * (2.2 * self.point) - 0.12).clip(0, 1))
 
     def border(self, margin: float) -> Pixels:
         """One on the bare paper outside a loosely brushed edge."""
@@ -103,20 +115,19 @@ def _thickness(sheet: _Sheet, look: Finish, outlines: Pixels, tone: Pixels) -> P
     return _pixels(thickness)
 
 
-def _ink(sheet: _Sheet, look: Finish, drawing: Pixels) -> Pixels:
+def _ink(sheet: _Sheet, look: Finish, drawing: Pixels, tone: Pixels) -> Pixels:
     # The line keeps to the darker side of an edge, so that the whites of eyes stay open.
     darker = sheet.blur(drawing, 1.2 + look.line) - sheet.blur(drawing, 0.7)
-    ink = (sheet.blur(darker.clip(0, 1) @ _EVERY_CHANNEL, 0.8) * 28 - 0.6).clip(0, 1) * look.line
+    ink = (sheet.blur(darker.clip(0, 1).sum(axis=0), 0.8) * 28 - 0.6).clip(0, 1) * look.line
     if look.hatching:
         ruling = 0.5 + 0.5 * np.sin((sheet.y + 0.6 * sheet.x + 1.5 * sheet.noise(60)) * 1.05)
-        ink = np.maximum(ink, look.hatching * ((0.92 - drawing @ _LUMA - ruling) * 3).clip(0, 1))
+        ink = np.maximum(ink, look.hatching * ((0.92 - tone - ruling) * 3).clip(0, 1))
     return _pixels(ink.clip(0, 1))
 
 
 def _pixels(array: NDArray[np.generic]) -> Pixels:
-    """OpenCV drops a single channel's axis; put it back."""
-    return np.atleast_3d(array).astype(np.float32, copy=False)
+    return array.astype(np.float32, copy=False)
 
 
 def _rgb(colour: str) -> Pixels:
-    return _pixels(np.array([[ImageColor.getrgb(colour)]]) / 255)
+    return _pixels(np.reshape(ImageColor.getrgb(colour), (3, 1, 1)) / 255)

@@ -1,4 +1,4 @@
-"""What a model saw in a picture, kept in the cache so that it need look only once."""
+"""What a model saw in a picture or a text, kept in the cache so that it need look only once."""
 
 from collections.abc import Callable
 from hashlib import sha256

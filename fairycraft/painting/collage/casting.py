@@ -42,7 +42,7 @@ class Caster:
         self._sexes = Index((_WOMAN, _MAN), embed)
 
     def cast(self, scene: Scene, characters: tuple[Character, ...]) -> Casting:
-        figures = list(filter(None, map(self.figure, characters[:MOST_FIGURES])))
+        figures = list(map(self.figure, characters[:MOST_FIGURES]))
         shown = {figure.art.name for figure in figures if figure.art}
         # "The old well" as a place, or "under the gate" in the action, is also a thing to show.
         spots = (words_of(scene.place), words_of(scene.action.partition(" the ")[2]))
@@ -68,16 +68,14 @@ class Caster:
             return None
         named = next(filter(None, map(self._art.named, phrases[:2])), None)
         art = named or self._art.synonym(phrases[0], _SAME_THING)
-        return art.but(dye=colour_in(phrases[0][:-1])) if art and art.role == "held" else art
+        return art.but(dye=colour_in(phrases[0][:-1])) if art and art.role != "creature" else art
 
-    def figure(self, character: Character) -> Figure | None:
+    def figure(self, character: Character) -> Figure:
         members = range(3 if character.group else 1)
         if art := self._art_for(character):
             return Figure(
                 character.name, art, tuple(animal_traits(character, art) for _ in members)
             )
-        if character.kind == "thing" and not is_a_person(subject_of(character)):
-            return None
         female = self._sexes.nearest(words_of(character.name), at_least=-1) is _WOMAN
         people = tuple(person_traits(character, n, female) for n in members)
         return Figure(character.name, None, people)
@@ -90,7 +88,8 @@ class Caster:
             is_animal = character.description and not is_a_person(described)
             return self._animals.named(described) if is_animal else None
         if character.kind == "thing":
-            return self._art.named(described) or self.thing(character.name)
+            art = self._art.named(described) or self.thing(character.name)
+            return art or (None if is_a_person(described) else gallery()["creature"])
         animal = self._animals.mentioned(name + described)
         if animal and animal.name == "creature":  # "an animal" says less than the name may
             animal = self._animals.mentioned(name)
@@ -103,8 +102,7 @@ class Caster:
         place = self._named_place(scene.place)
         if swimmers and all(swimmers) and (place is None or place.water):
             return places()["underwater"]
-        homes = (figure.art.home for figure in figures if figure.art)
-        place = place or places()[next(homes, "meadow")]
+        place = place or places()[next(filter(None, map(_home_of, figures)), "meadow")]
         if not (place.walls or place.water):
             nearby = filter(None, (self._places.named(words_of(one)) for one in scene.things))
             water = next((other.water for other in nearby if other.water), None)
@@ -121,3 +119,10 @@ class Caster:
         if place or self._art.named(words):
             return place
         return self._places.nearest(words, _SAME_PLACE)
+
+
+def _home_of(figure: Figure) -> str:
+    """Where someone is when the story has not said. A garden suits a child indoors or out."""
+    if figure.art:
+        return figure.art.home
+    return "" if figure.members[0]["build"] == "adult" else "garden"

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from io import BytesIO
-from typing import Self
+from typing import Self, cast
 
 import resvg_py
 from PIL import Image, ImageColor
 
 _COLOUR = re.compile(r'(?<=")#(?:[0-9a-fA-F]{3}){1,2}(?=")')
+_UNDYED = 0.25
 _WORKBENCH = (-200, -320, 400, 400)  # every drawing fits in this view box
 
 
@@ -74,6 +75,18 @@ def shade(colour: str) -> str:
 def tinted(svg: str, colour: str, share: float) -> str:
     """Every colour of a drawing moved towards one, as by haze or dusk."""
     return _COLOUR.sub(lambda own: mix(own[0], colour, share), svg)
+
+
+def dyed(svg: str, colour: str) -> str:
+    """A drawing in shades of one colour. Its darkest parts, such as eyes and tyres, are spared."""
+
+    def dye(own: re.Match[str]) -> str:
+        lightness = cast("int", ImageColor.getcolor(own[0], "L")) / 255
+        if lightness < _UNDYED:
+            return own[0]
+        return mix(colour, "#ffffff" if lightness > 0.6 else "#000000", abs(lightness - 0.6))
+
+    return _COLOUR.sub(dye, svg)
 
 
 def oval(x: float, y: float, across: float, down: float, fill: str, opacity: float = 1) -> str:

@@ -6,14 +6,14 @@ from functools import cache
 from random import Random
 from typing import Literal
 
-from jinja2 import Environment, FileSystemLoader
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader
 from jinja2.environment import TemplateModule
 from PIL import ImageColor
 
 from fairycraft.book.model import Feeling
 from fairycraft.painting.collage.art import Art, Traits, gallery
 from fairycraft.painting.collage.cutout import Cutout, cut_out, mix, shade
-from fairycraft.paths import asset
+from fairycraft.paths import asset, cache_folder
 
 
 @dataclass(frozen=True)
@@ -99,8 +99,13 @@ def _is_dark(colour: str) -> bool:
 
 @cache
 def _template() -> TemplateModule:
+    compiled = cache_folder() / "collage"  # compiling takes as long as painting a picture
+    compiled.mkdir(parents=True, exist_ok=True)
     # Only checked colours and numbers reach the template, never a writer's text.
-    environment = Environment(loader=FileSystemLoader(asset("collage")))
+    environment = Environment(
+        loader=FileSystemLoader(asset("collage")),
+        bytecode_cache=FileSystemBytecodeCache(str(compiled)),
+    )
     environment.filters |= {"mix": mix, "shade": shade}
     environment.tests["dark"] = _is_dark
     environment.globals |= {"cos": math.cos, "sin": math.sin, "tau": math.tau}

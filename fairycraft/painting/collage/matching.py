@@ -2,14 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from hashlib import sha256
 from typing import Generic, TypeVar
 
-import numpy as np
-
-from fairycraft.models.embedder import Embedder, Vectors
+from fairycraft.models.embedder import Embedder
 from fairycraft.painting.collage.art import Named
-from fairycraft.paths import cache_folder, replacing
+from fairycraft.painting.sightings import remembered
 
 Entry = TypeVar("Entry", bound=Named)
 
@@ -25,7 +22,8 @@ class Index(Generic[Entry]):
     def __init__(self, entries: Iterable[Entry], embed: Embedder) -> None:
         self._entries = {label: entry for entry in entries for label in entry.labels}
         self._embed = embed
-        self._vectors = _embedded(list(self._entries), embed)
+        labels = list(self._entries)
+        self._vectors = remembered((embed.id, labels), lambda: embed(labels))
 
     def named(self, words: list[str]) -> Entry | None:
         """The entry that these words end by naming: a "fish hook" is no fish."""
@@ -69,14 +67,3 @@ def singulars(word: str) -> list[str]:
     """The word itself, then what it may be the plural of."""
     endings = (("s$", ""), ("(?<=[hoxs])es$", ""), ("ies$", "y"))
     return [word, *(re.sub(plural, singular, word) for plural, singular in endings)]
-
-
-def _embedded(labels: list[str], embed: Embedder) -> Vectors:
-    key = sha256(repr((embed.id, labels)).encode()).hexdigest()[:16]
-    path = cache_folder() / "collage" / f"{key}.npy"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as scratch:
-            np.save(scratch, embed(labels))
-    vectors: Vectors = np.load(path)
-    return vectors

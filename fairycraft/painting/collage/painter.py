@@ -52,7 +52,7 @@ class CollagePainter:
 
 def _pasted(request: PictureRequest, casting: Casting, frame: Frame) -> str:
     scene, place = request.scene, casting.place
-    light = Light.of(scene, underwater=place.water == "under")
+    light = Light.of(scene, place)
     actors = stage(scene, casting, frame, Random(request.seed))
     # Scenery is placed as for a square, so that it stays put when the picture changes shape.
     random = Random(request.seed)
@@ -66,7 +66,7 @@ def _pasted(request: PictureRequest, casting: Casting, frame: Frame) -> str:
     if place.walls:
         room = backdrop.room(with_bed=not any(actor.in_bed for actor in actors))
         return f"<style>{rules}</style>{light.on(room, 0.4)}{cast}"
-    sheltered = place.cave or place.water == "under"
+    sheltered = place.cave or place.airless or place.water == "under"
     layers = (
         sky(scene, casting, light, replace(frame, height=frame.height * (1 - 1.6 * tilt)), random),
         light.on(backdrop.land(haze=light.horizon)),

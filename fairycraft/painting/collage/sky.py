@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 from fairycraft.book.model import Scene
-from fairycraft.painting.collage.art import gallery
+from fairycraft.painting.collage.art import Place, gallery
 from fairycraft.painting.collage.casting import Casting
 from fairycraft.painting.collage.cutout import Frame, line, mix, oval, tinted
 
@@ -26,9 +26,11 @@ class Light:
     strength: float
 
     @classmethod
-    def of(cls, scene: Scene, underwater: bool) -> "Light":
+    def of(cls, scene: Scene, place: Place) -> "Light":
         overhead, horizon, colour, strength = _TIMES[scene.time]
-        if underwater:
+        if place.airless:
+            return cls("#171c45", "#39407c", colour, 0)
+        if place.water == "under":
             return cls("#5cbcd6", "#b9ebe6", "#6cc4d6", 0.12)
         if scene.time == "night" or not (gloom := _GLOOM.get(scene.weather)):
             return cls(overhead, horizon, colour, strength)
@@ -52,11 +54,13 @@ def sky(scene: Scene, casting: Casting, light: Light, frame: Frame, random: Rand
         return svg + "".join(oval(x, y, size, size, "#ffffff", 0.35) for x, y, size in bubbles)
 
     gloom = _GLOOM.get(scene.weather, 0)
-    if scene.time == "night" and not gloom:
+    if casting.place.airless or (scene.time == "night" and not gloom):
         stars = ((x, y, random.uniform(1.5, 4)) for x, y in specks)
         svg += "".join(oval(x, y, size, size, "#fdf1bd") for x, y, size in stars)
     slots = [width * (share + random.uniform(-0.05, 0.05)) for share in (0.26, 0.43, 0.6, 0.77)]
     random.shuffle(slots)
+    if casting.place.airless:
+        return svg + gallery()["earth"].cutout(random).at(slots[0], height * 0.24)
     lamp = gallery()["moon" if scene.time == "night" else "sun"]
     low = scene.time in ("sunrise", "sunset")
     if scene.time == "day" and lamp not in casting.things and random.random() < 0.5:

@@ -55,7 +55,10 @@ class Actor:
 def stage(scene: Scene, casting: Casting, frame: Frame, random: Random) -> list[Actor]:
     """The actors in their places, those at the back first."""
     props = casting.things_for("held", "loose")
-    holder = next((figure for figure in casting.figures[:2] if figure.has_hands), None)
+    awake = (
+        one for one in casting.figures[:2] if not pose_of(one, casting.figures[0], scene).lying
+    )
+    holder = next((figure for figure in awake if figure.has_hands), None)
     held = next((prop for prop in props if prop.role == "held"), None) if holder else None
     actors = []
     for figure in casting.figures:

@@ -63,6 +63,8 @@ class Continuity:
         last_place, self._place = self._place, places[-1] if places else self._place
         if setting.is_indoors(self._place):
             self._weather.forget()
+        if last_place != self._place:  # only those who are named have come along
+            doubtful = []
         props = _props(page, mentions)
         unlisted = (prop for prop in props if prop.is_unlisted and prop.is_shown)
         return Cues(

@@ -13,9 +13,11 @@ class Families:
         """`roles` has the main character first."""
         self._roles = roles
         self._heads: dict[Role, Role] = {}  # of those whom the story calls "her mother"
+        self._relations: dict[Role, str] = {}
         for owner, owned in pairwise(mentions):
             if owner.phrase.owns(owned.phrase) and owned.phrase.sort == "relative":
                 self._heads.setdefault(owned.role, owner.role)
+                self._relations.setdefault(owned.role, owned.phrase.noun)
         # A plain "Mum" belongs to the story's first family, or else to its hero.
         self._first_head = next(iter([*self._heads.values(), *filter(_is_a_hero, roles[:1])]), None)
 
@@ -33,9 +35,9 @@ class Families:
     def aliases(self, role: Role) -> list[str]:
         """Such as "Mia's mother", from which the collage takes a family likeness."""
         head = self._head_of(role)
-        if not head or role.sort != "relative" or role in (head, *self._heads.values()):
+        if not head or role.sort == "animal" or role in (head, *self._heads.values()):
             return []
-        return [f"{head.name}'s {role.noun}"]
+        return [f"{head.name}'s {self._relations.get(role, role.noun)}"]
 
     def _head_of(self, role: Role) -> Role | None:
         return self._heads.get(role) or (self._first_head if role.sort == "relative" else None)

@@ -157,7 +157,8 @@ class Phrase:
             is_at_hand = bool(self.pronoun) or self.determiner in ("a", "an")
             return is_at_hand or not (is_earlier or verb.lower in SUPPOSING)
         denied = any(self.before(distance).lower in NEGATIONS for distance in (1, 2, 3))
-        return not denied and self.before().lower != "for" and self.before(2).lemma != "belong"
+        is_absent = self.before().lower in ("for", "about") or self.before(2).lemma == "belong"
+        return not denied and not is_absent
 
     @property
     def speaks(self) -> bool:

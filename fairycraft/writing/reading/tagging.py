@@ -170,10 +170,9 @@ def _is_name(word: Word, following: Word, capitalised: set[str]) -> bool:
         return False
     if word.lower in _EXCLAMATIONS:
         return False
-    if word.lower in listed("people", "titles") or not word.opens:
+    is_mum = word.tag == "JJ" and list_of("nouns", word.lower) == "relative"  # not "keeping mum"
+    if is_mum or word.lower in listed("people", "titles") or not word.opens:
         return True
-    if word.tag == "JJ" and list_of("nouns", word.lower) == "relative":
-        return True  # "Mum", which the lexicon knows only as silent
     if word.tag[:2] not in ("NN", "VB", "JJ", "UH"):
         return following.is_finite and (word.tag == "MD" or word.lower not in lexicon())  # Will ran
     if word.tag in ("NN", "UH") and following.lower == "the" and not list_of("times", word.lower):
