@@ -101,13 +101,13 @@ def export(
         return _write_markdown(edition, target)
     layout = edition.layout
     if suffix == ".html":
-        return [_write(target, to_html(layout, files))]
+        return [_write(target, to_html(layout, files, progress))]
     if suffix == ".epub":
         identity = edition.book.pages[0].id
-        return [_write(target, to_epub(layout, folder.path, files, identity))]
-    contents = {target: to_pdf(layout, folder.path, files)}
+        return [_write(target, to_epub(layout, files, progress, identity))]
+    contents = {target: to_pdf(layout, files, progress)}
     if layout.wrap:
-        contents[cover] = to_wrap_cover(layout, folder.path, files)
+        contents[cover] = to_wrap_cover(layout, files, progress)
     return [_write(path, content) for path, content in contents.items()]
 
 
