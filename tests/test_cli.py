@@ -184,7 +184,9 @@ def test_a_long_page_flows_on_and_loses_no_word(fairycraft, tmp_path):
         ("models get nothing", "no model called"),
     ],
 )
-def test_bad_input_gets_one_message_and_loses_nothing(fairycraft, story, command, message):
+def test_bad_input_gets_one_message_and_loses_nothing(
+    starters, fairycraft, story, command, message
+):
     Path("empty.txt").touch()
     Path("mine.md").write_text("My story.")
     fairycraft("import", story, "--book", "book", "--no-cast")
