@@ -194,6 +194,11 @@ def test_auto_passes_over_what_does_not_fit_but_a_name_is_obeyed(home, add_model
         remove(Catalogue.load()["huge"])
 
 
+def test_an_own_model_that_has_moved_is_listed_as_such(add_models, fairycraft):
+    add_models('[moved]\nrole = "writer"\npath = "gone.gguf"')
+    assert "not at its path" in fairycraft("models")
+
+
 def test_a_non_commercial_model_is_labelled_and_never_recommended(add_models, fairycraft):
     add_models('[nc]\nrole = "writer"\nrepo = "a/b"\nquality = 9\ncommercial = false')
     assert "nc" not in [model.id for model in Catalogue.load().recommended()]
@@ -201,7 +206,13 @@ def test_a_non_commercial_model_is_labelled_and_never_recommended(add_models, fa
 
 
 @pytest.mark.parametrize(
-    ("toml", "message"), [("[x", "cannot be read"), ('[x]\nrole = "cook"', r"\[x\] role")]
+    ("toml", "message"),
+    [
+        ("[x", "cannot be read"),
+        ('[x]\nrole = "cook"', r"\[x\] role"),
+        ('role = "writer"', "role must stand under a heading"),
+        ('[x]\nrole = "writer"\nneeds = ["y"]', r"\[x\] needs y"),
+    ],
 )
 def test_a_mistake_in_models_toml_is_pointed_out(add_models, toml, message):
     add_models(toml)

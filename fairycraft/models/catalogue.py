@@ -163,8 +163,14 @@ def _best(models: Iterable[Model]) -> Model | None:
 def _listed(own: Path, own_text: str) -> dict[str, Model]:
     entries = tomllib.loads(bundled("models.toml").read_text(encoding="utf-8"))
     for id_, changes in tomllib.loads(own_text).items():
+        if not isinstance(changes, dict):
+            raise ValueError(f"{id_} must stand under a heading such as [my-model]")
         entries[id_] = _overlaid(entries.get(id_, {}), changes)
-    return {id_: _parse(id_, entry, own) for id_, entry in entries.items()}
+    models = {id_: _parse(id_, entry, own) for id_, entry in entries.items()}
+    for model in models.values():
+        if unknown := {*model.needs, *model.extras} - models.keys():
+            raise ValueError(f"[{model.id}] needs {min(unknown)}, which is not listed")
+    return models
 
 
 def _overlaid(entry: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

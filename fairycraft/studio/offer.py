@@ -33,6 +33,8 @@ def model_rows(catalogue: Catalogue) -> list[tuple[str, ...]]:
             if in_use or model.fits(catalogue.hardware):
                 return "installed, in use" if in_use else "installed"
             return "installed, but too large to be chosen here"
+        if model.path and not model.present:
+            return "not at its path"
         if model.starter:
             return "fetched when first needed"
         if model in recommended:
