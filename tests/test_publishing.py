@@ -1,12 +1,13 @@
 import re
 import shutil
 import subprocess
+from base64 import b64decode
 from html import unescape
 from zipfile import ZipFile, is_zipfile
 
 import pytest
 from markdown_it import MarkdownIt
-from PIL import Image
+from PIL import ExifTags, Image
 from pypdf import PdfReader
 
 from fairycraft.book import archive
@@ -244,6 +245,38 @@ def test_the_check_names_each_page(book):
     assert missing == "There is no picture yet on page 4."
     assert re.search(r"U\+10FFFD.* on page 3\.", glyph)
     assert "59 dpi on pages 2, 3" in soft
+
+
+@pytest.mark.parametrize("kind", ["pdf", "epub", "html"])
+def test_a_picture_that_is_damaged_inside_is_named_by_its_page(book, publish, tmp_path, kind):
+    folder = book("One.", "Two.", size=(64, 64))
+    file = folder.picture(folder.load().pages[1].picture.file)
+    tables = file.read_bytes().index(b"\xff\xc4") + 4
+    file.write_bytes(file.read_bytes()[:tables] + b"\xff" * 9 + file.read_bytes()[tables + 9 :])
+    with pytest.raises(FairyCraftError, match="picture on page 2 is damaged"):
+        publish(folder, f"out.{kind}")
+    assert not (tmp_path / f"out.{kind}").exists()
+
+
+def test_no_export_for_readers_tells_of_the_camera_or_the_computer(book, publish, tmp_path):
+    folder = book("One.", size=(64, 64))
+    exif = Image.Exif()
+    exif[ExifTags.Base.Artist] = "private"
+    file = folder.picture(folder.load().pages[0].picture.file)
+    Image.new("RGB", (64, 64)).save(file, exif=exif, comment="private", xmp=b"private")
+    with ZipFile(publish(folder, "out.epub")) as epub:
+        contents = list(map(epub.read, epub.namelist()))
+    contents += [publish(folder, f"out.{kind}").read_bytes() for kind in ("pdf", "html")]
+    contents += map(b64decode, re.findall(rb"image/jpeg;base64,([^\"]+)", contents[-1]))
+    for content in contents:
+        assert b"private" not in content
+        assert tmp_path.name.encode() not in content
+
+
+def test_a_pdf_holds_a_picture_as_it_was_kept(book, publish):
+    folder = book("One.", size=(64, 64))
+    kept = folder.picture(folder.load().pages[0].picture.file).read_bytes()
+    assert publish(folder).read_bytes().count(kept) == 1  # though on three pages
 
 
 def test_the_colophon_names_machines_and_a_non_commercial_model(book, publish):

@@ -19,7 +19,7 @@
 #let draw-plate(plate) = {
   let ((x, y, ..), (left, top, width, height)) = (plate.box, plate.image)
   let picture = image(
-    book.files.at(plate.file), alt: plate.alt, width: 100%, height: 100%, fit: "stretch",
+    plate.file + ".pdf", alt: plate.alt, width: 100%, height: 100%, fit: "stretch",
   )
   at(plate.box, clip: true, radius: plate.radius * 1pt, at((left - x, top - y, width, height), picture))
 }

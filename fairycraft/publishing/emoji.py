@@ -3,7 +3,6 @@
 from functools import cache
 from pathlib import Path
 
-
 FAMILY = "FairyCraft Emoji"
 ADVANCE = 1.15
 CREDIT = "Printed emoji are Twemoji, by Twitter, Inc. and other contributors (CC BY 4.0)."

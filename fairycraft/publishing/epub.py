@@ -8,15 +8,17 @@ from pathlib import Path
 from uuid import NAMESPACE_OID, uuid5
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
+from fairycraft.progress import Progress
+from fairycraft.publishing.encoding import encoded, for_screen
 from fairycraft.publishing.fonts import TYPEFACE
 from fairycraft.publishing.leaves import Layout
 from fairycraft.publishing.pdf import first_page
-from fairycraft.publishing.web import for_screen, render
+from fairycraft.publishing.web import render
 
 _SCALE = 2  # pixels to the point
 
 
-def to_epub(layout: Layout, root: Path, files: Mapping[str, Path], identity: str) -> bytes:
+def to_epub(layout: Layout, files: Mapping[str, Path], progress: Progress, identity: str) -> bytes:
     """`identity` is the same for every edition of a book, so that a new one replaces the old."""
     addresses = {name: f"picture-{number}.jpg" for number, name in enumerate(files, 1)}
     filled = partial(
@@ -29,7 +31,7 @@ def to_epub(layout: Layout, root: Path, files: Mapping[str, Path], identity: str
         identifier=uuid5(NAMESPACE_OID, identity),
         modified=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
     )
-    cover = BytesIO(first_page(layout, root, files))
+    cover = BytesIO(first_page(layout, files, progress))
     with ZipFile(content := BytesIO(), "w", ZIP_DEFLATED) as epub:
         epub.writestr("mimetype", "application/epub+zip", ZIP_STORED)
         epub.writestr("META-INF/container.xml", filled("epub/container.xml"))
@@ -38,7 +40,7 @@ def to_epub(layout: Layout, root: Path, files: Mapping[str, Path], identity: str
         for number, leaf in enumerate(layout.leaves, 1):
             epub.writestr(f"book/leaf-{number}.xhtml", filled("epub/leaf.xhtml", leaf=leaf))
         epub.writestr("book/lexend.ttf", TYPEFACE.read_bytes())
-        for name, file in files.items():
-            epub.writestr(f"book/{addresses[name]}", for_screen(file), ZIP_STORED)
+        for name, picture in encoded(for_screen, files, layout, progress):
+            epub.writestr(f"book/{addresses[name]}", picture, ZIP_STORED)
         epub.writestr("book/cover.jpg", for_screen(cover), ZIP_STORED)
     return content.getvalue()

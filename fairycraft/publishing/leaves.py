@@ -102,6 +102,10 @@ class Layout:
     def plates(self) -> Iterator[Plate]:
         return (leaf.plate for leaf in self.wrap + self.leaves if leaf.plate)
 
+    def page_showing(self, file: str) -> int | None:
+        shown = (leaf.page for leaf in self.leaves if leaf.plate and leaf.plate.file == file)
+        return next(filter(None, shown), None)
+
     @property
     def spreads(self) -> list[tuple[Leaf | None, ...]]:
         """The left and the right page of each opening."""

@@ -9,9 +9,10 @@ from typing import Literal, cast
 import typst
 from pydantic_core import to_json
 
-from fairycraft.errors import FairyCraftError
 from fairycraft.paths import asset
+from fairycraft.progress import Progress
 from fairycraft.publishing import emoji, fonts
+from fairycraft.publishing.encoding import encoded, for_print
 from fairycraft.publishing.leaves import LEADING, PARAGRAPH_GAP, Box, Layout, Leaf
 
 
@@ -31,22 +32,22 @@ class _Sheet:
     tint: str | None = None
 
 
-def to_pdf(layout: Layout, root: Path, files: Mapping[str, Path]) -> bytes:
-    """`files` has, for each plate's file, the copy under `root` that is to be printed."""
+def to_pdf(layout: Layout, files: Mapping[str, Path], progress: Progress) -> bytes:
+    """`files` has, for each plate's file, the copy that is to be printed."""
     sheets = _folded(layout) if layout.paper.folded else _single(layout)
-    return _compile(layout, sheets, root, files)
+    return _compile(layout, sheets, files, progress)
 
 
-def to_wrap_cover(layout: Layout, root: Path, files: Mapping[str, Path]) -> bytes:
+def to_wrap_cover(layout: Layout, files: Mapping[str, Path], progress: Progress) -> bytes:
     press = layout.paper.press
     spine = press.spine_extra + press.spine_per_page * len(layout.leaves) if press else 0
     back, front = layout.wrap
-    return _compile(layout, [_side_by_side(layout, back, front, spine)], root, files)
+    return _compile(layout, [_side_by_side(layout, back, front, spine)], files, progress)
 
 
-def first_page(layout: Layout, root: Path, files: Mapping[str, Path]) -> bytes:
+def first_page(layout: Layout, files: Mapping[str, Path], progress: Progress) -> bytes:
     """As a PNG."""
-    return _compile(layout, _single(layout)[:1], root, files, "png")
+    return _compile(layout, _single(layout)[:1], files, progress, "png")
 
 
 def _single(layout: Layout) -> list[_Sheet]:
@@ -83,8 +84,8 @@ def _side_by_side(layout: Layout, left: Leaf, right: Leaf, spine: float = 0) -> 
 def _compile(
     layout: Layout,
     sheets: list[_Sheet],
-    root: Path,
     files: Mapping[str, Path],
+    progress: Progress,
     kind: Literal["pdf", "png"] = "pdf",
 ) -> bytes:
     data = {
@@ -93,21 +94,19 @@ def _compile(
         "families": fonts.FAMILIES,
         "leading": LEADING,
         "paragraph-gap": PARAGRAPH_GAP,
-        "files": {name: file.relative_to(root).as_posix() for name, file in files.items()},
         "sheets": sheets,
     }
     book = to_json(data).decode()
+    plates = (placed.leaf.plate for sheet in sheets for placed in sheet.placed)
+    shown = {plate.file: files[plate.file] for plate in plates if plate}
+    # The scratch folder is all that Typst can read.
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        for name, picture in encoded(for_print, shown, layout, progress):
+            Path(scratch, f"{name}.pdf").write_bytes(picture)
         if fonts.has_emoji(book):
             emoji.write_font(book, Path(scratch, "emoji.ttf"))
         compiler = typst.Compiler(
-            root=root, font_paths=fonts.print_fonts(Path(scratch)), sys_inputs={"book": book}
+            root=scratch, font_paths=fonts.print_fonts(Path(scratch)), sys_inputs={"book": book}
         )
         template = asset("publishing/book.typ").read_bytes()
-        try:
-            return cast("bytes", compiler.compile(template, format=kind))
-        except typst.TypstError as error:
-            raise FairyCraftError(
-                f"The pages could not be drawn: {error.message}. "
-                "If a picture is damaged, paint it again."
-            ) from error
+        return cast("bytes", compiler.compile(template, format=kind))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from fairycraft.book.model import Layout as Arrangement
 from fairycraft.publishing.artwork import Art
@@ -88,7 +89,8 @@ class Compositor:
         sizes = (size for size in self._sizes if size <= limit)
         return next((size for size in sizes if self._fitted(matter, size)), None)
 
-    def _fitted(self, matter: Matter, size: float) -> list[Leaf] | None:
+    @lru_cache(maxsize=20_000)  # noqa: B019 (after an edit, the other pages need no new fitting)
+    def _fitted(self, matter: Matter, size: float) -> Sequence[Leaf] | None:
         art, text = matter.art, matter.text
         if art and not text:
             behind = matter.arrangement == "bleed"

@@ -3,28 +3,26 @@
 from base64 import b64encode
 from collections.abc import Mapping
 from functools import cache
-from io import BytesIO
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from PIL import Image
 
 from fairycraft.paths import asset
+from fairycraft.progress import Progress
+from fairycraft.publishing.encoding import encoded, for_screen
 from fairycraft.publishing.fonts import TYPEFACE
 from fairycraft.publishing.leaves import LEADING, PARAGRAPH_GAP, Layout
 
-_ENOUGH_PIXELS, _MOST_PIXELS = (1000, 1000), (2000, 2000)
 
-
-def to_html(layout: Layout, files: Mapping[str, Path]) -> bytes:
+def to_html(layout: Layout, files: Mapping[str, Path], progress: Progress) -> bytes:
     """Everything in one file."""
-    inline = {name: _inline("image/jpeg", for_screen(file)) for name, file in files.items()}
-    return reader(layout, inline).encode()
+    pictures = encoded(for_screen, files, layout, progress)
+    return reader(layout, {name: _inline("image/jpeg", jpeg) for name, jpeg in pictures})
 
 
 def reader(
     layout: Layout, addresses: Mapping[str, str], back: str = "", preview: bool = False
-) -> str:
+) -> bytes:
     """A preview shows every spread at once. `back` is where Close leads."""
     return render(
         "reader.html",
@@ -37,12 +35,12 @@ def reader(
     )
 
 
-def render(template: str, layout: Layout, **values: object) -> str:
+def render(template: str, layout: Layout, **values: object) -> bytes:
     width, height = layout.paper.size
-    return (
+    pieces = (
         _templates()
         .get_template(template)
-        .render(
+        .generate(
             values,
             layout=layout,
             title=layout.title or "A picture book",
@@ -52,15 +50,8 @@ def render(template: str, layout: Layout, **values: object) -> str:
             paragraph_gap=PARAGRAPH_GAP,
         )
     )
-
-
-def for_screen(file: Path | BytesIO) -> bytes:
-    """The picture as a JPEG that is no larger than a screen needs."""
-    with Image.open(file) as image:
-        image.draft("RGB", _ENOUGH_PIXELS)  # a large JPEG is decoded at half size, which is quick
-        image.thumbnail(_MOST_PIXELS)
-        image.convert("RGB").save(encoded := BytesIO(), "JPEG", quality=88)
-    return encoded.getvalue()
+    # Piece by piece: as one string, a single emoji would make every picture four times its size.
+    return b"".join(map(str.encode, pieces))
 
 
 def _inline(kind: str, content: bytes) -> str:
