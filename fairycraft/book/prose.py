@@ -8,10 +8,11 @@ import sentencex
 SMALL_WORDS = frozenset(
     "a an and as at but by for from in into of on or the to with who that".split()  # noqa: SIM905
 )
+OPENING_QUOTES = ('"', "“", "'", "‘")
+CLOSING_QUOTES = ('"', "”", "'", "’")
 
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 _SENTENCE_END = re.compile(r"""(?<!\bMr)(?<!\bMrs)(?<!\b[DS][rt])[.!?…。！？]["”'’»」)\]]*$""")
-_SPEECH_END = ('"', "”", "'", "’")
 _SPEECH_TAG = re.compile(r"(\w+ ){1,3}(asked|said|cried|shouted|whispered|called|replied)\.")
 
 
@@ -32,22 +33,24 @@ def is_title_case(text: str) -> bool:
 
 def sentences(text: str) -> list[str]:
     """Split `text` so that the parts, joined, are exactly `text`."""
-    parts: list[str] = []
+    groups: list[list[str]] = []
+    has_words = False  # the last group
     for part in sentencex.segment("en", text):
-        if parts and _continues(parts[-1], part):
-            parts[-1] += part
-        else:
-            parts.append(part)
-    return parts
+        if not groups or (has_words and not _continues(groups[-1][-1], part)):
+            groups.append([])
+            has_words = False
+        groups[-1].append(part)
+        has_words |= _WORD.search(part) is not None
+    return list(map("".join, groups))
 
 
 def _continues(sentence: str, part: str) -> bool:
     """Whether `part` is only the tail of `sentence`, as in: “Is it you?” Mia asked."""
-    if not _WORD.search(part) or not _WORD.search(sentence):
+    if not _WORD.search(part):
         return True
     if sentence.endswith("\n"):
         return False
-    after_speech = sentence.rstrip().endswith(_SPEECH_END)
+    after_speech = sentence.rstrip().endswith(CLOSING_QUOTES)
     return part[0].islower() or (after_speech and _SPEECH_TAG.match(part) is not None)
 
 

@@ -26,8 +26,6 @@ _STOP_IN_SPEECH = re.compile(r".+?(?:\b[a-z]{2,}[.!?] (?=[A-Z])|\Z)", re.S)
 _CLAUSE_END = re.compile(r"(?<=[,;:] )")
 _FEW_WORDS = re.compile(r"(?:\S+\s*){1,10}")
 _QUOTE = re.compile(r"""(?P<opens>(?<![\w.,!?;])["“'‘](?=\w))|["”]|(?<=[.,!?;])['’]""")
-_OPENING_QUOTES = ('"', "“", "'", "‘")
-_CLOSING_QUOTES = ('"', "”", "'", "’")
 
 _TIME_PASSES = re.compile(
     r"(?:\w+,? ){0,4}?(?:(?:one|next|that|following|same|second|third|in the|towards?) (?:\w+ )?"
@@ -99,7 +97,8 @@ def _scene_change(before: str, after: str) -> float:
 
     The weights are log odds, fitted on the tuning half of benchmarks/page_breaks.py's tales.
     """
-    talk_is_over = before.endswith(_CLOSING_QUOTES) and not after.startswith(_OPENING_QUOTES)
+    was_speech = before.endswith(prose.CLOSING_QUOTES)
+    talk_is_over = was_speech and not after.startswith(prose.OPENING_QUOTES)
     return (
         0.7 * bool(_TIME_PASSES.match(after))
         + 0.5 * bool(_SETS_A_SCENE.match(after))

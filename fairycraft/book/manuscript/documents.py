@@ -99,19 +99,19 @@ def read_odt(parts: Parts) -> Draft:
     import odfdo
 
     document = odfdo.Document(_zipped(parts))
-    styles = {style.name: style for style in reversed(document.get_styles("paragraph"))}
+    listed = reversed(document.get_styles("paragraph"))
+    styles = {style.name: style for style in listed if isinstance(style, odfdo.Style)}
 
     @cache
     def traits(style_name: str | None) -> frozenset[str]:
         """The names of a paragraph style and its ancestors, and the page breaks they ask for."""
-        style = styles.get(style_name) if style_name else None
-        if not isinstance(style, odfdo.Style):
+        if not style_name or not (style := styles.get(style_name)):
             return frozenset({style_name} if style_name else ())
         found = {key for key, value in (style.get_properties() or {}).items() if value == "page"}
         if style.get_attribute_string("style:master-page-name"):
             found.add("fo:break-before")
         parent = style.get_attribute_string("style:parent-style-name")
-        return traits(parent) | found | {str(style_name)}
+        return traits(parent) | found | {style_name}
 
     def text_of(element: odfdo.Element) -> str:
         if element.tag in _ODT_NOT_STORY:

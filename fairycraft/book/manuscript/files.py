@@ -67,7 +67,12 @@ def read_text(path: Path) -> str:
             f"{path.name} is not plain text, whatever its name says. "
             "Open it in the program that made it and save it as plain text (UTF-8)."
         )
-    return _LINE_END.sub("\n", data.decode(encoding))
+    try:
+        return _LINE_END.sub("\n", data.decode(encoding))
+    except UnicodeDecodeError as error:
+        raise FairyCraftError(
+            f"{path.name} is damaged or cut short. Copy it again from the original."
+        ) from error
 
 
 def _read_typed(read: Callable[[str], Draft], text: str, name: str) -> Draft:

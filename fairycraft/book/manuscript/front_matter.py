@@ -60,7 +60,7 @@ def without_gutenberg(draft: Draft) -> Draft:
 def _is_narrative(block: str) -> bool:
     words = prose.words(block)
     in_lower_case = sum(word.islower() and word not in prose.SMALL_WORDS for word in words)
-    is_speech = block.lstrip().startswith(('"', "“", "'", "‘")) and in_lower_case > 0
+    is_speech = block.lstrip().startswith(prose.OPENING_QUOTES) and in_lower_case > 0
     return (is_speech or in_lower_case >= max(2, len(words) / 4)) and not _IMPRINT.search(block)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 from zipfile import ZipInfo
 
+from fairycraft.book import prose
 from fairycraft.errors import FairyCraftError
 
 MOST_TEXT_MB = 20  # a text file
@@ -16,7 +17,7 @@ MOST_LETTERS = 3_000_000
 MOST_WORDS = 300_000
 MOST_LINES = 100_000
 LONGEST_WORD = 5_000  # room for a paragraph of Chinese, which has no spaces
-MOST_MARKS = 50_000  # that may be Markdown's
+MOST_MARKS = 50_000  # that open a quotation, and as many that may be Markdown's
 DEEPEST_QUOTE = 20
 
 _DIVIDE = "Split it into several books."
@@ -44,11 +45,11 @@ def check_xml(name: str, parts: Collection[bytes]) -> None:
 
 
 def check_text(name: str, text: str) -> None:
-    words = text.split(maxsplit=MOST_WORDS)
-    _count(name, len(words), MOST_WORDS, "words", _DIVIDE)
     _count(name, len(text), MOST_LETTERS, "characters", _DIVIDE)
+    _count(name, len(prose.words(text)), MOST_WORDS, "words", _DIVIDE)
     _count(name, sum(map(text.count, "\n\f\u2028")), MOST_LINES, "lines", _DIVIDE)
-    longest = max(map(len, words), default=0)
+    _count(name, sum(map(text.count, "“‘«„(")), MOST_MARKS, "quotations and asides", _DIVIDE)
+    longest = max(map(len, text.split()), default=0)
     _count(name, longest, LONGEST_WORD, "characters without a space", "Break them into lines.")
 
 
