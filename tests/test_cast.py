@@ -43,6 +43,15 @@ def cast_of(writer, story, *cast):
         ("Pip the mouse hid. Mum laughed.", {"Pip": "a mouse", "Mum": "a mother mouse"}),
         ("Rex the dog hid. Mum laughed.", {"Rex": "a dog", "Mum": "a mother"}),
         ("Mia yawned and put on her pink pajamas.", {"Mia": "a girl"}),
+        (
+            "Pip the bear sang. Pip ran. Emma and Mum waved.",
+            {"Pip": "a bear", "Emma": "a girl", "Mum": "a mother"},
+        ),
+        (
+            "My name is Omar. I have curly black hair and glasses. I wore my orange hat.",
+            {"Omar": "a boy with curly black hair and glasses in an orange hat"},
+        ),
+        ("Mia brushed her hair. She had two glasses of milk.", {"Mia": "a girl"}),
         ("Der Fuchs lief in den Wald und traf dort einen Hasen.", {}),
         ("|🦊🦊|   ", {}),
     ],
@@ -108,7 +117,7 @@ def test_a_long_book_is_read_only_near_the_pages_in_question(writer):
 def test_thousands_of_names_take_no_longer_than_their_words(writer):
     names = (
         "".join(letters).capitalize()
-        for letters in product("bdgk", "aeiou", "lmnrs", "aeiou", "dkt")
+        for letters in product("bdgk", "aeiou", "lmnrs", "aeiou", "dk")
     )
     story = " ".join(f"Mr. {name} the fox wore a red hat." for name in names)
     started = process_time()

@@ -83,6 +83,8 @@ def test_things_are_objects_even_outside_the_word_lists(writer):
     [
         ("Mia climbed a tree. The Fox was afraid.", "Mia", "climbing a tree", "calm"),
         ("Mia sat down. In terror the Fox climbed a tree.", "Fox", "climbing a tree", "afraid"),
+        ("Mia climbed a tree and cried.", "Mia", "climbing a tree", "sad"),
+        ('Mia climbed a tree. "Look!" she cried.', "Mia", "climbing a tree", "calm"),
         ("Mia sat. Climbing a tree, the Fox grinned.", "Fox", "climbing a tree", "happy"),
         ("Mia saw the Fox. They climbed a tree.", "Mia", "climbing a tree alongside Fox", "calm"),
         ("Mia had pebbles. She dropped them in a jug.", "Mia", "dropping pebbles in a jug", "calm"),
@@ -113,6 +115,7 @@ def test_a_thing_keeps_its_colour(writer):
         ("Mia played in the park.|Mia put a coin under her pillow.", "bedroom", "clear"),
         ("Mia played in the park.|Mia landed on the moon.", "moon", "clear"),
         ("Mia played in the park.|Mia waved to the moon.", "park", "clear"),
+        ("Mia sat in the kitchen.|Mia ran outside.", "outdoors", "clear"),
         ("Mia stood in the rain in the park.|Mia kicked a ball.", "park", "rain"),
         ("Mia stood in the rain in the park.|Mia danced in the kitchen.", "kitchen", "clear"),
     ],

@@ -1,32 +1,60 @@
 """Saying once, for every picture, what a character looks like."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from fairycraft.writing.picture_prompt import counted, with_article
 from fairycraft.writing.reading.mentions import Mention
 from fairycraft.writing.reading.phrases import Phrase
 from fairycraft.writing.reading.roles import Role
-from fairycraft.writing.reading.story_words import gender, list_of
+from fairycraft.writing.reading.story_words import gender, list_of, listed
 
 _WEARING = {"wear", "in", "on"}  # "wore a hat", "dressed in a hat", "put on a hat"
+_HAVING = {"have", "with", "wear", "and"}  # "had red hair and glasses"
 _WEARERS_REACH = 7  # words before a garment
 
 
-def clothes_worn(phrases: Sequence[Phrase], mentions: Sequence[Mention]) -> dict[Role, str]:
-    """The first garment that each character wears, as fully as the story ever describes it."""
-    garments = [phrase for phrase in phrases if phrase.sort == "garment" and phrase.head.is_real]
-    first_looks = {garment.noun: garment.looks for garment in garments[::-1] if garment.looks}
-    mention_at = {(id(one.phrase.page), one.phrase.start): one for one in mentions}
-    clothes: dict[Role, str] = {}
-    for garment in garments:
-        earlier = ((id(garment.page), garment.start - back) for back in range(_WEARERS_REACH))
-        if not (wearer := next(filter(None, map(mention_at.get, earlier)), None)):
-            continue
+class Outfits:
+    """What the story says that each character wears, and has by way of hair or glasses."""
+
+    def __init__(self, phrases: Sequence[Phrase], mentions: Sequence[Mention]) -> None:
+        self._mention_at = {(id(one.phrase.page), one.phrase.start): one for one in mentions}
+        self._garments: dict[Role, str] = {}
+        self._features: defaultdict[Role, dict[str, str]] = defaultdict(dict)  # by noun
+        narrated = [phrase for phrase in phrases if phrase.head.is_real]
+        first_looks = {phrase.noun: phrase.looks for phrase in narrated[::-1] if phrase.looks}
+        for phrase in narrated:
+            if phrase.sort == "garment":
+                self._note_garment(phrase, phrase.looks or first_looks.get(phrase.noun, []))
+            elif phrase.head.lower in listed("scenery", "features"):
+                self._note_feature(phrase)
+
+    def of(self, role: Role) -> str:
+        """Such as "with red hair in a blue coat". Only the first garment is told."""
+        features, garment = " and ".join(self._features[role].values()), self._garments.get(role)
+        return " ".join(
+            filter(None, [features and f"with {features}", garment and f"in {garment}"])
+        )
+
+    def _note_garment(self, garment: Phrase, looks: Sequence[str]) -> None:
         is_worn = garment.before().lemma in _WEARING and garment.determiner != "the"
-        looks = garment.looks or first_looks.get(garment.noun, [])
-        if is_worn or (looks and wearer.phrase.owns(garment)):
-            clothes.setdefault(wearer.role, counted(" ".join([*looks[-2:], garment.head.lower])))
-    return clothes
+        wearer = self._just_before(garment)
+        if wearer and (is_worn or (looks and wearer.phrase.owns(garment))):
+            worn = counted(" ".join([*looks[-2:], garment.head.lower]))
+            self._garments.setdefault(wearer.role, worn)
+
+    def _note_feature(self, feature: Phrase) -> None:
+        owner = self._just_before(feature)
+        if not owner or (feature.noun == "hair" and not feature.looks):
+            return
+        is_theirs = feature.before().lemma in _HAVING or owner.phrase.owns(feature)
+        if is_theirs and feature.after().lower != "of":  # not "glasses of milk"
+            told = counted(" ".join([*feature.looks[-2:], feature.head.lower]))
+            self._features[owner.role].setdefault(feature.noun, told)
+
+    def _just_before(self, phrase: Phrase) -> Mention | None:
+        earlier = ((id(phrase.page), phrase.start - back) for back in range(_WEARERS_REACH))
+        return next(filter(None, map(self._mention_at.get, earlier)), None)
 
 
 def narrators_pronoun(story: Sequence[Phrase]) -> str:
@@ -39,7 +67,7 @@ def narrators_pronoun(story: Sequence[Phrase]) -> str:
     return ""
 
 
-def description(role: Role, part: Sequence[Phrase], clothes: str) -> str:
+def description(role: Role, part: Sequence[Phrase], outfit: str) -> str:
     named = [p for p in (role.introduction, *part) if p and not p.pronoun and not p.head.spoken]
     own = named[:1] + [phrase for phrase in named if phrase.is_capitalised]
     looks = next((phrase.looks for phrase in own if phrase.looks), [])[-2:]
@@ -55,8 +83,7 @@ def description(role: Role, part: Sequence[Phrase], clothes: str) -> str:
     if role.group:
         return words
     is_unique = role.noun in ("sun", "moon", "wind")
-    worn = f" in {clothes}" if clothes else ""
-    return (f"the {words}" if is_unique else with_article(words)) + worn
+    return f"{f'the {words}' if is_unique else with_article(words)} {outfit}".strip()
 
 
 def _with_sex(nouns: list[str], role: Role, part: Sequence[Phrase]) -> list[str]:

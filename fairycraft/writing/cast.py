@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from fairycraft.book.model import Book, Character, Page
 from fairycraft.progress import Progress
-from fairycraft.writing.appearance import clothes_worn, description, narrators_pronoun
+from fairycraft.writing.appearance import Outfits, description, narrators_pronoun
 from fairycraft.writing.reading.families import Families
 from fairycraft.writing.reading.gathering import gather_roles
 from fairycraft.writing.reading.mentions import Listener
@@ -51,7 +51,7 @@ def find_cast(
 
     families = Families(mentions, busiest_first(roles))
     _settle_species(writer, roles, parts, phrases, families, progress)
-    clothes = clothes_worn(phrases, mentions)
+    outfits = Outfits(phrases, mentions)
     cast = []
     for role in _distinct(roles):
         member = role.member or Character(name=role.name)
@@ -59,7 +59,7 @@ def find_cast(
             member = member.but(kind=kind_of(writer, role.noun, progress), group=role.group)
         if not member.description:
             aliases = dict.fromkeys([*member.aliases, *role.names[1:], *families.aliases(role)])
-            look = description(role, parts[role], clothes.get(role, ""))
+            look = description(role, parts[role], outfits.of(role))
             member = member.but(aliases=tuple(aliases), description=look)
         cast.append(member)
     return tuple(cast)

@@ -32,7 +32,7 @@ _WEATHERS: dict[Weather, str] = {
     "snow": "in the snow",
     "wind": "in windy weather",
 }
-_WITHOUT_ARTICLE = {"": "", "home": "at home", "space": "in space"}
+_WITHOUT_ARTICLE = {"": "", "home": "at home", "space": "in space", "outdoors": "outdoors"}
 _NUMBERS = {2: "two", 3: "three"}
 _NOBODY = "a quiet scene"
 # What gives way when a painter reads too little, the least missed first.

@@ -26,8 +26,7 @@ _BATCH = 32  # pages: a whole picture book
 _PAGES_REMEMBERED = 30
 _MOST_THINGS = 3
 _PAGE_LETTERS = 2000  # of a page, read for cues
-_PAGE_BYTES = 900  # of a page, shown to the model; a token is at least a byte
-_BEFORE_WORDS = 20
+_PAGE_TOKENS, _BEFORE_TOKENS = 200, 24  # of a page and of the one before, shown to the model
 
 
 def plan_scenes(
@@ -155,20 +154,18 @@ def _longest_answer(choices: Choices) -> int:
 def _prompt(writer: Writer, book: Book, index: int) -> Tokens:
     page = book.pages[index]
     earlier = book.pages[index - 1].text if index and not page.own_prompt else ""
-    before = " ".join(earlier.split()[-_BEFORE_WORDS:])
     turns = []
     for example in _instructions()["examples"]:
         turns += [_question(example["before"], example["page"]), json.dumps(example["plan"])]
-    question = _question(before, page.own_prompt or page.text)
+    question = _question(
+        writer.vocabulary.last(" ".join(earlier.split()), _BEFORE_TOKENS),
+        writer.vocabulary.first(" ".join((page.own_prompt or page.text).split()), _PAGE_TOKENS),
+    )
     return writer.vocabulary.chat(_instructions()["system"], [*turns, question])
 
 
 def _question(before: str, page: str) -> str:
-    return f"Before: {_clipped(before, _PAGE_BYTES // 4)}\nPage: {_clipped(page, _PAGE_BYTES)}"
-
-
-def _clipped(text: str, size: int) -> str:
-    return " ".join(text.split()).encode(errors="replace")[:size].decode(errors="ignore")
+    return f"Before: {before}\nPage: {page}"
 
 
 @cache

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import islice
 
 from fairycraft.book.model import Kind
 from fairycraft.paths import asset_table
@@ -17,7 +18,7 @@ _PEOPLE = {"he": ["boy", "man"], "she": ["girl", "woman"], "": ["boy", "girl", "
 _KINDS: dict[str, Kind] = {"person": "person", "relative": "person", "animal": "animal"}
 _CONCRETE = 3.5  # in log-odds; better nothing than a wrong object
 _MOST_SPECIES = 6
-_EXCERPT_SENTENCES = 4
+_EXCERPT_SENTENCES, _EXCERPT_TOKENS = 4, 300
 _SENTENCE_REACH = 30  # words on either side of a name
 
 
@@ -48,9 +49,9 @@ def species_of(
     """The person, or animal of the story, with which the model ends "In this story, Peter is"."""
     options = _possible_species(role, part, roles, story)
     narrated = (_sentence(phrase) for phrase in part if not phrase.head.spoken)
-    excerpt = list(dict.fromkeys(narrated))[:_EXCERPT_SENTENCES]
+    excerpt = " ".join(islice(dict.fromkeys(narrated), _EXCERPT_SENTENCES))
     prompt = writer.vocabulary.document(
-        f"{' '.join(excerpt)}\n\nIn this story, {role.name[:99]} is"
+        f"{writer.vocabulary.first(excerpt, _EXCERPT_TOKENS)}\n\nIn this story, {role.name[:99]} is"
     )
     endings = [f" {with_article(option)}" for option in options]
     scores = writer.likelihoods([prompt] * len(options), endings, progress)
@@ -87,6 +88,8 @@ def _possible_species(
     people = _PEOPLE[gender(role.marks)]
     if role.marks & (listed("people", "titles") | {"old"}):
         people = people[len(people) // 2 :]
+    elif role.narrates:
+        people = people[: len(people) // 2]
     # Where the story has a Fox, or Mia meets one, she is not that fox.
     taken = {other.noun for other in roles if other.name.lower() == other.noun}
     sentences = set(map(_sentence, part[:_EXCERPT_SENTENCES]))
@@ -105,4 +108,4 @@ def _sentence(phrase: Phrase) -> str:
     while end < min(len(page), phrase.end + _SENTENCE_REACH) and page[end - 1].text not in ".!?":
         end += 1
     words = (word.text if word.tag in (".", "POS") else f" {word.text}" for word in page[start:end])
-    return "".join(words).strip().encode(errors="replace")[:400].decode(errors="ignore")
+    return "".join(words).strip()

@@ -10,7 +10,7 @@ from fairycraft.painting.sightings import remembered
 
 Entry = TypeVar("Entry", bound=Named)
 
-_POSSESSIVE_OR_AGE = re.compile(r"\w+['’]s\b|years?[ -]old")
+_POSSESSIVE_OR_AGE = re.compile(r"\b\w+['’]s\b|years?[ -]old")
 _QUALIFIER = re.compile(
     r",|\b(?:in|with|wearing|who|that|on|at|by|near|from|of|and|named|called)\b"
 )

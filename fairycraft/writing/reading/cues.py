@@ -60,6 +60,8 @@ class Continuity:
         present, doubtful = self._presence(page, mentions)
         felt = setting.feelings_of(page)
         places = setting.places_of(page, literal=self._literal, is_first=not self._place)
+        if not places and setting.is_indoors(self._place) and _goes(page, "outside", "outdoors"):
+            places = ["outdoors"]
         last_place, self._place = self._place, places[-1] if places else self._place
         if setting.is_indoors(self._place):
             self._weather.forget()
@@ -90,7 +92,7 @@ class Continuity:
         present, doubtful = _shown(page, mentions, self._on_stage, self._listener)
         is_alone, had_parted = len(present) < 2, self._has_parted
         self._on_stage = present + doubtful if is_alone else present
-        self._has_parted = _shows_a_parting(page) or (had_parted and is_alone)
+        self._has_parted = _goes(page, "away", "back", "off", "home") or (had_parted and is_alone)
         return present, [] if had_parted else doubtful
 
     def _things(self, page: Reading, props: Sequence[Phrase]) -> list[str]:
@@ -168,9 +170,9 @@ def _shown(
     return present, doubtful[: min(2, MOST_CHARACTERS - len(present))] if page.words else []
 
 
-def _shows_a_parting(page: Reading) -> bool:
+def _goes(page: Reading, *ways: str) -> bool:
     return any(
-        verb.is_real and verb.lemma in _GOING and way.lower in ("away", "back", "off", "home")
+        verb.is_real and verb.lemma in _GOING and way.lower in ways
         for verb, way in pairwise(page.words)
     )
 
@@ -181,5 +183,7 @@ def _props(page: Reading, mentions: Sequence[Mention]) -> list[Phrase]:
     return [
         phrase
         for phrase in page.phrases
-        if not (phrase in cast or list_of("weathers", phrase.noun) or list_of("times", phrase.noun))
+        if phrase not in cast
+        if phrase.sort == "toy"
+        or not any(list_of(sky, phrase.noun) for sky in ("weathers", "times"))
     ]

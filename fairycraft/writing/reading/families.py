@@ -10,7 +10,7 @@ from fairycraft.writing.reading.story_words import agree, list_of
 
 class Families:
     def __init__(self, mentions: Sequence[Mention], roles: Sequence[Role]) -> None:
-        """`roles` has the main character first."""
+        """`roles` has the busiest first."""
         self._roles = roles
         self._heads: dict[Role, Role] = {}  # of those whom the story calls "her mother"
         self._relations: dict[Role, str] = {}
@@ -18,8 +18,9 @@ class Families:
             if owner.phrase.owns(owned.phrase) and owned.phrase.sort == "relative":
                 self._heads.setdefault(owned.role, owner.role)
                 self._relations.setdefault(owned.role, owned.phrase.noun)
-        # A plain "Mum" belongs to the story's first family, or else to its hero.
-        self._first_head = next(iter([*self._heads.values(), *filter(_is_a_hero, roles[:1])]), None)
+        # A plain "Mum" belongs to the story's first family, or else to its hero: a person, if any.
+        heroes = sorted(filter(_is_a_hero, roles), key=lambda role: role.sort in ("animal", "toy"))
+        self._first_head = next(iter([*self._heads.values(), *heroes]), None)
 
     def share_species(self, role: Role) -> None:
         """A rabbit's mother is a rabbit, and is Mrs. Rabbit if the story has one."""

@@ -16,6 +16,7 @@ _NAMING = {"called", "named", ", called", ", named", "--", "—"}
 _NAMING |= {"is called", "was called", "is named", "was named"}
 _CHRISTENING = re.compile(r"(?:\S+ ){1,4}(?:called|named) (?:him|her|it)")  # ". She named him"
 _BEING = {"is", "was", "are", "were", ", who was", ", who is", ", who were", ", who are"}
+_INTRODUCING_ONESELF = ("my name is", " i am", " i 'm", "i am called")
 _FILLERS = {"nothing", "but", "only", "really", "just", "also"}
 _LISTING = {",", "and", ", and"}
 _NARRATOR_SHARE = 0.1  # of all subjects; an author who says "I" now and then is no character
@@ -48,8 +49,17 @@ def gather_roles(
     subjects = [phrase for phrase in phrases if phrase.verb and phrase.head.is_real]
     own = sum(phrase.pronoun == "i" for phrase in subjects)
     if own > _NARRATOR_SHARE * len(subjects) and not troupe.narrators:
-        troupe.file(Role([NARRATOR], "child"))
+        named = (role for name in filter(_is_own_name, nouns) for role in listener.meant_by(name))
+        narrator = next(named, Role([], "child"))
+        narrator.names.append(NARRATOR)
+        troupe.file(narrator)
     return troupe
+
+
+def _is_own_name(name: Phrase) -> bool:
+    """As in "My name is Omar" and "I'm Omar"."""
+    lead = " ".join(name.before(distance).lower for distance in (3, 2, 1))
+    return name.is_proper and not name.head.spoken and lead.endswith(_INTRODUCING_ONESELF)
 
 
 def _names_a_species(phrase: Phrase) -> bool:

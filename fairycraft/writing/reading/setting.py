@@ -55,12 +55,19 @@ def feelings_of(page: Reading) -> dict[int, str]:
     for index, word in enumerate(page.words):
         # "I am so tired!" counts, but not "Will you play?"
         is_felt = not word.imagined and (not word.spoken or word.tag in ("JJ", "VBN"))
-        # Whoever "cried" may only have called out.
-        weeps = word.lower == "cry" and page.words[index - 1].tag == "TO"
-        feeling = "sad" if weeps else _sign("feelings", word)
+        feeling = "sad" if _weeps(page.words, index) else _sign("feelings", word)
         if feeling and is_felt and _is_affirmed(page.words, index):
             felt[index] = feeling
     return felt
+
+
+def _weeps(words: Sequence[Word], index: int) -> bool:
+    """Whoever "cried" beside a quotation has only called out."""
+    if words[index].lemma != "cry" or not words[index].is_verb:
+        return False
+    ends_sentence = all(word.text in ".!" for word in words[index + 1 : index + 2])
+    follows_speech = any(word.text == '"' for word in words[max(0, index - 4) : index])
+    return words[index - 1].tag == "TO" or (ends_sentence and not follows_speech)
 
 
 def latest_last(signs: Sequence[str]) -> list[str]:
