@@ -140,6 +140,7 @@ def with_request(**changes):
             for name in (PICTURE, PORTRAIT, BOOK.cast[0].lock.learned["tiny"])
             for path in (f"../{name}", f"/{name}", f"..\\{name}", f"C:{name}", "a" * 300 + name)
         ),
+        STORED.replace(f'"{PORTRAIT}"', ",".join([f'"{PORTRAIT}"'] * 6)),
         STORED.replace(".safetensors", ".pkl"),
         with_request(mask="../../a.png"),
         *(with_request(size=size) for size in ([0, 0], [-5, -5], [1, 10**9])),

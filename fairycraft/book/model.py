@@ -12,6 +12,7 @@ from fairycraft.errors import FairyCraftError
 
 FORMAT = 1
 MOST_PAGES = 2000
+MOST_PHOTOS = 5
 YOUNGEST, USUAL_AGE, OLDEST = 2, 6, 12
 USUAL_PAGES = 8
 USUAL_CYCLES, MOST_CYCLES = 3, 8
@@ -55,8 +56,10 @@ class Frozen(BaseModel):
 class Lock(Frozen):
     """A character's likeness: crops of photos, and what was measured and learned from them."""
 
-    portraits: tuple[FileName, ...] = Field(min_length=1)  # a face, or a whole pet or toy
-    bodies: tuple[FileName, ...] = ()  # wider crops, which show build and clothes
+    # A face, or a whole pet or toy.
+    portraits: tuple[FileName, ...] = Field(min_length=1, max_length=MOST_PHOTOS)
+    # Wider crops, which show build and clothes.
+    bodies: tuple[FileName, ...] = Field(default=(), max_length=MOST_PHOTOS)
     learned: dict[str, TokenFile] = Field(default_factory=dict)  # by the painter's id
     preview: FileName | None = None
     skin: Colour | None = None  # None when the photos are black and white
