@@ -16,7 +16,7 @@ from PIL import Image
 
 from fairycraft.book import archive
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Page
+from fairycraft.book.model import Book, Page, Picture
 from fairycraft.errors import FairyCraftError, explain
 from fairycraft.progress import Progress
 from fairycraft.studio import characters, own_pictures, pages, shelf
@@ -269,6 +269,17 @@ def test_a_picture_on_its_way_into_the_book_is_not_tidied_away(folder):
         folder.release()
     book = folder.load()
     assert (book.title, folder.picture(book.pages[3].chosen).exists()) == ("Meanwhile", True)
+
+
+def test_an_old_book_json_put_back_by_hand_costs_no_newer_picture(folder):
+    old, page = folder.file.read_bytes(), folder.load().pages[0]
+    newer = Picture(file=folder.add_picture(Image.new("L", (8, 8))), request=None, label="")
+    folder.change_page(page.id, lambda page: page.showing(newer))
+    folder.release()
+    folder.file.write_bytes(old)
+    folder.change(lambda book: book.but(title="Going on"))
+    folder.release()
+    assert folder.picture(newer.file).exists()
 
 
 def test_the_crops_of_a_lock_that_crashed_go_when_the_book_is_next_opened(folder):

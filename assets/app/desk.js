@@ -141,6 +141,7 @@ export function start(element, server, upload) {
       draw(fresh);
       return fresh.jobs.some((job) => !job.finished);
     } catch (error) {
+      if (!view) parts.title.textContent = "This book has not opened";
       fail(error);
       return false;
     }

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import atexit
-import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -90,6 +89,7 @@ class BookFolder:
             before = self.load()
             book = edit(before).without_lost_locks()
             if book != before:
+                claims.note(self.path, map(stem, before.files - book.files))
                 self._save(book)
                 self._erase_portraits(before.portrait_files - book.portrait_files)
         return book
@@ -167,7 +167,7 @@ class BookFolder:
         The last process to leave tidies them away; after a crash, the next to arrive does.
         """
         self._require_book()
-        if not os.path.lexists(claims.own(self.path)):
+        if not claims.is_staked(self.path):
             if claims.every(self.path):
                 self._tidy()
             claims.stake(self.path)
@@ -199,13 +199,14 @@ class BookFolder:
             # Listed first: whoever made one of these had put in a claim before.
             files, found = contents.made_files(self.path), claims.every(self.path)
             if claims.living(self.path) - {leaving}:
-                found = [claim for claim in found if claim == leaving]
-            else:
-                book = self.load()
-                named = set(map(stem, book.picture_files | book.portrait_files))
-                for file, owner in files.items():
-                    if owner not in named or file.name.startswith("."):
-                        file.unlink()
+                if leaving:
+                    claims.hand_over(leaving)
+                return
+            loose = {name for claim in found for name in claims.noted(claim)}
+            loose -= set(map(stem, self.load().files))
+            for file, owner in files.items():
+                if owner in loose or file.name.startswith("."):
+                    file.unlink()
             for claim in found:
                 contents.remove(claim)
 
@@ -266,6 +267,7 @@ class BookFolder:
     @contextmanager
     def _adding(self, file: Path) -> Iterator[Path]:
         self.claim()
+        claims.note(self.path, [stem(file.name)])
         file.parent.mkdir(exist_ok=True)
         with replacing(file) as scratch:
             yield scratch

@@ -258,6 +258,10 @@ class Book(Frozen):
     def portrait_files(self) -> set[str]:
         return {name for member in self.cast if member.lock for name in member.lock.files}
 
+    @property
+    def files(self) -> set[str]:
+        return self.picture_files | self.portrait_files
+
     def without_lost_locks(self) -> Self:
         """A picture's request holds its figures' locks, which must not outlive the cast's."""
         portraits = self.portrait_files
