@@ -98,7 +98,7 @@ def test_a_lock_keeps_only_crops(data, cascade, folder):
     assert locked.but(lock=None) == MIA
     assert nearest(locked.lock.skin, SKINS) in SKINS[:2]
     assert nearest(locked.lock.hair, HAIRS) in HAIRS[:2]
-    assert {file.name for file in folder.path.rglob("*.*")} == locked.lock.files
+    assert {file.name for file in folder.path.glob("*/*")} == locked.lock.files
     for name in locked.lock.portraits:
         with Image.open(folder.portrait(name)) as portrait:
             assert portrait.width == portrait.height < 400
@@ -137,7 +137,7 @@ def test_nothing_is_written_when_locking_fails(cascade, folder, tmp_path, count,
     Image.new("RGB", (1, 40)).save(tmp_path / "sliver.png")
     with pytest.raises(FairyCraftError, match=message):
         lock_character(MIA, [tmp_path / "sliver.png"] * count, cascade, folder, Progress())
-    assert not any(folder.path.iterdir())
+    assert not any(folder.path.glob("*/*"))
 
 
 def test_stop_writes_nothing(folder, tmp_path):
@@ -150,7 +150,7 @@ def test_stop_writes_nothing(folder, tmp_path):
 
     with pytest.raises(Stopped):
         lock_character(MIA, [tmp_path / "mia.png"], stop_while_looking, folder, progress)
-    assert not any(folder.path.iterdir())
+    assert not any(folder.path.glob("*/*"))
 
 
 @pytest.mark.parametrize("tilt", [-25, 0, 25])

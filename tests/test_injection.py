@@ -154,6 +154,17 @@ def test_the_best_cycle_is_kept(cast, injected, colours, kept):
     assert not painter.colours
 
 
+def test_cycles_are_checked_on_sketches_and_the_one_kept_is_decoded_in_full(cast, injected):
+    class Sketching(Scripted):
+        sketches = True
+
+        def sketch(self, latents):
+            return self.decode(latents // 2)
+
+    after = injected(Sketching(["#c04040", "black"]), cast[:1], unless_black, cycles=2)
+    assert after.getpixel((72, 56)) == (192, 64, 64)
+
+
 def test_a_cycle_goes_on_from_the_last_one_kept(cast, injected):
     painter = Scripted(["#c04040", "black", "red"])
     injected(painter, cast[:1], unless_black, cycles=3)

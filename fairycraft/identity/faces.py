@@ -1,9 +1,9 @@
 """Finding faces, in photos and in paintings."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from math import cos, dist, radians, sin, sqrt
+from math import sqrt
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -16,9 +16,6 @@ from fairycraft.models.loading import loading
 Plane = NDArray[np.float64]
 
 _SEARCH_PIXELS = 800  # the longest side of the copy that is searched
-_CASCADE_WINDOW = 24
-_CASCADE_TILTS = (-28, -14, 0, 14, 28)  # degrees; the cascade itself knows only upright faces
-_FEWEST_VOTES = 14
 
 
 class Box(NamedTuple):
@@ -29,7 +26,11 @@ class Box(NamedTuple):
 
     @classmethod
     def square(cls, x: float, y: float, side: float) -> "Box":
-        return cls(x - side / 2, y - side / 2, x + side / 2, y + side / 2)
+        return cls.around(x, y, side / 2, side / 2)
+
+    @classmethod
+    def around(cls, x: float, y: float, across: float, down: float) -> "Box":
+        return cls(x - across, y - down, x + across, y + down)
 
     @property
     def centre(self) -> tuple[float, float]:
@@ -58,6 +59,11 @@ class Box(NamedTuple):
         x, y = self.centre
         return (columns - x) / self.side, (rows - y) / self.side
 
+    def remoteness(self, size: tuple[int, int]) -> Plane:
+        """For each pixel: 0 in the middle of the oval that the box holds, and 1 on its rim."""
+        across, down = (2 * self.side * plane for plane in self.offsets(size))
+        return np.hypot(across / (self.right - self.left), down / (self.bottom - self.top))
+
 
 class FaceFinder(Protocol):
     def __call__(self, image: Image.Image) -> list[Box]:
@@ -65,8 +71,11 @@ class FaceFinder(Protocol):
 
 
 def load_face_finder(model: Model) -> FaceFinder:
-    has_weights = model.path or model.url or model.repo
-    return partial(_find, _retinaface(model) if has_weights else _cascade())
+    if model.path or model.url or model.repo:
+        return partial(_find, _retinaface(model))
+    from fairycraft.identity.cascade import Cascade
+
+    return partial(_find, Cascade())
 
 
 def _find(detect: Callable[[Image.Image], list[Box]], image: Image.Image) -> list[Box]:
@@ -97,52 +106,3 @@ def _retinaface(model: Model) -> Callable[[Image.Image], list[Box]]:
         return [Box(*row[:4].tolist()) for row in network.detect_faces(image)]
 
     return detect
-
-
-def _cascade() -> Callable[[Image.Image], list[Box]]:
-    from skimage import data, feature
-
-    cascade = feature.Cascade(data.lbp_frontal_face_cascade_filename())
-
-    def hits(grey: Image.Image, tilt: int) -> Iterator[Box]:
-        windows = cascade.detect_multi_scale(
-            np.asarray(grey.rotate(tilt, Image.Resampling.BILINEAR)),
-            scale_factor=1.12,
-            step_ratio=1.1,
-            min_size=(_CASCADE_WINDOW, _CASCADE_WINDOW),
-            max_size=(min(grey.size), min(grey.size)),
-            min_neighbor_number=1,
-            intersection_score_threshold=1,  # ungrouped, since its grouping drops the counts
-        )
-        turn = complex(cos(radians(tilt)), sin(radians(tilt)))
-        middle = complex(*grey.size) / 2
-        for window in windows:
-            side = window["width"]
-            centre = (complex(window["c"] + side / 2, window["r"] + side / 2) - middle) * turn
-            yield Box.square((centre + middle).real, (centre + middle).imag, side)
-
-    def detect(image: Image.Image) -> list[Box]:
-        if min(image.size) <= _CASCADE_WINDOW:
-            return []
-        grey = image.convert("L")
-        return _agreed([hit for tilt in _CASCADE_TILTS for hit in hits(grey, tilt)])
-
-    return detect
-
-
-def _agreed(hits: list[Box]) -> list[Box]:
-    """A face is hit at many neighbouring places, sizes and tilts; clutter only by chance."""
-    centres = np.array([complex(*hit.centre) for hit in hits])
-    sides = np.array([hit.side for hit in hits])
-
-    def crowd(hit: Box) -> NDArray[np.bool_]:
-        near = abs(centres - complex(*hit.centre)) < 0.2 * np.maximum(sides, hit.side)
-        alike: NDArray[np.bool_] = near & (abs(np.log(sides / hit.side)) < 0.35)
-        return alike
-
-    faces: list[Box] = []
-    for votes, hit in sorted(((crowd(hit).sum(), hit) for hit in hits), reverse=True):
-        is_new = all(dist(hit.centre, face.centre) > max(hit.side, face.side) / 2 for face in faces)
-        if votes >= _FEWEST_VOTES and is_new:
-            faces.append(Box(*np.array(hits)[crowd(hit)].mean(axis=0).tolist()))
-    return faces

@@ -79,7 +79,7 @@ def _view(portrait: Image.Image, lesson: Lesson, dice: Random) -> _View:
     # Only the middle of the portrait counts, so that it does not learn the room either.
     cells = latents.shape[-1]
     frame = Box(*(edge * cells / side for edge in (left, top, left + inner, top + inner)))
-    weights = np.clip((0.5 - np.hypot(*frame.offsets((cells, cells)))) / 0.15, 0, 1)
+    weights = np.clip((1 - frame.remoteness((cells, cells))) / 0.3, 0, 1)
     return _View(latents, torch.from_numpy(weights / weights.mean()).float()[None, None])
 
 

@@ -21,13 +21,12 @@ class Region:
 
     def mask(self, size: Size, regions: Iterable["Region"] = ()) -> Image.Image:
         """A soft oval, which fades out halfway to any other of `regions`."""
-        own = self._remoteness(size)
+        own = self._oval.remoteness(size)
         limit = np.ones_like(own)
         for other in regions:
             if other != self:
-                limit = np.minimum(limit, other._remoteness(size))
-        cover = np.clip((limit - own) / _FEATHER, 0, 1)
-        return Image.fromarray(np.round(255 * cover).astype(np.uint8))
+                limit = np.minimum(limit, other._oval.remoteness(size))
+        return as_mask((limit - own) / _FEATHER)
 
     def close_up(self, size: Size) -> tuple[int, int, int, int]:
         """Around the whole mask and inside the picture; a square, if there is room for one."""
@@ -46,10 +45,8 @@ class Region:
             y, across, down = y - 0.1 * box.side, 0.8 * box.side, 0.9 * box.side
         else:  # with the corners, where ears and paws are
             across, down = 0.75 * (box.right - box.left), 0.75 * (box.bottom - box.top)
-        return Box(x - across, y - down, x + across, y + down)
+        return Box.around(x, y, across, down)
 
-    def _remoteness(self, size: Size) -> Plane:
-        """0 in the middle of the oval, 1 on its rim."""
-        oval = self._oval
-        across, down = (2 * oval.side * plane for plane in oval.offsets(size))
-        return np.hypot(across / (oval.right - oval.left), down / (oval.bottom - oval.top))
+
+def as_mask(cover: Plane) -> Image.Image:
+    return Image.fromarray(np.round(255 * cover.clip(0, 1)).astype(np.uint8))

@@ -11,8 +11,9 @@ from fairycraft.identity.colours import Lab
 from fairycraft.identity.faces import Box, FaceFinder
 from fairycraft.identity.regions import Region
 
+_SEARCHED = 160  # pixels
 _GRID = 12  # coarse enough to forgive pose and brushwork; fine enough for hairline and glasses
-_INSIDE = np.hypot(*Box(0, 0, _GRID, _GRID).offsets((_GRID, _GRID))) < 0.5
+_INSIDE = Box(0, 0, _GRID, _GRID).remoteness((_GRID, _GRID)) < 1
 
 
 class Resemblance:
@@ -43,18 +44,25 @@ class Resemblance:
         return next(
             (
                 face
-                for face in self._find_faces(close_up)
+                for face in self._faces_in(close_up)
                 if dist(face.centre, was.centre) < 0.3 * was.side
                 and 0.7 < face.side / was.side < 1.4
             ),
             None,
         )
 
+    def _faces_in(self, head: Image.Image) -> list[Box]:
+        """A face that fills the picture is found as surely in a small copy, and far sooner."""
+        small = head.copy()
+        small.thumbnail((_SEARCHED, _SEARCHED))
+        scale = head.width / small.width
+        return [Box(*(edge * scale for edge in face)) for face in self._find_faces(small)]
+
     def _subject_of(self, portrait: Image.Image) -> Box:
         if not self._region.is_face:
             return Box(0, 0, *portrait.size)
         middle = Box.square(0.5 * portrait.width, 0.56 * portrait.height, 0.6 * min(portrait.size))
-        return next(iter(self._find_faces(portrait)), middle)
+        return next(iter(self._faces_in(portrait)), middle)
 
     def _layout(self, image: Image.Image, subject: Box) -> Lab:
         """The colours of a head, or of a pet, with its corners of background left out."""

@@ -8,6 +8,7 @@ import torch
 from PIL import Image
 
 from fairycraft.identity.faces import Box
+from fairycraft.identity.regions import as_mask
 from fairycraft.models.catalogue import Model
 from fairycraft.models.loading import loading, within_memory
 
@@ -43,7 +44,9 @@ class Restorer:
             if min(frame.size):
                 layer = restored.copy()
                 layer.paste(self._mended(frame), (left, top))
-                restored = Image.composite(layer, restored, _oval(face, picture.size))
+                oval = Box.around(x, y, *(radius * face.side for radius in _OVAL))
+                mask = as_mask((1 - oval.remoteness(picture.size)) / _FEATHER)
+                restored = Image.composite(layer, restored, mask)
         return restored
 
     @torch.inference_mode()
@@ -54,9 +57,3 @@ class Restorer:
             mended, _ = self._network(pixels, weight=_FIDELITY)  # its authors' `w=` is ignored
         levels = (127.5 * (mended[0].clamp(-1, 1) + 1)).round().byte().permute(1, 2, 0)
         return Image.fromarray(levels.numpy()).resize(frame.size, Image.Resampling.LANCZOS)
-
-
-def _oval(face: Box, size: tuple[int, int]) -> Image.Image:
-    across, down = face.offsets(size)
-    cover = (1 - np.hypot(across / _OVAL[0], down / _OVAL[1])) / _FEATHER
-    return Image.fromarray(np.round(255 * cover.clip(0, 1)).astype(np.uint8))
