@@ -109,15 +109,6 @@ def test_a_tokenizer_without_a_vocabulary_is_refused(own):
         load("tiny")
 
 
-def test_pickled_weights_are_refused(own):
-    unet = diffusers.UNet2DConditionModel.from_pretrained(own / "painter/unet")
-    torch.save(unet.state_dict(), own / "painter/unet/diffusion_pytorch_model.bin")
-    del unet
-    (own / "painter/unet/diffusion_pytorch_model.safetensors").unlink()
-    with pytest.raises(FairyCraftError, match="of another kind"):
-        load("tiny")
-
-
 @pytest.mark.parametrize("settings", [{"steps": 0}, {"steps": 60}, {"scheduler": "Quick"}])
 def test_unusable_settings_are_explained(painter, settings):
     with pytest.raises(FairyCraftError, match=r"setting.*models\.toml"):

@@ -79,6 +79,24 @@ def test_it_paints_what_is_asked_the_same_way_twice(painter, keep):
     assert difference(red, painter.paint(apples, Progress())).mean() < 1
 
 
+def test_a_draft_looks_like_the_finished_picture(painter, keep):
+    request = asking(painter, "a fox under an oak, picture book illustration")
+    if not (draft := painter.draft(request, Progress())):
+        pytest.skip("needs a draft decoder")
+    finished = keep(painter.paint(request, Progress()), "finished")
+    assert difference(keep(draft.picture, "draft").reduce(8), finished.reduce(8)).mean() < 10
+
+
+def test_this_computers_precision_gives_the_picture_that_float32_does(painter, keep):
+    if painter.id != "lcm-dreamshaper":
+        pytest.skip("the others are too large or too slow in float32")
+    model = installed(painter.id)
+    exact = model.but(settings=model.settings | {"precision": "float32"})
+    request = asking(painter, "a fox under an oak, picture book illustration")
+    theirs = keep(DiffusionPainter(exact, Catalogue.load()).paint(request, Progress()), "float32")
+    assert difference(keep(painter.paint(request, Progress()), "usual"), theirs).mean() < 10
+
+
 def test_a_reference_draws_the_picture_towards_itself(painter, photo, keep):
     """The woman in the photo wears an orange suit."""
     prompt = "a woman standing in the snow, picture book illustration"

@@ -29,6 +29,7 @@ VIT_H = {
     "patch_size": 14,
     "projection_dim": 1024,
 }
+ADAPTER_WIDTHS = {"lcm": 768, "sdxl": 1280}
 _LIGHTNING_RANK = 64
 _LIGHTNING_LAYERS = ("to_q", "to_k", "to_v", "to_out.0", "net.0.proj", "net.2", "conv1", "conv2")
 
@@ -42,6 +43,7 @@ def build(family: str, architecture: Path, home: Path) -> None:
         file.parent.name: json.loads(file.read_bytes())
         for file in architecture.glob("*/config.json")
     }
+    transformers.logging.disable_progress_bar()
     torch.manual_seed(0)
     with best_device():  # billions of random numbers are slow to draw on a CPU
         {"lcm": _lcm, "sdxl": _sdxl, "klein": _klein}[family](configs, home)
@@ -67,7 +69,7 @@ def _lcm(configs: dict[str, dict], home: Path) -> None:
         transformers.CLIPTextModel(transformers.CLIPTextConfig.from_dict(configs["text_encoder"])),
         diffusers.LCMScheduler(**tiny.BETAS, steps_offset=1),
     )
-    _parts(unet, 768, home)
+    _parts(unet, ADAPTER_WIDTHS["lcm"], home)
 
 
 def _sdxl(configs: dict[str, dict], home: Path) -> None:
@@ -76,7 +78,7 @@ def _sdxl(configs: dict[str, dict], home: Path) -> None:
     tiny.painters.save_sdxl(home / "painter", unet, configs["vae"], *texts)
     lora = home / "lightning" / "sdxl_lightning_4step_lora.safetensors"
     tiny.save_lora(lora, rank=_LIGHTNING_RANK, layers=_LIGHTNING_LAYERS, unet=unet)
-    _parts(unet, 1280, home)
+    _parts(unet, ADAPTER_WIDTHS["sdxl"], home)
 
 
 def _klein(configs: dict[str, dict], home: Path) -> None:

@@ -4,7 +4,8 @@ import os
 from dataclasses import replace
 from unittest.mock import patch
 
-from PIL.Image import Image
+from PIL.Image import Image, fromarray
+from skimage.data import astronaut
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Character, PictureRequest, Scene
@@ -24,11 +25,11 @@ _WRITER_CONTEXT_GB = 0.6  # beside its weights
 
 class _Tools(Toolbox):
     def face_finder(self, progress: Progress) -> FaceFinder:
-        """Noise has no face. The real finder takes its time, and then one is pointed out."""
-        search = super().face_finder(progress)
+        """Noise has no face. The real finder searches a photo as large, then one is pointed out."""
+        search, photo = super().face_finder(progress), fromarray(astronaut())
 
         def find_faces(image: Image) -> list[Box]:
-            search(image)
+            search(photo.resize(image.size))
             return [Box.square(image.width / 2, image.height / 2, min(image.size) / 2.2)]
 
         return find_faces

@@ -47,7 +47,11 @@ def run(course: Course, references: bool) -> Stopwatch:
 def _pipeline(course: Course):
     import diffusers
     import torch
+    import transformers
 
+    for library in (diffusers, transformers):
+        library.logging.set_verbosity_error()
+        library.logging.disable_progress_bar()
     on_gpu, folder = torch.cuda.is_available(), course.home / "painter"
     dtype = torch.float16 if on_gpu else torch.float32
     load = diffusers.DiffusionPipeline.from_pretrained

@@ -1,9 +1,7 @@
 """What both sides are asked for, and how they are timed."""
 
 import sys
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
@@ -43,41 +41,26 @@ class Stopwatch:
     def time(self, row: str, work: Callable[[str, int], object], rounds: int = 1) -> list:
         """Records the median time of `work(prompt, seed)`, and gives its results."""
         results, seconds = [], []
-        with _peaks() as peaks:
-            for seed in range(rounds):
-                started = perf_counter()
-                results.append(work(PROMPTS[seed % len(PROMPTS)], seed))
-                seconds.append(perf_counter() - started)
-        self.rows[row] = {"seconds": median(seconds), **peaks}
+        for seed in range(rounds):
+            started = perf_counter()
+            results.append(work(PROMPTS[seed % len(PROMPTS)], seed))
+            seconds.append(perf_counter() - started)
+        self.rows[row] = {"seconds": median(seconds), **_peaks()}
         return results
 
     def __getitem__(self, row: str) -> float:
         return self.rows[row]["seconds"]
 
 
-@contextmanager
-def _peaks() -> Iterator[dict[str, float]]:
-    """The resident set, mapped files included, every 10 ms; and all that torch holds of a GPU."""
-    process, done, peaks = psutil.Process(), threading.Event(), {}
-    resident = [process.memory_info().rss]
+def _peaks() -> dict[str, float]:
+    """The most that this process has held so far, mapped files included, and of a GPU."""
+    import torch
 
-    def watch() -> None:
-        while not done.wait(0.01):
-            resident.append(process.memory_info().rss)
+    if sys.platform == "win32":
+        resident = psutil.Process().memory_info().peak_wset
+    else:
+        from resource import RUSAGE_SELF, getrusage
 
-    if cuda := _cuda():
-        cuda.reset_peak_memory_stats()
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        yield peaks
-    finally:
-        done.set()
-    peaks["peak_gb"] = max(resident) / 1e9
-    if cuda := _cuda():
-        peaks["gpu_gb"] = cuda.max_memory_reserved() / 1e9
-
-
-def _cuda():
-    """Never imports torch, since that is part of the wait for the first picture."""
-    torch = sys.modules.get("torch")
-    return torch.cuda if torch and torch.cuda.is_initialized() else None
+        resident = getrusage(RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    on_gpu = {"gpu_gb": torch.cuda.max_memory_reserved() / 1e9} if torch.cuda.is_available() else {}
+    return {"peak_gb": resident / 1e9, **on_gpu}

@@ -79,7 +79,9 @@ class Dino(_Network):
         logging.disable_progress_bar()
         with loading(model):
             folder = model.weights("*.safetensors").parent
-            loaded: Any = Dinov2Model.from_pretrained(folder, output_loading_info=True)
+            loaded: Any = Dinov2Model.from_pretrained(
+                folder, use_safetensors=True, local_files_only=True, output_loading_info=True
+            )
             network, report = loaded
             if report["missing_keys"]:  # transformers fills them with random numbers
                 raise KeyError(report["missing_keys"])
@@ -106,13 +108,8 @@ class Classifier(_Network):
     """A ResNet trained on ImageNet."""
 
     def __init__(self, model: Model) -> None:
-        from timm import create_model
-
         with loading(model):
-            weights = model.weights("*.safetensors")
-            network = create_model(f"local-dir:{weights.parent}")
-            network.load_state_dict(load_file(weights))
-            super().__init__(model, network)
+            super().__init__(model, timm_network(model))
 
     def predictions(self, images: Sequence[Image.Image]) -> Vectors:
         """The log-probability of each class."""
@@ -125,6 +122,16 @@ class Eyes:
     def __init__(self, model: Model) -> None:
         self.dino = Dino(model)
         self.classifier = Classifier(Catalogue.load()[model.needs[0]])
+
+
+def timm_network(model: Model) -> Any:
+    """Loaded here, strictly: timm would put a random head in place of one that does not fit."""
+    from timm import create_model
+
+    weights = model.weights("*.safetensors")
+    network = create_model(f"local-dir:{weights.parent}")
+    network.load_state_dict(load_file(weights))
+    return network.eval()
 
 
 def _pixels(image: Image.Image) -> torch.Tensor:

@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from random import Random
-from typing import Any
 
 import torch
 from PIL.Image import Image
-from safetensors.torch import load_file
-from timm import create_model
 from timm.data.transforms_factory import create_transform
 
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Model
 from fairycraft.models.loading import loading
+from fairycraft.models.vision import timm_network
 from fairycraft.progress import Progress
 
 ATTEMPTS = 3
@@ -21,11 +19,8 @@ ATTEMPTS = 3
 class Screen:
     def __init__(self, model: Model) -> None:
         with loading(model):
-            weights = model.weights("*.safetensors")
-            # Loaded here, strictly: timm would put a random head in place of one that does not fit.
-            self._network = create_model(f"local-dir:{weights.parent}").eval()
-            self._network.load_state_dict(load_file(weights))
-            config: Any = self._network.pretrained_cfg
+            self._network = timm_network(model)
+            config = self._network.pretrained_cfg
             self._safe = config["label_names"].index("SFW")
             # Squashed rather than cropped, so that the ends of a wide picture are seen too.
             self._prepare = create_transform(

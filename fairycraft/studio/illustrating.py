@@ -17,7 +17,7 @@ from fairycraft.studio.requests import UnfitPrompt, carry_out, draft, mends_face
 from fairycraft.studio.toolbox import Toolbox
 from fairycraft.writing.picture_prompt import alt_text
 
-_PLANNED_TOGETHER = 8  # few enough that the writer's model is soon free for suggestions again
+_PLANNED_TOGETHER = 32  # a whole picture book, as one batch
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ class Illustrating:
         page_ids = [page.id for page in book.pages if self._wants_picture(book, page, outdated)]
         if not page_ids:
             self.progress.notice("Every page with words has a picture. Choose one to paint again.")
-        self.plan(page_ids[:_PLANNED_TOGETHER])
+        if planning.unplanned(book, page_ids):
+            characters.discover(self.tools, self.folder, self.progress, near=page_ids)
         started = monotonic()
         for done, page_id in enumerate(page_ids):
             # Looked at just in time: the writer may be editing while earlier pages are painted.

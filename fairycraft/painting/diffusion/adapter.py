@@ -47,6 +47,7 @@ class Adapters:
             processors, unet.encoder_hid_proj = self._set_aside[adapter.id]
             unet.set_attn_processor(dict(processors))  # a copy, since diffusers empties it
             unet.config.encoder_hid_dim_type = "ip_image_proj"
+            unet.to(unet.device)  # the UNet may have moved meanwhile
             return
         with loading(adapter):
             file = adapter.weights("*.safetensors")

@@ -1,12 +1,13 @@
 """Quicker routes to the same sums on a CPU. docs/performance.md says what each one gains."""
 
+from math import e, log2, sqrt
 from typing import Any
 
 import torch
 from diffusers.models.attention_processor import AttnProcessor2_0
 from diffusers.models.upsampling import Upsample2D
 from torch import Tensor, nn
-from torch.nn.functional import avg_pool2d, linear, pad
+from torch.nn.functional import avg_pool2d, linear, pad, scaled_dot_product_attention
 
 _SCORES_AT_ONCE = 2**21  # few enough to stay in the processor's cache
 _SMALL_MAP = 20 * 20
@@ -16,8 +17,8 @@ def quicken_autoencoder(vae: Any) -> None:
     for name, layer in list(vae.named_modules()):
         if isinstance(layer, Upsample2D):
             vae.set_submodule(name, _folded(layer.conv))
-        elif isinstance(layer, nn.SiLU):
-            layer.inplace = True  # each follows a norm, whose output nothing else reads
+        elif isinstance(layer, nn.SiLU | nn.ReLU):
+            layer.inplace = True  # in these networks, nothing else reads what they are given
 
 
 def quicken_unet(unet: Any) -> None:
@@ -48,11 +49,16 @@ class BlockwiseAttention:
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     """One head's attention. Each is [positions, width]."""
-    queries = queries * queries.shape[1] ** -0.5
-    # Softmax ignores what all keys share, and smaller scores lose less to rounding.
-    keys = (keys - keys.mean(dim=0)).T.contiguous()
-    blocks = queries.split(max(1, _SCORES_AT_ONCE // len(values)))
-    return torch.cat([(block @ keys).softmax(dim=1) @ values for block in blocks])
+    scaled = queries * (log2(e) / sqrt(queries.shape[1]))
+    # Softmax ignores what all keys share. Without it, scores lie about zero: they lose less to
+    # rounding, and need no pass to find and subtract the largest.
+    centred = (keys - keys.mean(dim=0)).T.contiguous()
+    counted = pad(values, (0, 1), value=1)  # the last column sums the weights
+    blocks = scaled.split(max(1, _SCORES_AT_ONCE // len(keys)))
+    sums = torch.cat([(block @ centred).exp2_() @ counted for block in blocks])
+    if not sums.sum().isfinite():
+        return scaled_dot_product_attention(queries, keys, values)
+    return sums[:, :-1] / sums[:, -1:]
 
 
 class _PatchConv(nn.Conv2d):

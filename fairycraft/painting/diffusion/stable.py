@@ -204,6 +204,7 @@ class StableDiffusion(Family):
             )
             if tiny.config.latent_channels != self.channels:
                 raise ValueError("made for another family")
+            quicken_autoencoder(tiny)
             return tiny.to(self.stage.device, memory_format=torch.channels_last)
 
     def _unwanted(self, negative_prompt: str, wanted: Reading) -> Reading:
