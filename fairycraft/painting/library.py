@@ -115,7 +115,7 @@ def _pictures_in(folder: Path, progress: Progress) -> list[Path]:
     if not folder.is_dir():
         raise FairyCraftError(f"There is no folder at {folder}. Check its name.")
     entries = list(islice(_walk(folder, progress), MOST_ENTRIES + 1))
-    pictures = [entry for entry in entries if _SUFFIXES.fullmatch(entry.suffix)]
+    pictures = [entry for entry in entries if _SUFFIXES.fullmatch(entry.suffix) and entry.is_file()]
     if len(entries) > MOST_ENTRIES or len(pictures) > MOST_PICTURES:
         raise FairyCraftError(
             f"{folder} holds more than {MOST_PICTURES:,} pictures or {MOST_ENTRIES:,} files. "

@@ -6,7 +6,6 @@ from typing import Literal
 
 from fairycraft.book.model import Scene
 from fairycraft.painting.collage.acting import pose_of
-from fairycraft.painting.collage.art import gallery
 from fairycraft.painting.collage.backdrop import TILT, WATERLINE
 from fairycraft.painting.collage.casting import Casting
 from fairycraft.painting.collage.cutout import Cutout, Frame, line, oval
@@ -64,9 +63,6 @@ def stage(scene: Scene, casting: Casting, frame: Frame, random: Random) -> list[
     for figure in casting.figures:
         own = held if held and figure is holder else figure.belonging
         actors.append(_actor(figure, scene, casting, own.cutout(random) if own else None))
-    if actors and (net := gallery()["net"]) in props and "in the net" in scene.action:
-        actors[0] = replace(actors[0], cutout=_under(net.cutout(random), actors[0].cutout))
-        props.remove(net)
     cutouts = [prop.cutout(random) for prop in props if prop is not held][:2]
     loose = [Actor(cutout, extra=cutout.height > _BULKY) for cutout in cutouts]
     if loose and _width(actors + loose) > _ROOMY:
@@ -97,11 +93,6 @@ def _actor(figure: Figure, scene: Scene, casting: Casting, held: Cutout | None) 
         cutout = _in_a_bowl(cutout)
     extra = len(figure.members) > 1 and figure.name not in scene.action
     return Actor(cutout, level, extra=extra, in_bed=pose.in_bed)
-
-
-def _under(net: Cutout, captive: Cutout) -> Cutout:
-    net = net.scaled(1.15 * max(captive.width / net.width, captive.height / net.height))
-    return replace(net, svg=captive.svg + net.svg)
 
 
 def _in_a_bowl(fish: Cutout) -> Cutout:

@@ -93,7 +93,7 @@ class Continuity:
         is_alone, had_parted = len(present) < 2, self._has_parted
         self._on_stage = present + doubtful if is_alone else present
         self._has_parted = _goes(page, "away", "back", "off", "home") or (had_parted and is_alone)
-        return present, [] if had_parted else doubtful
+        return present, doubtful if is_alone and not had_parted else []
 
     def _things(self, page: Reading, props: Sequence[Phrase]) -> list[str]:
         """The title's thing, then those that the story has named most often."""
