@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from pathlib import Path
 
-from PIL import Image
+from PIL import Image, ImageCms
 from PIL.PdfParser import PdfDict, PdfName, PdfParser
 
 from fairycraft.errors import FairyCraftError
@@ -55,6 +55,7 @@ def for_print(file: Path) -> bytes:
             jpeg = file.read_bytes()
         else:
             jpeg = _jpeg(image, quality=95, subsampling=0)
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     with PdfParser(f=(content := BytesIO()), mode="w+b") as pdf:
         pdf.start_writing()
         pdf.write_header()
@@ -66,7 +67,7 @@ def for_print(file: Path) -> bytes:
             Type=PdfName("XObject"),
             Subtype=PdfName("Image"),
             Filter=PdfName("DCTDecode"),
-            ColorSpace=PdfName("DeviceRGB"),
+            ColorSpace=[PdfName("ICCBased"), pdf.write_obj(None, stream=srgb, N=3)],
             BitsPerComponent=8,
             Width=width,
             Height=height,
