@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from open_clip.tokenizer import SimpleTokenizer
+from tables import print_table
 
 from fairycraft.book import prose
 from fairycraft.book.manuscript import read_manuscript
@@ -142,12 +143,17 @@ def measure(seed=0) -> dict:
     }
 
 
+def print_figures(results):
+    parts = {"all": results, "tuning": results["tuning"], "held_out": results["held_out"]}
+    print_table(
+        "Cast and plans",
+        {name: {part: parts[part][name] for part in parts} for name in results["tuning"]},
+    )
+
+
 def main():
     results = measure()
-    print(f"{'':24}{'all':>10}{'tuning':>10}{'held out':>10}")
-    for name in results["tuning"]:
-        row = (part[name] for part in (results, results["tuning"], results["held_out"]))
-        print(f"{name:24}" + "".join(f"{figure:>10}" for figure in row))
+    print_figures(results)
     print(json.dumps(results))
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from tables import print_table
 
 from fairycraft.book import prose
 from fairycraft.book.manuscript import Manuscript
@@ -86,11 +87,14 @@ def measure() -> dict[str, Any]:
     return score(sorted(TALES.glob("*.json"))[1::2])
 
 
+def print_figures(result) -> None:
+    rows = {way: {"WindowDiff": figure} for way, figure in result["window_diff"].items()}
+    print_table(f"Page breaks in {result['tales']} tales", rows)
+
+
 def main() -> None:
     result = measure()
-    print(f"{'Method':<18}WindowDiff on {result['tales']} tales")
-    for name, value in result["window_diff"].items():
-        print(f"{name:<18}{value:.3f}")
+    print_figures(result)
     print(json.dumps(result))
 
 

@@ -14,12 +14,8 @@ from tables import print_table
 
 def main() -> None:
     breaks, people, pictures = page_breaks.measure(), cast.measure(), consistency.measure()
-    print_table("Page breaks", {way: {"WindowDiff": x} for way, x in breaks["window_diff"].items()})
-    parts = {"all": people, "tuning": people["tuning"], "held_out": people["held_out"]}
-    print_table(
-        "Cast and plans",
-        {name: {part: parts[part][name] for part in parts} for name in people["tuning"]},
-    )
+    page_breaks.print_figures(breaks)
+    cast.print_figures(people)
     print_table(
         "Hits on mixed sets",
         {
