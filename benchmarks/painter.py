@@ -1,7 +1,8 @@
 """FairyCraft's painter beside stock diffusers, at full size on random weights. Downloads nothing.
 
-With no option: Stable Diffusion 1.5's size, 512², 4 steps. It needs 7 GB of temporary disk space.
-With --gpu: every family, compiled and not, a deep lock, and three smaller cards. It needs 17 GB.
+With no option: Stable Diffusion 1.5's size, 512², 4 steps; it needs 7 GB of memory and of disk.
+With --gpu: every family, compiled and not, a deep lock, and three smaller cards; it needs 20 GB
+of each, and a card of 24 GB.
 Each side runs in a process of its own, so that its memory and its first picture are its own.
 """
 

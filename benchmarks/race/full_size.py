@@ -18,7 +18,6 @@ import tiny
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Book, Character, Lock
 from fairycraft.models.catalogue import Catalogue
-from fairycraft.models.device import best_device
 
 VIT_H = {
     "hidden_size": 1280,
@@ -45,8 +44,7 @@ def build(family: str, architecture: Path, home: Path) -> None:
     }
     transformers.logging.disable_progress_bar()
     torch.manual_seed(0)
-    with best_device():  # billions of random numbers are slow to draw on a CPU
-        {"lcm": _lcm, "sdxl": _sdxl, "klein": _klein}[family](configs, home)
+    {"lcm": _lcm, "sdxl": _sdxl, "klein": _klein}[family](configs, home)
     tiny.save_screen(home / "screen")
     painter = Catalogue.load()[tiny.BUNDLED[family]]
     # Only the paths are given, so every setting is the bundled one.
@@ -87,7 +85,7 @@ def _klein(configs: dict[str, dict], home: Path) -> None:
         home / "painter",
         diffusers.Flux2Transformer2DModel.from_config(configs["transformer"]).bfloat16(),
         diffusers.AutoencoderKLFlux2.from_config(configs["vae"]),
-        transformers.Qwen3ForCausalLM(qwen).bfloat16(),
+        transformers.AutoModelForCausalLM.from_config(qwen, dtype=torch.bfloat16),
     )
 
 

@@ -9,13 +9,11 @@ from PIL.Image import Image
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
-from fairycraft.book.model import Character, Lock
+from fairycraft.book.model import MOST_PHOTOS, Character, Lock
 from fairycraft.errors import FairyCraftError, explain
 from fairycraft.identity.colours import Colours, hair_paint, measure_colours, skin_paint
 from fairycraft.identity.faces import Box, FaceFinder
 from fairycraft.progress import Progress
-
-MOST_PHOTOS = 5
 
 PORTRAIT_WIDTHS = 1.7  # the head with its hair, and little of the room
 _PORTRAIT_PIXELS = 512

@@ -1,4 +1,4 @@
-"""Quicker routes to the same sums on a CPU. docs/performance.md says what each one gains."""
+"""Quicker routes to the same sums on a CPU. docs/performance.md has what they gain."""
 
 from math import e, log2, sqrt
 from typing import Any
@@ -54,7 +54,7 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     # rounding, and need no pass to find and subtract the largest.
     centred = (keys - keys.mean(dim=0)).T.contiguous()
     counted = pad(values, (0, 1), value=1)  # the last column sums the weights
-    blocks = scaled.split(max(1, _SCORES_AT_ONCE // len(keys)))
+    blocks = torch.split(scaled, max(1, _SCORES_AT_ONCE // len(keys)))
     sums = torch.cat([(block @ centred).exp2_() @ counted for block in blocks])
     if not sums.sum().isfinite():
         return scaled_dot_product_attention(queries, keys, values)
