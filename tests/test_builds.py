@@ -43,7 +43,8 @@ def test_each_idle_library_gets_its_own_command(libraries):
     assert f"llama-cpp-python=={llama_cpp.__version__} " in about_llama
     assert about_llama.endswith("/llama-cpp-python/whl/cu130")
     assert about_torch.startswith("torch is not using the RTX 4070")
-    assert about_torch.endswith("torchvision --index-url https://download.pytorch.org/whl/cu130")
+    assert f" torch=={torch.__version__.partition('+')[0]} torchvision==" in about_torch
+    assert about_torch.endswith(" --index-url https://download.pytorch.org/whl/cu130")
 
 
 def test_a_cuda_torch_that_finds_no_gpu_needs_a_driver_and_not_a_reinstall(libraries):

@@ -50,16 +50,22 @@ def _about_torch(gpu: str) -> Iterator[str]:
     elif torch.version.cuda:
         cure = f"Update NVIDIA's driver to one that supports CUDA {torch.version.cuda}."
     else:
-        cure = f"Replace it:\n  {_REINSTALL} torch torchvision --index-url {_TORCH_BUILDS}/{_CUDA}"
+        both = f"{_as_installed('torch')} {_as_installed('torchvision')}"
+        cure = f"Replace it:\n  {_REINSTALL} {both} --index-url {_TORCH_BUILDS}/{_CUDA}"
     yield f"torch is not using the {gpu}. {cure}"
 
 
 def _reinstall_llama(build: str) -> str:
     name = "llama-cpp-python"
     return (
-        f"{_REINSTALL} {name}=={version(name)} --only-binary {name} "
+        f"{_REINSTALL} {_as_installed(name)} --only-binary {name} "
         f"--extra-index-url {_LLAMA_BUILDS}/{build}"
     )
+
+
+def _as_installed(name: str) -> str:
+    """The same release, less any mark of its build such as "+cpu"."""
+    return f"{name}=={version(name).partition('+')[0]}"
 
 
 def _is_a_mac() -> bool:
