@@ -5,9 +5,9 @@ import os
 import signal
 import time
 import webbrowser
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from random import Random
-from unittest.mock import patch
 
 import fontpkg_lexend
 import gradio as gr
@@ -38,8 +38,7 @@ def serve(tools: Toolbox, port: int | None, browser: bool, seed: int | None) -> 
     with suppress(KeyboardInterrupt), scratch.opened(), closing(Jobs()) as jobs:
         app = _build(Studio(tools, jobs, Random(seed)))
         try:
-            # Gradio calls itself as it starts, and would ask the network's proxy to do it.
-            with patch.dict(os.environ, no_proxy="*"):
+            with _without_proxy():
                 address = _launch(app, port)
         except OSError as error:
             raise FairyCraftError(
@@ -103,3 +102,17 @@ def _launch(app: gr.Blocks, port: int | None) -> str:
         app_kwargs={"routes": routes, **guards()},
     )
     return address
+
+
+@contextmanager
+def _without_proxy() -> Iterator[None]:
+    """Gradio calls itself as it starts, and would ask the network's proxy to make the call."""
+    name = "no_proxy"  # in lower case it has the last word
+    usual = os.environ.get(name)
+    os.environ[name] = "*"
+    try:
+        yield
+    finally:  # downloads may need the proxy
+        del os.environ[name]
+        if usual is not None:
+            os.environ[name] = usual
