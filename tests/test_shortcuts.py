@@ -29,7 +29,7 @@ def seeded():
         yield
 
 
-@pytest.mark.parametrize("shape", [(1, 4, 12, 12), (2, 4, 14, 6), (1, 4, 24, 24)])
+@pytest.mark.parametrize("shape", [(1, 4, 12, 12), (2, 4, 13, 6), (1, 4, 24, 24)])
 def test_a_trained_unet_gives_the_same_sums(monkeypatch, shape):
     monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
     monkeypatch.setattr(shortcuts, "_SCORES_AT_ONCE", 999)
@@ -39,7 +39,8 @@ def test_a_trained_unet_gives_the_same_sums(monkeypatch, shape):
     kinds = {type(layer.processor) for layer in quick.modules() if isinstance(layer, Attention)}
     assert shortcuts.BlockwiseAttention in kinds
     inputs = torch.randn(shape), 500, torch.randn(shape[0], 9, plain.config.cross_attention_dim)
-    assert apart(quick.float()(*inputs).sample, plain.float()(*inputs).sample) < 1e-4
+    # The summed kernels of its upsamplers have been rounded to bfloat16.
+    assert apart(quick.float()(*inputs).sample, plain.float()(*inputs).sample) < 2**-9
 
 
 def test_a_trained_autoencoder_gives_the_same_sums():

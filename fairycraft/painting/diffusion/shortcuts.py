@@ -1,31 +1,31 @@
 """Quicker routes to the same sums on a CPU. docs/performance.md has what they gain."""
 
+from collections.abc import Sequence
 from math import e, log2, sqrt
-from typing import Any
+from typing import Any, cast
 
 import torch
 from diffusers.models.attention_processor import AttnProcessor2_0
 from diffusers.models.upsampling import Upsample2D
 from torch import Tensor, nn
-from torch.nn.functional import avg_pool2d, linear, pad, scaled_dot_product_attention
+from torch.nn.functional import avg_pool2d, conv2d, linear, pad, scaled_dot_product_attention
 
 _SCORES_AT_ONCE = 2**21  # few enough to stay in the processor's cache
 _SMALL_MAP = 20 * 20
+_CORNERS = (0, 0), (0, 1), (1, 0), (1, 1)
 
 
 def quicken_autoencoder(vae: Any) -> None:
-    for name, layer in list(vae.named_modules()):
-        if isinstance(layer, Upsample2D):
-            vae.set_submodule(name, _folded(layer.conv))
-        elif isinstance(layer, nn.SiLU | nn.ReLU):
+    _fold_doublings(vae)
+    for layer in vae.modules():
+        if isinstance(layer, nn.SiLU | nn.ReLU):
             layer.inplace = True  # in these networks, nothing else reads what they are given
 
 
 def quicken_unet(unet: Any) -> None:
-    """These pay where torch's matrix products use bfloat16 instructions and its attention cannot.
-
-    With AMX its attention can, and without bfloat16 there is nothing to gain.
-    """
+    _fold_doublings(unet)
+    # The rest pay where torch's matrix products use bfloat16 instructions and its attention cannot.
+    # With AMX it can, and without bfloat16 there is nothing to gain.
     if unet.dtype != torch.bfloat16 or torch.cpu.get_capabilities().get("amx_bf16"):
         return
     for name, layer in unet.named_modules():
@@ -73,10 +73,32 @@ class _PatchConv(nn.Conv2d):
         return linear(patches, kernels, self.bias).permute(0, 3, 1, 2)
 
 
-def _folded(conv: Any) -> nn.Module:
-    """Doubling each pixel and then a 3 × 3 convolution, as one layer with 4/9 of the products."""
-    layer = nn.ConvTranspose2d(conv.in_channels, conv.out_channels, 4, 2, 1, device="meta")
-    summed = avg_pool2d(conv.weight.float(), 2, stride=1, padding=1, divisor_override=1)
-    weight = summed.flip(2, 3).transpose(0, 1).to(conv.weight, memory_format=torch.channels_last)
-    layer.weight, layer.bias = nn.Parameter(weight, requires_grad=False), conv.bias
-    return layer
+class _Doubling(nn.Module):
+    """Doubling each pixel and then a 3 × 3 convolution, with 4/9 of the products.
+
+    Each corner of a doubled pixel sees only 2 × 2 of the old ones.
+    """
+
+    def __init__(self, plain: Any) -> None:
+        super().__init__()
+        self.plain, weight = plain, plain.conv.weight.detach()
+        summed = avg_pool2d(weight.float(), 2, stride=1, padding=1, divisor_override=1)
+        corners = (summed[..., down::2, across::2] for down, across in _CORNERS)
+        kernels = [one.to(weight, memory_format=torch.channels_last, copy=True) for one in corners]
+        self.kernels = nn.ParameterList(kernels).requires_grad_(False)
+
+    def forward(self, maps: Tensor, size: Sequence[int] | None = None) -> Tensor:
+        if size is not None:  # a UNet gives one when its picture does not halve evenly
+            return cast("Tensor", self.plain(maps, size))
+        batch, channels, rows, columns = maps.shape
+        doubled = maps.new_empty(batch, 2 * rows, 2 * columns, channels).permute(0, 3, 1, 2)
+        for (down, across), kernel in zip(_CORNERS, self.kernels, strict=True):
+            sums = conv2d(maps, kernel, self.plain.conv.bias, padding=1)
+            doubled[..., down::2, across::2] = sums.narrow(2, down, rows).narrow(3, across, columns)
+        return doubled
+
+
+def _fold_doublings(network: Any) -> None:
+    for name, layer in list(network.named_modules()):
+        if isinstance(layer, Upsample2D) and isinstance(layer.conv, nn.Conv2d):  # not with a LoRA
+            network.set_submodule(name, _Doubling(layer))
