@@ -112,8 +112,9 @@ class Context:
 
     def snapshot(self) -> Snapshot:
         """A copy of the trunk's memory."""
-        copy = (ctypes.c_uint8 * llama_cpp.llama_state_seq_get_size(self._state, TRUNK))()
-        llama_cpp.llama_state_seq_get_data(self._state, copy, len(copy), TRUNK)
+        size: int = llama_cpp.llama_state_seq_get_size(self._state, TRUNK)
+        copy = (ctypes.c_uint8 * size)()
+        llama_cpp.llama_state_seq_get_data(self._state, copy, size, TRUNK)
         return copy
 
     def restore(self, snapshot: Snapshot) -> None:
