@@ -37,7 +37,7 @@ Work = Callable[[], object]
 
 
 def commission(cowriter: CoWriter, story: str) -> Commission:
-    """What Suggest asks for, with all its steering, but on the peers' prompt and never cut short."""
+    """What Suggest asks for, with its steering, but on the peers' prompt and never cut short."""
     vocabulary = cowriter.writer.vocabulary
 
     def never_end(tokens: Tokens, text: str, logits: Logits) -> None:

@@ -1,3 +1,5 @@
+import _thread
+
 import numpy as np
 import pytest
 
@@ -92,6 +94,22 @@ def test_stopping_takes_effect_at_the_next_token_and_harms_nothing(writer):
         drafts(writer, STORY + "Then", progress=progress, watch=watch)
     assert 1 <= len(seen) <= 4
     assert drafts(writer, STORY + "Then") == expected
+
+
+def test_ctrl_c_stops_the_teams_too(writer):
+    progress, seen = Progress(), []
+
+    def watch(texts):
+        seen.append(texts)
+        if len(seen) == 1:
+            _thread.interrupt_main()
+        assert progress.stop.wait(60)
+
+    with pytest.raises(KeyboardInterrupt):
+        drafts(writer, STORY + "Then", count=1, progress=progress, watch=watch)
+    assert progress.stop.is_set()
+    assert drafts(writer, STORY + "Then")
+    assert len(seen) == 1
 
 
 def test_a_writers_words_are_never_control_tokens(writer):

@@ -275,7 +275,7 @@ def test_an_old_book_json_put_back_by_hand_costs_no_newer_picture(folder):
     old, page = folder.file.read_bytes(), folder.load().pages[0]
     newer = Picture(file=folder.add_picture(Image.new("L", (8, 8))), request=None, label="")
     folder.change_page(page.id, lambda page: page.showing(newer))
-    folder.release()
+    folder.add_print_copy(newer.file, Image.new("L", (16, 16)))
     folder.file.write_bytes(old)
     folder.change(lambda book: book.but(title="Going on"))
     folder.release()
@@ -344,4 +344,4 @@ def test_an_export_replaces_an_earlier_one_and_no_other_file(fairycraft, tmp_pat
 def test_one_packed_book_never_replaces_another(tmp_path):
     packed = shutil.copyfile(SAMPLE.with_suffix(".fairycraft"), tmp_path / "mia.fairycraft")
     with pytest.raises(FairyCraftError, match="another book"):
-        make_way(packed, Book(title="Hens"))
+        make_way(packed, Book(title=archive.book_in(packed).title))

@@ -298,6 +298,8 @@ def test_a_long_prompt_is_never_cut_silently(painter, most):
     progress = Progress()
     painter.paint(REQUEST.but(prompt="a" * (most + 1)), progress)
     assert "reads only the first" in progress.notices[0]
+    with painter.sitting(REQUEST.but(prompt="a" * (most + 1)), [], None, for_a_face := Progress()):
+        assert for_a_face.notices == progress.notices
 
 
 @pytest.mark.parametrize(("side", "grain", "layers"), [(512, 64, 4), (1024, 32, 3)])

@@ -64,6 +64,12 @@ def test_what_all_keys_share_costs_attention_no_precision():
     assert apart(shortcuts.attend(queries, keys, values), exact) < 0.01
 
 
+def test_sharp_attention_stays_within_three_percent():
+    queries, keys, values = torch.randn(3, 256, 40).bfloat16()
+    exact = scaled_dot_product_attention(8 * queries.float(), keys.float(), values.float())
+    assert apart(shortcuts.attend(8 * queries, keys, values), exact) < 0.03
+
+
 def test_attention_survives_scores_that_overflow():
     queries, keys, values = torch.randn(3, 256, 40).bfloat16()
     exact = scaled_dot_product_attention(64 * queries.float(), keys.float(), values.float())

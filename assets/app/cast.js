@@ -2,7 +2,6 @@ import { call, chooseFiles, fill, inTurn, keepFresh, make, newsOf, openBook, par
 import { askForBox } from "./marker.js";
 
 const KINDS = ["person", "animal", "thing"];
-const MOST_PHOTOS = 5;
 
 export function start(element, server, upload) {
   const parts = partsOf(element);
@@ -31,16 +30,16 @@ export function start(element, server, upload) {
     return chosen && { name: file.name, image, box: chosen.box };
   }
 
-  async function lock(member, kind) {
+  async function lock(member, kind, mostPhotos) {
     const files = await chooseFiles(true);
-    if (files.length > MOST_PHOTOS) return complain(new Error(`Choose up to ${MOST_PHOTOS} photos.`));
+    if (files.length > mostPhotos) return complain(new Error(`Choose up to ${mostPhotos} photos.`));
     const photos = [];
     for (const file of files) photos.push(await study(file, member, kind).catch((error) => news.tell(error.message)));
     studying = null;
     if (photos.some(Boolean)) act("lock", { member, photos: photos.filter(Boolean) });
   }
 
-  function drawMember({ name, aliases, kind, description, portrait, preview, learned, canLearn }) {
+  function drawMember({ name, aliases, kind, description, portrait, preview, learned, canLearn, mostPhotos }) {
     let member = name;
     const field = (label, control) => make("label", { class: "field" }, label, control);
     const text = (key, value, placeholder) => make("input", { name: key, value, placeholder });
@@ -72,7 +71,7 @@ export function start(element, server, upload) {
         make(
           "div",
           { class: "row" },
-          button(portrait ? "Change photos" : "Lock from photos", () => lock(member, form.elements.kind.value), portrait ? null : "primary"),
+          button(portrait ? "Change photos" : "Lock from photos", () => lock(member, form.elements.kind.value, mostPhotos), portrait ? null : "primary"),
           portrait && canLearn && button(learned ? "Learn again" : "Learn deeply", () => act("learn", { member })),
           portrait && button("Unlock", unlock),
           button("Remove", remove),
@@ -82,14 +81,14 @@ export function start(element, server, upload) {
     return form;
   }
 
-  function draw({ members, can_learn: canLearn, jobs }) {
+  function draw({ members, can_learn: canLearn, most_photos: mostPhotos, jobs }) {
     const running = jobs.find((job) => !job.finished);
     news.report(jobs);
     showJob(parts.job, running ?? studying);
     parts.empty.hidden = members.length > 0;
     const isTyping = parts.members.contains(document.activeElement) && document.activeElement.matches("input, select");
     if (!isTyping && !parts.members.matches(":active")) {
-      fill(parts.members, members.map((member) => ({ ...member, canLearn })), drawMember);
+      fill(parts.members, members.map((member) => ({ ...member, canLearn, mostPhotos })), drawMember);
     }
     return Boolean(running);
   }

@@ -49,7 +49,7 @@ class _Studio:
             prompt=prompt,
             scene=Scene(),
             figures=figures,
-            style="watercolour",
+            style="paint",  # short, since to these tokenizers every letter is a token
             seed=seed,
             size=(self.course.size, self.course.size),
         )

@@ -1,13 +1,14 @@
 """Who is at work in a book's folder. A claim is named for its process, and so dies with it.
 
-It lists the files that its process added or let go of. No others are ever tidied away, so an old
-book.json that is put back by hand costs no picture.
+It lists the files that its process left loose: added and not yet in the book, or let go of. No
+others are ever tidied away, so an old book.json that is put back by hand costs no picture.
 """
 
 import os
 from collections.abc import Iterable
 from pathlib import Path
 from secrets import token_hex
+from typing import Literal
 
 import psutil
 
@@ -34,16 +35,17 @@ def stake(folder: Path) -> None:
         raise OSError(error.errno, error.strerror, str(folder)) from error
 
 
-def note(folder: Path, names: Iterable[str]) -> None:
+def note(folder: Path, stems: Iterable[str], state: Literal["loose", "named"]) -> None:
     with inside(folder, own(folder).name).open("a", encoding="utf-8") as claim:
-        claim.writelines(f"{name}\n" for name in names)
+        claim.writelines(f"{stem} {state}\n" for stem in stems)
 
 
-def noted(claim: Path) -> list[str]:
+def loose(claim: Path) -> list[str]:
     if not _is_plain(claim):
         return []
     with claim.open(encoding="utf-8", errors="replace") as file:
-        return file.read(_MOST_BYTES).split()
+        latest = dict(line.partition(" ")[::2] for line in file.read(_MOST_BYTES).splitlines())
+    return [stem for stem, state in latest.items() if state == "loose"]
 
 
 def hand_over(claim: Path) -> None:

@@ -89,9 +89,10 @@ class BookFolder:
             before = self.load()
             book = edit(before).without_lost_locks()
             if book != before:
-                claims.note(self.path, map(stem, before.files - book.files))
+                claims.note(self.path, map(stem, before.files - book.files), "loose")
                 self._save(book)
                 self._erase_portraits(before.portrait_files - book.portrait_files)
+                claims.note(self.path, map(stem, book.files - before.files), "named")
         return book
 
     def change_page(self, page_id: str, edit: Callable[[Page], Page]) -> Book:
@@ -134,7 +135,7 @@ class BookFolder:
         return {f"{file.parent.name}/{file.name}": file for file in files}
 
     def add_picture(self, image: Image, lossless: bool = False) -> str:
-        return self._store(image, self.picture(f"{token_hex(8)}.{'png' if lossless else 'jpg'}"))
+        return self._store(image, self.picture(self._new_name("png" if lossless else "jpg")))
 
     def add_latent(self, picture_name: str, safetensors: bytes) -> None:
         with self._adding(self.latent(picture_name)) as scratch:
@@ -144,10 +145,10 @@ class BookFolder:
         self._store(image, self.print_copy(name))
 
     def add_portrait(self, image: Image) -> str:
-        return self._store(image, self.portrait(f"{token_hex(8)}.jpg"))
+        return self._store(image, self.portrait(self._new_name("jpg")))
 
     def add_token(self, safetensors: bytes) -> str:
-        name = f"{token_hex(8)}.safetensors"
+        name = self._new_name("safetensors")
         with self._adding(self.portrait(name)) as scratch:
             scratch.write_bytes(safetensors)
         return name
@@ -202,7 +203,7 @@ class BookFolder:
                 if leaving:
                     claims.hand_over(leaving)
                 return
-            loose = {name for claim in found for name in claims.noted(claim)}
+            loose = {name for claim in found for name in claims.loose(claim)}
             loose -= set(map(stem, self.load().files))
             for file, owner in files.items():
                 if owner in loose or file.name.startswith("."):
@@ -264,10 +265,14 @@ class BookFolder:
                 second.write_bytes(content)
         _last_seen[self.file] = content, book
 
+    def _new_name(self, suffix: str) -> str:
+        self.claim()
+        claims.note(self.path, [new := token_hex(8)], "loose")
+        return f"{new}.{suffix}"
+
     @contextmanager
     def _adding(self, file: Path) -> Iterator[Path]:
         self.claim()
-        claims.note(self.path, [stem(file.name)])
         file.parent.mkdir(exist_ok=True)
         with replacing(file) as scratch:
             yield scratch

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import pixels_of
 from fairycraft.book.model import Book, Picture
-from fairycraft.errors import FairyCraftError
+from fairycraft.errors import FairyCraftError, explain
 from fairycraft.models.catalogue import Catalogue, Model
 from fairycraft.progress import Progress
 from fairycraft.studio.toolbox import Toolbox
@@ -63,8 +63,8 @@ def _warnings(drafts: Drafts, attempt: Callable[[Picture, Model, float], None]) 
     for done, (number, draft) in enumerate(by_painter):
         try:
             attempt(draft, _installed_painter(_painter_id(draft)), done / len(drafts))
-        except FairyCraftError as error:
-            failures[str(error)].append(number)
+        except (FairyCraftError, OSError) as error:
+            failures[explain(error)].append(number)
     return [
         f"The picture is a rough draft, which cannot be finished, on page{'s' * (len(pages) > 1)} "
         f"{', '.join(map(str, sorted(pages)))}. {cause}"

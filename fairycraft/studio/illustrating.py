@@ -82,6 +82,14 @@ class Illustrating:
             raise FairyCraftError("Nobody on this page is locked. Lock a character under Cast.")
         self._rework(page_id, work="likeness", figures=figures, boxes=boxes)
 
+    def lock_from_picture(self, page_id: str, name: str, box: Edges) -> None:
+        picture = self._finished(self.folder.load(), page_id)
+        path = finishing.best_file(self.folder, picture.file)
+        quiet = Progress(stop=self.progress.stop)  # its verdicts speak of photos
+        characters.lock(self.tools, self.folder, name, [path], quiet, {path: box})
+        self.progress.notice(f"{name} will look like this from now on.")
+        self.preview(name)
+
     def preview(self, name: str) -> None:
         """Paint a locked character's portrait, to show what the lock gives."""
         book = self.folder.load()
@@ -112,15 +120,17 @@ class Illustrating:
     def _rework(self, page_id: str, **work: object) -> None:
         self.plan([page_id])
         book = self.folder.load()
-        page = book.page(page_id)
-        if not page.picture:
+        page, base = book.page(page_id), self._finished(book, page_id)
+        self._keep(page, self._request(book, page).but(base=base.file, **work), base)
+
+    def _finished(self, book: Book, page_id: str) -> Picture:
+        """The page's picture, fully decoded, since more is about to be made from it."""
+        if not (picture := book.page(page_id).picture):
             raise FairyCraftError("This page has no picture yet. Paint one, or add your own.")
-        if finishing.is_draft(self.folder, page.picture.file):
+        if finishing.is_draft(self.folder, picture.file):
             number = book.index_of(page_id) + 1
-            finishing.finish(self.tools, self.folder, {number: page.picture}, self.progress)
-        self._keep(
-            page, self._request(book, page).but(base=page.picture.file, **work), page.picture
-        )
+            finishing.finish(self.tools, self.folder, {number: picture}, self.progress)
+        return picture
 
     def _request(self, book: Book, page: Page, variation: int = 0) -> PictureRequest:
         seed = draw_seed(self.seed, book.index_of(page.id), variation)

@@ -40,9 +40,8 @@ def _is_earlier_export(file: Path, book: Book) -> bool:
 
 
 def _is_same_book(one: Book, other: Book) -> bool:
-    """Importing a manuscript again gives new pages; renaming a book keeps them."""
-    shared = {page.id for page in one.pages} & {page.id for page in other.pages}
-    return bool(shared or (one.title and one.title == other.title))
+    """Not by title: a manuscript imported again is a new book, without the old one's work."""
+    return not {page.id for page in one.pages}.isdisjoint(page.id for page in other.pages)
 
 
 def _has_colophon(file: Path) -> bool:

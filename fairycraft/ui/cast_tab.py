@@ -7,18 +7,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
-from gradio.utils import get_upload_folder
 from pydantic import BaseModel
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
-from fairycraft.book.model import Character, Edges, Kind
+from fairycraft.book.model import MOST_PHOTOS, Character, Edges, Kind
 from fairycraft.errors import FairyCraftError
 from fairycraft.progress import Progress
 from fairycraft.studio import characters
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.shelf import from_shelf, shelved
-from fairycraft.ui import images
+from fairycraft.ui import images, scratch
 from fairycraft.ui.parts import Json, Studio, actions_of, job_view, uploaded, widget
 
 _Field = Literal["name", "aliases", "kind", "description"]
@@ -45,6 +44,7 @@ class Cast:
         jobs = [job_view(job) for job in self.studio.jobs.of(book) if job.subject == "cast"]
         return {
             "members": [_card(folder, member, painter.id) for member in folder.load().cast],
+            "most_photos": MOST_PHOTOS,
             "can_learn": painter.engine == "diffusion",
             "jobs": jobs,
         }
@@ -96,8 +96,8 @@ class Cast:
 
     def lock(self, book: str, member: str, photos: list[_Photo]) -> None:
         def lock(progress: Progress) -> None:
-            with TemporaryDirectory(dir=get_upload_folder()) as scratch:
-                paths = [Path(scratch, str(n), Path(one.name).name) for n, one in enumerate(photos)]
+            with TemporaryDirectory(dir=scratch.folder()) as place:
+                paths = [Path(place, str(n), Path(one.name).name) for n, one in enumerate(photos)]
                 for path, photo in zip(paths, photos, strict=True):
                     path.parent.mkdir()
                     images.from_inline(photo.image).save(path, "PNG", compress_level=1)

@@ -9,8 +9,7 @@ from pydantic import Field
 from fairycraft.book.images import read_image
 from fairycraft.book.model import Edges
 from fairycraft.errors import FairyCraftError
-from fairycraft.progress import Progress
-from fairycraft.studio import characters, own_pictures, pages
+from fairycraft.studio import own_pictures, pages
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.shelf import from_shelf
 from fairycraft.ui import images
@@ -53,15 +52,7 @@ class Easel:
         self.studio.illustrate(book, page, lambda easel: easel.give_likenesses(page, boxes))
 
     def lock_from_picture(self, book: str, page: str, name: str, box: Edges) -> None:
-        def lock(easel: Illustrating) -> None:
-            if picture := easel.folder.load().page(page).picture:
-                path = easel.folder.picture(picture.file)
-                quiet = Progress(stop=easel.progress.stop)
-                characters.lock(easel.tools, easel.folder, name, [path], quiet, {path: box})
-                easel.progress.notice(f"{name} will look like this from now on.")
-                easel.preview(name)
-
-        self.studio.illustrate(book, page, lock)
+        self.studio.illustrate(book, page, lambda easel: easel.lock_from_picture(page, name, box))
 
     def add_upload(self, book: str, page: str, path: str) -> None:
         with uploaded([path]) as [file]:

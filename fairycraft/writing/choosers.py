@@ -16,14 +16,15 @@ Steer = Callable[[Tokens, str, Logits], None]
 
 _TOP_K = 64
 _TOP_P = 0.9
+_NEGLIGIBLE = 12  # nats below the likeliest token; leaving those out saves sorting a vocabulary
 
 
 def draw(logits: Logits, temperature: float, random: np.random.Generator) -> int:
     """Nucleus sampling; at temperature 0, the likeliest token."""
     if temperature == 0:
         return int(logits.argmax())
-    top = np.argpartition(logits, -_TOP_K)[-_TOP_K:]
-    top = top[np.argsort(-logits[top])]
+    likely = np.flatnonzero(logits >= logits.max() - _NEGLIGIBLE * temperature)
+    top = likely[np.argsort(-logits[likely])[:_TOP_K]]
     running = np.cumsum(np.exp((logits[top] - logits[top[0]]) / temperature))
     nucleus = running[np.searchsorted(running, _TOP_P * running[-1])]
     return int(top[np.searchsorted(running, random.random() * nucleus)])

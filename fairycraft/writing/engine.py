@@ -12,6 +12,8 @@ from fairycraft.progress import Progress
 from fairycraft.writing.context import BRANCHES, Context, Logits, Tokens, Weights, entries
 from fairycraft.writing.trunk import Trunk, common_length
 
+_GLANCE = 0.2  # seconds; on Windows, Ctrl+C cannot end a wait that has no limit
+
 # Decodes these prompts, by index, as branches 0, 1, 2... that hold so many tokens already.
 _Work = Callable[[Context, list[int], int], None]
 
@@ -106,7 +108,14 @@ class Engine:
                     work(context, group, shared)
 
         shares = [self._teams.submit(take_share, *team) for team in enumerate(contexts)]
-        wait(shares)  # for all of them, before one's failure frees the engine for another job
+        try:
+            # For all of them, before one's failure frees the engine for another job.
+            while wait(shares, _GLANCE).not_done:
+                pass
+        except KeyboardInterrupt:  # which only this thread hears
+            progress.stop.set()
+            wait(shares)
+            raise
         for share in shares:
             share.result()
 

@@ -46,7 +46,7 @@ class Trunk:
         """Of the text held now, which waits from here on in place of its earlier versions."""
         same = next((one for one in self._waiting if one.tokens == self._held), None)
         copy = same or _Copy(list(self._held), self._context.snapshot())
-        others = [one for one in self._waiting if not _is_edit(one.tokens, copy.tokens)]
+        others = [one for one in self._waiting if not _supersedes(copy.tokens, one.tokens)]
         self._waiting = [*others, copy]
         while sum(len(one.tokens) for one in self._waiting) > self._room:
             del self._waiting[0]
@@ -63,5 +63,7 @@ def _nearness(tokens: Tokens, text: Tokens) -> tuple[int, int]:
     return common_length([tokens, text]), -len(tokens)
 
 
-def _is_edit(one: Tokens, other: Tokens) -> bool:
-    return common_length([one, other]) * 2 >= max(len(one), len(other))
+def _supersedes(new: Tokens, old: Tokens) -> bool:
+    """An edit does. A mere beginning does not, since the rest may be wanted again."""
+    shared = common_length([new, old])
+    return shared * 2 >= max(len(new), len(old)) and not shared == len(new) < len(old)

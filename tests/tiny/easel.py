@@ -15,7 +15,7 @@ REQUEST = PictureRequest(
     prompt="a boy on a hill",
     scene=Scene(),
     figures=(),
-    style="watercolour",
+    style="paint",
     seed=7,
     size=(144, 112),  # the area of the tiny painters' own square, so it is painted at this size
 )

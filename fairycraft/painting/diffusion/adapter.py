@@ -54,7 +54,7 @@ class Adapters:
             self._pipeline.load_ip_adapter(
                 str(file.parent), "", file.name, image_encoder_folder=None, local_files_only=True
             )
-        if not self._stage.taking_turns:
+        if self._stage.has_room():
             self._set_aside[adapter.id] = unet.attn_processors, unet.encoder_hid_proj
 
 

@@ -195,16 +195,17 @@ class DiffusionPainter:
     @contextmanager
     def _painting(self, brief: Brief, progress: Progress) -> Iterator[Sitting]:
         self._family.stage.compiler.begin_picture()
-        if not self.fits(self._family.wording(brief)):
-            progress.notice(
-                f"{self._model.name} reads only the first {self._family.most_tokens} "
-                "tokens of a picture prompt, so the end of one was left out. Shorten it."
-            )
         with self._attending(brief, progress) as sitting:
             yield sitting
 
     @contextmanager
     def _attending(self, brief: Brief, progress: Progress) -> Iterator[Sitting]:
+        if not self.fits(self._family.wording(brief)):
+            progress.notice(
+                f"{self._model.name} reads only the first {self._family.most_tokens} "
+                "tokens of a prompt, so the end of one was left out. Shorten the picture prompt, "
+                "the style or the characters' descriptions."
+            )
         with (
             within_memory(self._model),
             torch.no_grad(),

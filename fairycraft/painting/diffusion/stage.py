@@ -14,6 +14,8 @@ from fairycraft.progress import Progress
 
 Result = TypeVar("Result")
 
+_TO_WORK_IN = 5e9  # bytes
+
 
 class Stage:
     def __init__(
@@ -34,6 +36,11 @@ class Stage:
             self._present.append(network)  # first, so that half a move can be undone
             network.to(self.device)
         return network
+
+    def has_room(self) -> bool:
+        """For something that is only handy. On Windows a full card crawls rather than run out."""
+        is_card = self.device.type == "cuda"
+        return not self.taking_turns and (not is_card or torch.cuda.mem_get_info()[0] > _TO_WORK_IN)
 
     def run(self, work: Callable[[], Result], progress: Progress) -> Result:
         """Do `work`. The first time that memory runs out, make room and do it again."""

@@ -4,6 +4,7 @@ The libraries' own loaders hold a whole float32 file in memory beside its 16-bit
 """
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, partial
@@ -11,20 +12,21 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from accelerate import init_empty_weights  # type: ignore[import-untyped]
 from diffusers import UNet2DConditionModel
 from safetensors import safe_open
 from transformers import CLIPVisionConfig, CLIPVisionModelWithProjection
 
 from fairycraft.progress import Progress
 
+_SHARD = re.compile(r"-\d+-of-\d+")
+
 
 def read_unet(folder: Path, variant: str | None, dtype: torch.dtype) -> Any:
-    with init_empty_weights():
+    with torch.device("meta"):
         unet = UNet2DConditionModel.from_config(json.loads((folder / "config.json").read_bytes()))
     stem = f"diffusion_pytorch_model.{variant}" if variant else "diffusion_pytorch_model"
     tensors: dict[str, torch.Tensor] = {}
-    for file in (*folder.glob(f"{stem}.safetensors"), *folder.glob(f"{stem}-*.safetensors")):
+    for file in (one for one in folder.glob("*.safetensors") if _SHARD.sub("", one.stem) == stem):
         with safe_open(file, "pt", backend="pread") as stored:
             for name in stored.offset_keys():
                 tensor = stored.get_tensor(name)
@@ -37,9 +39,11 @@ def read_unet(folder: Path, variant: str | None, dtype: torch.dtype) -> Any:
 @contextmanager
 def passing_encoder(file: Path, dtype: torch.dtype, progress: Progress) -> Iterator[Any]:
     """CLIP's image encoder, whose layers are read as they run, each over the last of its shape."""
-    with init_empty_weights():
-        config = CLIPVisionConfig.from_json_file(file.with_name("config.json"))
+    with torch.device("meta"):
+        config = CLIPVisionConfig.from_pretrained(file.parent, local_files_only=True)
         encoder = CLIPVisionModelWithProjection(config).eval().to(dtype)
+    patches = encoder.vision_model.embeddings
+    patches.position_ids = torch.arange(patches.num_positions)[None]  # not among the weights
 
     @cache
     def room(name: str, shape: torch.Size) -> torch.Tensor:
