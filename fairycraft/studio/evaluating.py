@@ -45,7 +45,7 @@ def evaluate(
         progress.step("Looking for the characters", done / len(painted))
         for figure, face in _appearances(book, page, picture, find_faces):
             views[figure.name].append(_head(picture, face))
-            if face and figure.lock and _was_injected(page):
+            if face and figure.lock and _engine_of(page) == "diffusion":
                 seams.append(smoothness(picture, Region(face)))
     likenesses = _likenesses(tools, views, photos, progress)
     return {
@@ -94,14 +94,16 @@ def _appearances(
 ) -> list[tuple[Character, Box | None]]:
     figures = book.figures(page.scene) if page.scene else ()
     people = [one for one in figures if one.kind == "person" and not one.group]
-    faces = assign(picture, people, find_faces(picture)) if people else {}
+    # A collage's faces are a few dots and lines: the finder would be slow, and seldom see one.
+    searched = people and _engine_of(page) != "collage"
+    faces = assign(picture, people, find_faces(picture)) if searched else {}
     return [(figure, faces.get(figure.name)) for figure in figures]
 
 
-def _was_injected(page: Page) -> bool:
+def _engine_of(page: Page) -> str | None:
     request = page.picture and page.picture.request
     model = request and Catalogue.load().models.get(request.painter)
-    return bool(model and model.engine == "diffusion")
+    return model.engine if model else None
 
 
 def _subject(photo: Image, find_faces: FaceFinder) -> Image:
