@@ -1,4 +1,5 @@
 import _thread
+import signal
 
 import numpy as np
 import pytest
@@ -96,7 +97,9 @@ def test_stopping_takes_effect_at_the_next_token_and_harms_nothing(writer):
     assert drafts(writer, STORY + "Then") == expected
 
 
-def test_ctrl_c_stops_the_teams_too(writer):
+def test_ctrl_c_stops_the_teams_too(writer, request):
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
     progress, seen = Progress(), []
 
     def watch(texts):

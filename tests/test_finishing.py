@@ -193,3 +193,16 @@ def test_the_draft_decoder_comes_with_a_new_painter_and_is_never_needed(folder, 
     entries.write_text(entries.read_text().replace('decoder = "tiny-draft"', 'decoder = "taesd"'))
     Illustrating(Toolbox(), folder, Progress(), 0, drafting=True).paint("one")
     assert not folder.latent(folder.load().pages[0].chosen).exists()
+
+
+def test_a_character_is_locked_from_the_finished_picture(tools, folder, paint):
+    name = paint(drafting=True)
+    folder.change(lambda book: book.with_character(Character(name="Pip", kind="animal")))
+    whole = 0, 0, *read_image(folder.picture(name)).size
+    Illustrating(tools, folder, Progress(), 0).lock_from_picture("one", "Pip", whole)
+    crop = read_image(folder.portrait(folder.load().cast[0].lock.portraits[0]))
+    draft, finished = (
+        read_image(file).resize(crop.size)
+        for file in (folder.picture(name), best_file(folder, name))
+    )
+    assert apart(crop, finished) < apart(crop, draft) / 2
