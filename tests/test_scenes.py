@@ -95,6 +95,17 @@ def test_the_action_and_the_feeling_are_the_first_characters(writer, text, doer,
     assert (scene.characters[0], scene.action, scene.feeling) == (doer, action, feeling)
 
 
+def test_a_room_is_known_by_its_furniture_and_the_bus_stays_outside(writer):
+    book = book_of(
+        "Mia looked out of her bedroom window.",
+        "Mia saw a bus in the park, under the stars.",
+        "Mia ate at the kitchen table.",
+    )
+    bedroom, park, kitchen = plan(writer, book.but(title="The Night Bus"))
+    assert (bedroom.place, park.place, kitchen.place) == ("bedroom", "park", "kitchen")
+    assert (park.time, "bus" in park.things, "bus" in kitchen.things) == ("night", True, False)
+
+
 def test_the_thing_in_the_title_stays_in_view(writer):
     book = book_of("Mia had a cup, a spoon, a ball and a kite.", "Mia sang. The water rose.")
     first, second = plan(writer, book.but(title="Mia and Her Kite"))

@@ -65,6 +65,8 @@ class Continuity:
         last_place, self._place = self._place, places[-1] if places else self._place
         if setting.is_indoors(self._place):
             self._weather.forget()
+            if not setting.is_indoors(last_place):  # the bus does not come in too
+                self._emblem.forget()
         if last_place != self._place:  # only those who are named have come along
             doubtful = []
         props = _props(page, mentions)

@@ -10,6 +10,7 @@ _HABITS = {"every", "since", "until", "during", "last"}
 _BEING_AT = {"in", "into", "inside", "on", "upon", "at", "through", "across", "along", "by", "over"}
 _BEING_AT |= {"near", "beside", "around", "round", "up", "down", "reach", "enter", "under", "to"}
 _BEING_AT |= {"of", "go", "get", "come", "back"}  # "got home"
+_ROOMS = {"bathroom", "bedroom", "classroom", "kitchen"}
 
 
 def places_of(page: Reading, *, literal: bool, is_first: bool) -> list[str]:
@@ -32,6 +33,10 @@ def places_of(page: Reading, *, literal: bool, is_first: bool) -> list[str]:
 
 
 def _implied_place(phrase: Phrase) -> str:
+    """By "in bed", or by "the kitchen table"."""
+    room, *furniture = (word.lower for word in phrase.nouns or [phrase.head])
+    if furniture and phrase.sort == "thing" and room in _ROOMS:
+        return room
     return list_of("whereabouts", f"{phrase.before().lower}-{phrase.name.lower()}")
 
 
@@ -93,7 +98,9 @@ def _sign(table: str, word: Word) -> str:
 
 
 def _hour(words: Sequence[Word], index: int) -> str:
-    """The time of day told by "the sun went down" or "it grew dark"."""
+    """The time of day told by "the sun went down", "it grew dark" or "under the stars"."""
+    if [word.lower for word in words[index : index + 3]] == ["under", "the", "stars"]:
+        return "night"
     if words[index].lower == "dark" and index and words[index - 1].is_verb:
         return "night"
     course = words[index + 1 : index + 4] if words[index].lower == "sun" else []
