@@ -14,6 +14,7 @@ MOST_MEGAPIXELS = 120
 
 # Named, because Pillow would hand some other formats (EPS) to an outside program.
 _FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "GIF", "BMP")
+STORED_FORMATS = ("JPEG", "PNG")  # all that FairyCraft writes, and so all that it reads back
 _PICTURE_ENDINGS = (b"\xff\xd9", b"IEND\xaeB`\x82")
 
 
@@ -55,7 +56,7 @@ def pixels_of(path: Path) -> tuple[int, int] | None:
         with (
             warnings.catch_warnings(action="ignore"),
             path.open("rb") as file,
-            Image.open(file, formats=("JPEG", "PNG")) as image,
+            Image.open(file, formats=STORED_FORMATS) as image,
         ):
             file.seek(-8, os.SEEK_END)
             is_whole = file.read().endswith(_PICTURE_ENDINGS)

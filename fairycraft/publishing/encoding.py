@@ -8,11 +8,11 @@ from pathlib import Path
 from PIL import Image, ImageCms
 from PIL.PdfParser import PdfDict, PdfName, PdfParser
 
+from fairycraft.book.images import STORED_FORMATS
 from fairycraft.errors import FairyCraftError
 from fairycraft.progress import Progress
 from fairycraft.publishing.leaves import Layout
 
-_FORMATS = ("JPEG", "PNG")
 _ENOUGH_PIXELS, _MOST_PIXELS = (1000, 1000), (2000, 2000)
 _AT_ONCE = 4  # each holds a decoded picture
 
@@ -38,7 +38,7 @@ def encoded(
 
 def for_screen(file: Path | BytesIO) -> bytes:
     """A JPEG that is no larger than a screen needs."""
-    with Image.open(file, formats=_FORMATS) as image:
+    with Image.open(file, formats=STORED_FORMATS) as image:
         image.draft("RGB", _ENOUGH_PIXELS)  # a large JPEG is decoded at half size, which is quick
         image.thumbnail(_MOST_PIXELS)
         return _jpeg(image, quality=88)
@@ -46,7 +46,7 @@ def for_screen(file: Path | BytesIO) -> bytes:
 
 def for_print(file: Path) -> bytes:
     """A PDF of just the picture. Typst copies that, where it would keep a JPEG's every pixel."""
-    with Image.open(file, formats=_FORMATS) as image:
+    with Image.open(file, formats=STORED_FORMATS) as image:
         width, height = image.size
         is_bare = all(str(key).startswith("jfif") for key in image.info)
         if (image.format, image.mode) == ("JPEG", "RGB") and is_bare:

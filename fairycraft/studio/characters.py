@@ -59,8 +59,7 @@ def lock(
         member = book.character(locked.name) or locked
         return book.with_character(member.but(kind=locked.kind, lock=locked.lock))
 
-    folder.change(with_lock)
-    book = folder.load()
+    book = folder.change(with_lock)
     if any(page.text for page in book.pages) and not _is_in_story(locked, book):
         progress.notice(
             f"The story does not name {locked.name}, who may be in no picture. Check the spelling."

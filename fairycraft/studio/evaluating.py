@@ -102,8 +102,7 @@ def _appearances(
 
 def _engine_of(page: Page) -> str | None:
     request = page.picture and page.picture.request
-    model = request and Catalogue.load().models.get(request.painter)
-    return model.engine if model else None
+    return Catalogue.load().engine_of(request.painter) if request else None
 
 
 def _subject(photo: Image, find_faces: FaceFinder) -> Image:

@@ -200,8 +200,7 @@ class Edition:
         return Art(path, pixels, alt, margin and margin + _RAGGED_EDGE, has_sky=not request.base)
 
     def _is_collage(self, request: PictureRequest) -> bool:
-        model = self.catalogue.models.get(request.painter)
-        return model is not None and model.engine == "collage"
+        return self.catalogue.engine_of(request.painter) == "collage"
 
     @property
     def _embedder(self) -> Model:

@@ -12,7 +12,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.images import pixels_of
+from fairycraft.book.images import STORED_FORMATS, pixels_of
 from fairycraft.book.model import FileName
 from fairycraft.errors import FairyCraftError
 from fairycraft.studio.shelf import from_shelf
@@ -40,7 +40,7 @@ def inline(image: Image.Image, longest: int) -> str:
 
 def from_inline(address: str) -> Image.Image:
     content = BytesIO(b64decode(address.partition(",")[2]))
-    return Image.open(content, formats=("JPEG", "PNG")).convert("RGB")
+    return Image.open(content, formats=STORED_FORMATS).convert("RGB")
 
 
 def _jpeg(image: Image.Image, longest: int) -> bytes:
