@@ -1,6 +1,6 @@
 """Every feature, from the command line and in the browser, on a 4-page and a 320-page book.
 
-Run `python benchmarks/journeys.py [commands] [browser]`; by default, both. It uses the starter
+Run `python benchmarks/journeys.py [commands] [browser]`; by default, both. It uses the default
 models, in a data folder of its own. The browser part needs Chromium on the PATH.
 """
 
@@ -69,7 +69,7 @@ def manuscript(pages: int) -> str:
 
 def settle_in(home: Path) -> None:
     """Make `home` the data folder, with the usual one's small models."""
-    models = [Toolbox(writer="smollm2-135m").model(role) for role in ("writer", "embedder", "eye")]
+    models = [Toolbox().model(role) for role in ("writer", "embedder", "eye")]
     fetch(models, Progress())
     entries = [f'[{one.id}]\npath = "{one.location.as_posix()}"\n' for one in models]
     (home / "models.toml").write_text("".join(entries), encoding="utf-8")

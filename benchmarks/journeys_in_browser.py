@@ -36,7 +36,7 @@ STOPWATCH = """async () => {{
   await new Promise(requestAnimationFrame);
   return performance.now() - started;
 }}"""
-SUGGESTED = 'count("button.suggestion")'
+SUGGESTED = 'count("button.suggestion:has(meter)")'
 
 
 @contextmanager

@@ -1,18 +1,15 @@
 """Does ranking pick what a reader would? Run `python benchmarks/ranking.py [PART...]`.
 
-The parts are next_sentence, openings, ratings and stories; by default, all of them.
+The parts are next_sentence, openings and ratings; by default, all of them.
 """
 
+import argparse
 import csv
 import json
-import re
-import subprocess
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
-from tempfile import TemporaryDirectory
 
 from fairycraft.studio.environment import settle_environment
 
@@ -23,24 +20,23 @@ from published_formula import published_order
 from scipy.stats import spearmanr
 from tables import print_table
 
-from fairycraft.book.folder import BookFolder
 from fairycraft.book.manuscript import read_manuscript
 from fairycraft.book.model import Book, Feature
-from fairycraft.book.prose import ends_sentence, sentences, words
+from fairycraft.book.prose import sentences, words
 from fairycraft.progress import Progress
 from fairycraft.studio.cowriting import CoWriting
 from fairycraft.studio.toolbox import Toolbox
 from fairycraft.writing import ranking
-from fairycraft.writing.continuing import continuation
 from fairycraft.writing.cowriter import CoWriter
-from fairycraft.writing.criteria import weights_of
-from fairycraft.writing.features import Setting, Values, measure
+from fairycraft.writing.features import Values, measure
 from fairycraft.writing.lexicon import reading_age
-from fairycraft.writing.wishes import BEST, Caret, Wish
-from fairycraft.writing.wording import primers
+from fairycraft.writing.primers import primers
+from fairycraft.writing.ranking import weights_of
+from fairycraft.writing.requests import BEST, Caret, Request
+from fairycraft.writing.suggestions import suggestion
+from fairycraft.writing.surroundings import Surroundings
 
 DATA = Path(__file__).parents[2] / "shared/data"
-STARTER = "smollm2-135m"
 WEIGHTS = weights_of(Book())
 TUNED_ON = 150  # the first cases; the rest were never looked at
 RATED_SENTENCES = 6
@@ -48,38 +44,34 @@ RATED_SENTENCES = 6
 Table = dict[str, dict[str, float]]
 
 
-def next_sentence(pen: CoWriting) -> Table:
-    """How often `fairycraft rank` puts a tale's true next sentence first among ten."""
-    path = DATA / "tales/next_sentence.jsonl"
-    cases = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-    command = [sys.executable, Path(__file__).parents[1] / "app.py", "rank", path]
-    output = subprocess.check_output([*command, "--writer", STARTER], text=True)
-    ranked = list(map(json.loads, output.splitlines()))
+def next_sentence(pen: CoWriting, count: int | None) -> Table:
+    """How often ranking, as `fairycraft rank` does it, puts a tale's true next sentence first."""
+    lines = (DATA / "tales/next_sentence.jsonl").read_text(encoding="utf-8").splitlines()
+    cases = list(map(json.loads, lines[TUNED_ON:][:count]))
+    ranked = [pen.assess(Book(), case["context"], case["candidates"]) for case in cases]
 
-    def hits(orders: Sequence[Sequence[int]], start: int = 0) -> dict[str, float]:
-        pairs = list(zip(cases, orders, strict=True))[start:]
+    def hits(orders: Sequence[Sequence[int]]) -> dict[str, float]:
+        pairs = zip(cases, orders, strict=True)
         places = [list(order).index(case["kinds"].index("true")) for case, order in pairs]
         return {"first": fmean(n == 0 for n in places), "top_three": fmean(n < 3 for n in places)}
 
-    def reweighted(weights: Mapping[Feature, float]) -> list[list[int]]:
-        def worth(features: dict[Feature, float] | None) -> float:
-            return sum(weights[name] * x for name, x in features.items()) if features else -1
+    def ordered(weights: Mapping[Feature, float]) -> list[list[int]]:
+        def worth(one: ranking.Suggestion | None) -> float:
+            return sum(weights[name] * x for name, x in one.features.items()) if one else -1
 
-        return [list(np.argsort([-worth(one) for one in row["features"]])) for row in ranked]
+        return [list(np.argsort([-worth(one) for one in row])) for row in ranked]
 
-    ours = [row["order"] for row in ranked]
     return {
-        "fairycraft rank": hits(ours),
-        "held-out half": hits(ours, TUNED_ON),
+        "fairycraft rank": hits(ordered(WEIGHTS)) | {"cases": len(cases)},
         "published formula": hits([published_order(c["context"], c["candidates"]) for c in cases]),
-    } | {f"without {name}": hits(reweighted(WEIGHTS | {name: 0})) for name in WEIGHTS}
+    } | {f"without {name}": hits(ordered(WEIGHTS | {name: 0})) for name in WEIGHTS}
 
 
-def openings(pen: CoWriting) -> Table:
+def openings(pen: CoWriting, count: int | None) -> Table:
     """The top suggestion after 50 openings, beside the unranked samples that it came from."""
     rows: dict[str, list[dict[str, float]]] = {}
     for age in (5, 9):
-        for salt, opening in enumerate(_openings()):
+        for salt, opening in enumerate(_openings()[:count]):
             book = Book(age=age)
             with pen.cowriter(book, "Openings", salt) as cowriter:
                 for label, row in _picks(cowriter, Caret(book, 0, opening)):
@@ -100,11 +92,11 @@ def _openings() -> list[str]:
 
 
 def _picks(cowriter: CoWriter, caret: Caret) -> Iterator[tuple[str, dict[str, float]]]:
-    commission = continuation(cowriter, caret, Wish())
+    task = suggestion(cowriter, caret, Request())
     texts: list[str] = []
     while not texts:
-        texts = cowriter.sample(commission, BEST)
-    measured = _measure(cowriter, texts, commission.setting)
+        texts = cowriter.sample(task, sum(BEST.batches))
+    measured = _measure(cowriter, texts, task.surroundings)
     ages = np.array(list(map(reading_age, texts)))
     columns = {
         "repetition": np.array([_repetition(caret.story, text) for text in texts]),
@@ -131,16 +123,16 @@ def _repetition(story: str, text: str) -> float:
     return fmean(pairs[n] in pairs[:n] for n in own) if own else 0
 
 
-def _measure(cowriter: CoWriter, texts: list[str], setting: Setting) -> dict[Feature, Values]:
-    return measure(texts, setting, cowriter.writer, cowriter.embed, cowriter.progress)
+def _measure(cowriter: CoWriter, texts: list[str], around: Surroundings) -> dict[Feature, Values]:
+    return measure(texts, around, cowriter.embed, cowriter.llm, cowriter.progress)
 
 
-def ratings(pen: CoWriting) -> Table:
+def ratings(pen: CoWriting, count: int | None) -> Table:
     """Agreement with people: on which of two endings is better, and on whole stories."""
     with pen.cowriter(Book(), "Ratings") as cowriter:
 
         def features(context: str, text: str) -> dict[Feature, Values]:
-            return _measure(cowriter, [text], Setting(context, Book().age))
+            return _measure(cowriter, [text], Surroundings(context, Book().age))
 
         def of_story(story: str) -> dict[Feature, Values]:
             parts = sentences(story)
@@ -152,7 +144,7 @@ def ratings(pen: CoWriting) -> Table:
             )
 
         agreed = []
-        for row in _rows("scratchplot_ending_pairs"):
+        for row in _rows("scratchplot_ending_pairs")[:count]:
             if lead := int(row["votes_a"]) - int(row["votes_b"]):
                 a, b = _scores([features(row[f"story_{x}"], row[f"ending_{x}"]) for x in "ab"])
                 agreed.append((a > b) == (lead > 0))
@@ -162,7 +154,7 @@ def ratings(pen: CoWriting) -> Table:
             ("hanna_human_stories", "coherence"),
             ("confederacy_stories", "total"),
         ):
-            rows = [row for row in _rows(name) if len(sentences(row["story"])) > 1]
+            rows = [row for row in _rows(name)[:count] if len(sentences(row["story"])) > 1]
             people = np.array([float(row[criterion]) for row in rows])
             groups = np.array([row.get("group", "") for row in rows])
             for group in set(groups):  # each group had raters of its own
@@ -187,43 +179,21 @@ def _scores(rows: list[dict[Feature, Values]]) -> list[float]:
     return [one.score for one in ranking.score([""] * len(rows), _stack(rows), WEIGHTS)]
 
 
-def stories(pen: CoWriting) -> Table:
-    """Twenty whole stories from titles alone, printed to standard error to be read."""
-    titles = [primer.title for primer in primers()]
-    titles += ["Teeth", "Why Is the Sky Blue?", "Priya's First Day", "The Wolf at the Window"]
-    results = []
-    for number, title in enumerate(titles):
-        length = 4 + number % 3
-        with TemporaryDirectory() as scratch:
-            folder = BookFolder.create(
-                Path(scratch), Book(title=title, age=(4, 5, 6, 7)[number % 4])
-            )
-            pen.write_story(folder, length)
-            pages = [page.text for page in folder.load().pages]
-        print(f"\n{title}", *pages, sep="\n  ", file=sys.stderr, flush=True)
-        said = [tuple(words(part.lower())) for page in pages for part in sentences(page)]
-        closes = [bool(_CLOSE.search(page)) for page in pages]
-        results.append(
-            {
-                "right_length": len(pages) == length and all(map(ends_sentence, pages)),
-                "closes_on_last_page_only": closes == [False] * (length - 1) + [True],
-                "no_sentence_repeated": len(set(said)) == len(said),
-            }
-        )
-    return {"of 20 stories": {name: sum(row[name] for row in results) for name in results[0]}}
-
-
-_CLOSE = re.compile(r"ever after|[Ff]rom (that day|then) on|And so\b|That night,|The End")
-PARTS: dict[str, Callable[[CoWriting], Table]] = {
-    part.__name__: part for part in (next_sentence, openings, ratings, stories)
+PARTS: dict[str, Callable[[CoWriting, int | None], Table]] = {
+    part.__name__: part for part in (next_sentence, openings, ratings)
 }
 
 
 def main() -> None:
-    pen = CoWriting(Toolbox(writer=STARTER), Progress(), seed=0)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=PARTS)
+    parser.add_argument("--writer", default="auto")
+    parser.add_argument("--cases", type=int, help="only so many of each part")
+    given = parser.parse_args()
+    pen = CoWriting(Toolbox(writer=given.writer), Progress(), seed=0)
     figures = {}
-    for name in sys.argv[1:] or PARTS:
-        figures[name] = PARTS[name](pen)
+    for name in given.parts:
+        figures[name] = PARTS[name](pen, given.cases)
         print_table(name, figures[name])
     print(json.dumps(figures))
 

@@ -6,16 +6,16 @@ from fairycraft.studio.environment import settle_environment
 
 settle_environment()
 
-import cast
 import consistency
 import page_breaks
+import plans
 from tables import print_table
 
 
 def main() -> None:
-    breaks, people, pictures = page_breaks.measure(), cast.measure(), consistency.measure()
+    breaks, scenes, pictures = page_breaks.measure(), plans.measure(), consistency.measure()
     page_breaks.print_figures(breaks)
-    cast.print_figures(people)
+    print_table("Plans", scenes)
     print_table(
         "Hits on mixed sets",
         {
@@ -23,7 +23,7 @@ def main() -> None:
             for trial, row in pictures["flagging"].items()
         },
     )
-    print(json.dumps({"page_breaks": breaks, "cast": people, "consistency": pictures}))
+    print(json.dumps({"page_breaks": breaks, "plans": scenes, "consistency": pictures}))
 
 
 if __name__ == "__main__":

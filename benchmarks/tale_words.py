@@ -8,7 +8,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from fairycraft.book.prose import words
 from fairycraft.paths import asset
-from fairycraft.writing.suitability import unfit_words
+from fairycraft.writing.suitability import flagged
 
 TALES = Path(__file__).parents[2] / "shared/data/tales/fairytaleqa"
 SHARE = 0.07  # FairyTailor's
@@ -40,7 +40,7 @@ def main() -> None:
         tales_with.update(sorted(set(filter(str.isalpha, words(text)))))
     common = [word for word, _ in tales_with.most_common(round(len(tales_with) * SHARE))]
     valence = SentimentIntensityAnalyzer().lexicon
-    dropped = {w for w in common if w in VIOLENT or valence.get(w, 0) <= HARSH or unfit_words(w)}
+    dropped = {w for w in common if w in VIOLENT or valence.get(w, 0) <= HARSH or flagged(w)}
     kept = sorted(set(common) - dropped)
     asset("words/tale_words.txt").write_text(HEADER + "\n".join(kept) + "\n", encoding="utf-8")
     print(f"{len(tales_with)} words, {len(kept)} kept; dropped: {' '.join(sorted(dropped))}")

@@ -1,17 +1,17 @@
 """Ten continuations of 40 tokens: FairyCraft beside llama-cpp-python's `Llama` and llama-server.
 
-All have the same model and threads, and have read the story already. llama-server is measured if
-it is on the PATH; build it for this processor, as llama-cpp-python is.
+All have the same weights and threads, and have read the story already. Only FairyCraft runs the
+adapter, which costs it a little. llama-server is measured if it is on the PATH; build it for this
+processor, as llama-cpp-python is.
 """
 
+import argparse
 import json
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from fairycraft.studio.environment import settle_environment
@@ -22,55 +22,43 @@ import writer_peers as peers
 from tables import print_table
 
 from fairycraft.book.model import Book
+from fairycraft.llm.llamacpp.context import Tokens, Weights
+from fairycraft.llm.llamacpp.tokenizer import Tokenizer
+from fairycraft.llm.protocol import Prompt, Sampling
 from fairycraft.progress import Progress
 from fairycraft.studio.cowriting import CoWriting
 from fairycraft.studio.toolbox import Toolbox
-from fairycraft.writing.context import Logits, Tokens
-from fairycraft.writing.continuing import continuation
-from fairycraft.writing.cowriter import Commission, CoWriter
-from fairycraft.writing.wishes import BEST, Caret, Wish
+from fairycraft.writing.cowriter import CoWriter, Task
+from fairycraft.writing.requests import BEST
+from fairycraft.writing.surroundings import Surroundings
 
 TALES = Path(__file__).parents[2] / "shared/data/tales/potter"
-LENGTHS, HEADLINE, RUNS = (100, 550, 3000), 550, 5
 
 Work = Callable[[], object]
 
 
-def commission(cowriter: CoWriter, story: str) -> Commission:
-    """What Suggest asks for, with its steering, but on the peers' prompt and never cut short."""
-    vocabulary = cowriter.writer.vocabulary
-
-    def never_end(tokens: Tokens, text: str, logits: Logits) -> None:
-        logits[vocabulary.end_tokens] = -float("inf")
-
-    usual = continuation(cowriter, Caret(Book(), 0, story), Wish())
-    return replace(
-        usual,
-        prompt=vocabulary.document(story),
-        most_tokens=peers.TOKENS,
-        is_finished=lambda text: False,
-        tidy=lambda draft: draft.text,
-        steers=[*usual.steers, never_end],
-    )
-
-
 def compare(
-    cowriter: CoWriter, story: str, rivals: Mapping[str, Mapping[str, peers.Peer]]
+    cowriter: CoWriter,
+    story: str,
+    tokens: Tokens,
+    rivals: Mapping[str, Mapping[str, peers.Peer]],
+    runs: int,
 ) -> dict[str, float]:
-    tokens = cowriter.writer.vocabulary.document(story)
+    # What Suggest asks for, but on the peers' prompt, and with a pattern that cannot end.
+    sampling = Sampling(peers.TOKENS, temperature=0.7, pattern=r"(?s:.*)\x00")
+    task = Task(Prompt(prefill=story), sampling, lambda raw: raw.text, Surroundings(story, age=6))
     works: dict[str, Work] = {
-        "generate": lambda: cowriter.sample(commission(cowriter, story), BEST),
-        "ranked": lambda: cowriter.write(commission(cowriter, story), BEST),
+        "generate": lambda: [cowriter.sample(task, size) for size in BEST.batches],
+        "ranked": lambda: cowriter.write(task, BEST),
     }
-    for work in works.values():
-        work()  # reads the story
+    works["ranked"]()  # reads the story
     for name, settings in rivals.items():
         if settings:
             best = min(settings, key=lambda key: _trial(settings[key], tokens))
             print(f"{name} at {len(tokens)} tokens is quickest with {best}", flush=True)
             works[name] = partial(settings[best], tokens, peers.TOKENS)
     # In turns, so that a busy moment falls on all alike.
-    rounds = [{name: _seconds(work) for name, work in works.items()} for _ in range(RUNS)]
+    rounds = [{name: _seconds(work) for name, work in works.items()} for _ in range(runs)]
     took = {name: median(one[name] for one in rounds) for name in works}
     ratios = {f"{name}_ratio": took["llama"] / took[name] for name in ("generate", "ranked")}
     if "server" in took:
@@ -90,22 +78,25 @@ def _trial(peer: peers.Peer, story: Tokens) -> float:
 
 
 def main() -> None:
-    tools = Toolbox(writer="smollm2-135m")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--writer", default="auto")
+    parser.add_argument("--tokens", type=int, nargs="+", default=[550], help="story lengths")
+    parser.add_argument("--runs", type=int, default=3)
+    given = parser.parse_args()
+    tools = Toolbox(writer=given.writer)
     tales = "\n\n".join(path.read_text(encoding="utf-8") for path in sorted(TALES.glob("*.txt")))
     with ExitStack() as running:
         cowriter = running.enter_context(CoWriting(tools, Progress(), seed=0).cowriter(Book(), ""))
-        own = tools.model("writer").weights("*.gguf")
-        scratch = Path(running.enter_context(TemporaryDirectory()))
-        files = {"the same GGUF": own, "Q8_0": peers.in_eight_bits(own, scratch)}
-        kinds = {"llama": peers.llamas, "server": partial(peers.servers, running=running)}
-        rivals = {
-            kind: {f"{name}, {how}": peer for name in files for how, peer in make(files[name])}
-            for kind, make in kinds.items()
-        }
-        first = cowriter.writer.vocabulary.first
-        table = {str(n): compare(cowriter, first(tales, n), rivals) for n in LENGTHS}
+        file = tools.model("writer").weights("*.gguf")
+        tokenizer = Tokenizer(Weights(file))
+        rivals = {"llama": dict(peers.llamas(file)), "server": dict(peers.servers(file, running))}
+        table = {}
+        for length in given.tokens:
+            story = tokenizer.head(tales, length)
+            tokens = tokenizer.encode_prompt(Prompt(prefill=story))
+            table[str(length)] = compare(cowriter, story, tokens, rivals, given.runs)
     print_table("Story tokens", table)
-    print(json.dumps(table[str(HEADLINE)] | {"by_story_tokens": table}))
+    print(json.dumps(table[str(given.tokens[0])] | {"by_story_tokens": table}))
 
 
 if __name__ == "__main__":

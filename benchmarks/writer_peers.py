@@ -1,6 +1,5 @@
 """The usual ways to get several continuations from a GGUF, each in its likely best settings."""
 
-import ctypes
 import shutil
 import socket
 import subprocess
@@ -12,8 +11,8 @@ from time import sleep
 import httpx2
 import llama_cpp
 
+from fairycraft.llm.llamacpp.context import Tokens
 from fairycraft.models.hardware import this_computer
-from fairycraft.writing.context import Tokens
 
 TOKENS = 40
 CANDIDATES = 10
@@ -26,16 +25,6 @@ _SERVER_FLAGS = (
     "--kv-unified --flash-attn on",
     "--kv-unified --flash-attn off -ctk bf16 -ctv bf16 -t 1",  # for cores that share no cache
 )
-
-
-def in_eight_bits(weights: Path, folder: Path) -> Path:
-    """A token at a time, eight bits are quicker than bfloat16, so the peers may use either."""
-    params = llama_cpp.llama_model_quantize_default_params()
-    params.ftype, params.allow_requantize = llama_cpp.LLAMA_FTYPE_MOSTLY_Q8_0, True
-    copy = folder / "eight-bits.gguf"
-    if llama_cpp.llama_model_quantize(bytes(weights), bytes(copy), ctypes.byref(params)):
-        raise RuntimeError(f"{weights} could not be quantised")
-    return copy
 
 
 def llamas(weights: Path) -> Iterator[tuple[str, Peer]]:

@@ -13,7 +13,8 @@ class Progress:
     heading: str = ""  # the larger task, such as "Page 3 of 12"
     label: str = ""
     fraction: float | None = None
-    drafts: tuple[str, ...] = ()
+    drafts: tuple[str, ...] = ()  # suggestions that are still being written
+    ready: tuple[str, ...] = ()  # and those that can be taken, though they are not ranked yet
     notices: list[str] = field(default_factory=list)
     stop: Event = field(default_factory=Event)
 

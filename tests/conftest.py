@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 import skimage.data
+from fakes import plan_by_keywords
 from PIL import Image
 from watch import sitecustomize as watch
 
@@ -84,8 +85,23 @@ def use_real(fetched, add_models):
 
 
 @pytest.fixture
-def starters(use_real):
-    use_real("smollm2-135m", "minilm")
+def starters(use_real, add_models, monkeypatch):
+    """The smallest language model. It plans badly, so in this process keywords plan for it."""
+    from fairycraft.llm.llamacpp import LlamaCppModel
+
+    use_real("minilm", "smollm2-135m")
+    add_models("[story-model]\nquality = -2")
+    monkeypatch.setattr(LlamaCppModel, "generate_json", plan_by_keywords)
+
+
+@pytest.fixture
+def story_model(fetched, add_models):
+    """The default language model, for a test that needs a story to be understood."""
+    model = fetched("story-model")
+    add_models(
+        f'[tuned]\nrole = "writer"\npath = "{model.location.as_posix()}"\n'
+        f'adapter = "{model.adapter.as_posix()}"'
+    )
 
 
 @pytest.fixture
@@ -101,25 +117,10 @@ def embed(fetched):
 
 
 @pytest.fixture(scope="session")
-def writer(fetched):
-    from fairycraft.writing.writer import Writer
+def llm(fetched):
+    from fairycraft.llm.llamacpp import LlamaCppModel
 
-    return Writer(fetched("smollm2-135m"))
-
-
-@pytest.fixture
-def decoded(writer, monkeypatch):
-    """Every batch of entries that the writer's model reads during the test."""
-    from fairycraft.writing.context import Context
-
-    batches, decode = [], Context.decode
-
-    def noting(context, batch):
-        batches.append(batch)
-        return decode(context, batch)
-
-    monkeypatch.setattr(Context, "decode", noting)
-    return batches
+    return LlamaCppModel(fetched("smollm2-135m"))
 
 
 @pytest.fixture

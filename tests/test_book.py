@@ -46,10 +46,22 @@ def contents(path):
     return {file.relative_to(path): file.read_bytes() for file in path.glob("*/*")}
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-1-no-files"])
-def test_a_book_saved_in_format_1_opens_and_is_saved_with_nothing_lost(name, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "parts"),
+    [
+        ("format-1", ["Mia is alone.", "Foxes come.", "They play."]),
+        ("format-1-no-files", ["Mia is alone.", "Foxes come. They play."]),
+    ],
+)
+def test_a_book_saved_in_format_1_opens_and_is_saved_with_nothing_lost(name, parts, tmp_path):
+    beats = [{"text": text, "machine": False} for text in parts]
     folder = BookFolder(shutil.copytree(BOOKS / name, tmp_path / "copy"))
     stored = json.loads(folder.file.read_bytes())
+    stored |= {"format": FORMAT, "outline": {"beats": beats, "pages": len(beats), "source": ""}}
+    for page in stored["pages"]:
+        page["own_scene"] = False
+        if page["scene"]:
+            page["scene"]["action"] = f"Mia {page['scene']['action']}"
     assert folder.load().model_dump(mode="json") == stored
     folder.change(lambda book: book.but(title="New"))
     folder.release()
@@ -70,6 +82,11 @@ def test_a_book_packed_in_format_1_opens_whole_and_is_published(tmp_path):
     assert not [notice for notice in progress.notices if "missing" in notice]
 
 
+def test_a_book_saved_in_format_2_opens_as_it_was_stored():
+    stored = json.loads((BOOKS / "format-2-no-files/book.json").read_bytes())
+    assert BookFolder(BOOKS / "format-2-no-files").load().model_dump(mode="json") == stored
+
+
 def schema_of(node):
     """Without the docstrings."""
     if not isinstance(node, dict):
@@ -82,7 +99,7 @@ def schema_of(node):
 
 
 def test_the_schema_changes_only_with_the_format():
-    """To change it: raise FORMAT, upgrade older books in `bookfile.decode`, and add a fixture."""
+    """To change it: raise FORMAT, add a migration, and add a fixture."""
     kept = json.loads((BOOKS / f"format-{FORMAT}.schema.json").read_bytes())
     assert schema_of(Book.model_json_schema()) == kept
 

@@ -121,6 +121,21 @@ def test_suggest_gives_three_ranked_continuations(starters, fairycraft, story):
     assert {"readability", "diversity", "coherence"} <= set(found[0]["features"])
 
 
+@pytest.mark.parametrize(("typed", "gap"), [("A hen sat.\n", " "), ("A hen sat. ", "")])
+def test_a_suggestion_says_exactly_what_to_insert(starters, fairycraft, tmp_path, typed, gap):
+    (file := tmp_path / "hen.txt").write_text(f"It was a hot day on the farm. {typed}")
+    found = json.loads(fairycraft("suggest", file, "--seed", 1))
+    assert [one["insert"] for one in found] == [gap + one["text"] for one in found] != []
+
+
+def test_rewrite_does_as_told_and_keeps_the_lines(starters, story_model, fairycraft, tmp_path):
+    (file := tmp_path / "page.txt").write_text("The cat sat down.\n\nThe cat had a nap.\n")
+    best, *_ = json.loads(fairycraft("rewrite", file, "--how", "make the cat a bear", "--seed", 1))
+    assert [("bear" in part, "cat" in part) for part in best["text"].split("\n\n")] == [
+        (True, False)
+    ] * 2
+
+
 def test_rank_orders_every_candidate(starters, fairycraft, tmp_path):
     context = "The fox was very hungry. He saw some grapes on a high vine."
     candidates = [
@@ -137,13 +152,13 @@ def test_rank_orders_every_candidate(starters, fairycraft, tmp_path):
     ]
 
 
-def test_write_fills_exactly_the_pages_asked_for(starters, fairycraft, tmp_path):
+def test_write_fills_exactly_the_pages_asked_for(starters, story_model, fairycraft, tmp_path):
     fairycraft(
         "write", "The Hen's Hat", "--book", tmp_path / "hen", "--pages", 3, "--age", 4, "--seed", 1
     )
     book = BookFolder(tmp_path / "hen").load()
     assert [[run.machine for run in page.runs] for page in book.pages] == [[True]] * 3
-    assert all([book.outline.beginning, book.outline.middle, book.outline.end])
+    assert len(list(filter(None, book.beats))) == 3
 
 
 def test_story_text_stays_text_in_the_pdf(fairycraft, tmp_path):

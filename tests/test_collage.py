@@ -263,6 +263,19 @@ def test_a_feeling_and_an_action_belong_to_those_who_share_them(caster):
     assert poses(caster, BOY, MOUSE, SHEEP, **scene) == [running, running, Pose()]
 
 
+@pytest.mark.parametrize(
+    ("action", "lying"),
+    [
+        ("{boy} tucks Mouse into bed", [False, True]),
+        ("{boy} and Mouse sleep", [True, True]),
+        ("{boy} naps while Mouse reads", [True, False]),
+    ],
+)
+def test_each_figure_does_what_the_sentence_says_of_them(caster, action, lying):
+    scene = {"action": action.format(boy=BOY.name), "characters": (BOY.name, "Mouse")}
+    assert [pose.lying for pose in poses(caster, BOY, MOUSE, **scene)] == lying
+
+
 def test_an_attack_frightens_the_rest(caster):
     wolf, sheep = poses(caster, WOLF, SHEEP, action="falling upon Sheep")
     assert (wolf.feeling, sheep.feeling) == ("angry", "afraid")

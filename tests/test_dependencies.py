@@ -8,8 +8,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[1]
-# diffusers and transformers load the first three; only a word list is read from the last.
-NOT_IMPORTED = {"accelerate", "peft", "torchvision", "textblob"}
+# diffusers and transformers load these.
+NOT_IMPORTED = {"accelerate", "peft", "torchvision"}
 
 
 def imported_modules():

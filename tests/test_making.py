@@ -4,7 +4,7 @@ from fairycraft.studio import shelf
 
 def test_make_searches_once_for_the_cast(starters, fairycraft, tmp_path, monkeypatch):
     searches = []
-    monkeypatch.setattr("fairycraft.writing.cast.find_cast", lambda *_: searches.append(1) or ())
+    monkeypatch.setattr("fairycraft.storyboard.cast.find_cast", lambda *_: searches.append(1) or ())
     (story := tmp_path / "story.txt").write_text("A hen sat in a barn.")
     fairycraft("make", story, "-o", tmp_path / "out.html")
     assert (len(searches), bool(shelf.shelved()[0].load().pages[0].picture)) == (1, True)

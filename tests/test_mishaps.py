@@ -209,7 +209,7 @@ def test_a_deleted_book_file_stays_on_the_shelf_to_be_recovered():
     ("spoilt", "message"),
     [
         ({}, "not damaged"),
-        ({"book.json": '{"format": 2, "leaves": []}'}, "newer FairyCraft"),
+        ({"book.json": '{"format": 99, "leaves": []}'}, "newer FairyCraft"),
         ({"book.json": "{", "book.last-good.json": "["}, "restore it from a copy"),
     ],
 )

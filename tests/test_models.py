@@ -174,15 +174,30 @@ def test_extras_come_with_a_model_but_it_is_installed_without_them(hub, add_mode
 @pytest.mark.parametrize(
     ("hardware", "writer"),
     [
-        (Hardware(cores=2, ram_gb=4), "smollm2-135m"),
-        (Hardware(cores=4, ram_gb=16), "qwen3-1-7b"),
+        (Hardware(cores=2, ram_gb=2), "smollm2-135m"),
+        (Hardware(cores=2, ram_gb=4), "story-model"),
+        (Hardware(cores=4, ram_gb=16), "story-model"),
         (Hardware(cores=12, ram_gb=32), "qwen3-4b"),
         (Hardware(cores=8, ram_gb=32, gpu_gb=24), "qwen3-8b"),
-        (Hardware(cores=4, ram_gb=16, gpu_gb=24, llama_uses_gpu=False), "qwen3-1-7b"),
+        (Hardware(cores=4, ram_gb=16, gpu_gb=24, llama_uses_gpu=False), "story-model"),
     ],
 )
 def test_the_recommendation_follows_the_hardware(hardware, writer):
     assert Catalogue(Catalogue.load().models, hardware).recommended()[0].id == writer
+
+
+@pytest.mark.parametrize(("ram_gb", "writer"), [(8, "story-model"), (2, "smollm2-135m")])
+def test_a_fresh_install_takes_the_story_model_if_it_fits(home, ram_gb, writer):
+    (home / "models/qwen3-1-7b").mkdir(parents=True)
+    catalogue = Catalogue(Catalogue.load().models, Hardware(cores=2, ram_gb=ram_gb))
+    assert catalogue.choose("writer").id == writer
+    assert 0 < catalogue["story-model"].adapter.stat().st_size <= 40e6
+
+
+def test_an_own_writer_is_preferred_to_the_story_model(home, add_models):
+    (home / "mine.gguf").touch()
+    add_models('[mine]\nrole = "writer"\npath = "mine.gguf"\nadapter = "lora.gguf"')
+    assert Catalogue.load().choose("writer").adapter == home / "lora.gguf"
 
 
 def test_auto_passes_over_what_does_not_fit_but_a_name_is_obeyed(home, add_models):

@@ -17,7 +17,7 @@ from fairycraft.studio.toolbox import Toolbox
 @pytest.fixture
 def folder(tmp_path):
     page = Page.of("A girl called Mia met a fox by the river.").but(id="one")
-    return BookFolder.create(tmp_path / "book", Book(title="Mia", age=4, pages=[page]))
+    return BookFolder.create(tmp_path / "book", Book(title="Mia", age=6, pages=[page]))
 
 
 class Meanwhile(Progress):
@@ -33,12 +33,12 @@ class Meanwhile(Progress):
 
 
 def test_the_writers_prompt_is_followed_and_never_overwritten(starters, folder):
-    folder.change_page("one", lambda page: page.but(own_prompt="a fox in the snow at night"))
+    folder.change_page("one", lambda page: page.but(own_prompt="a fox in the forest"))
     Illustrating(Toolbox(), folder, Progress(), seed=0).paint("one")
     book = folder.load()
     scene = book.pages[0].picture.request.scene
-    assert (scene.characters, scene.time, scene.weather) == (("Fox",), "night", "snow")
-    assert pages.prompt_of(book, book.pages[0]) == "a fox in the snow at night"
+    assert (scene.characters, scene.place) == (("Fox",), "forest")
+    assert pages.prompt_of(book, book.pages[0]) == "a fox in the forest"
 
 
 def test_a_locked_character_keeps_the_likeness_through_a_new_name_and_a_new_prompt(
@@ -47,7 +47,7 @@ def test_a_locked_character_keeps_the_likeness_through_a_new_name_and_a_new_prom
     easel = Illustrating(Toolbox(), folder, Progress(), seed=0)
     characters.lock(easel.tools, folder, "Mia", [photo], easel.progress)
     characters.edit(folder, "Mia", name="Amelia")
-    folder.change_page("one", lambda page: page.but(own_prompt="Mia on the beach at night"))
+    folder.change_page("one", lambda page: page.but(own_prompt="Amelia on the beach at night"))
     easel.paint("one")
     [figure] = folder.load().pages[0].picture.request.figures
     assert (figure.name, bool(figure.lock)) == ("Amelia", True)
@@ -55,6 +55,22 @@ def test_a_locked_character_keeps_the_likeness_through_a_new_name_and_a_new_prom
     assert [notice for notice in easel.progress.notices if "does not name" in notice] == [
         easel.progress.notices[-1]
     ]
+
+
+def test_an_edited_plan_is_painted_kept_and_can_be_undone(starters, folder):
+    easel = Illustrating(Toolbox(), folder, Progress(), seed=0)
+    easel.paint("one")
+    history = History(folder)
+    book = folder.change_page("one", lambda page: pages.with_scene_edited(page, place="moon"))
+    assert book.is_outdated(book.pages[0])
+    history.undo()
+    assert folder.load().pages[0].scene.place == "river"
+    history.redo()
+    characters.edit(folder, "Owl")  # which would have an unedited page planned again
+    easel.paint("one")
+    book = folder.load()
+    assert book.pages[0].picture.request.scene.place == "moon"
+    assert not book.is_outdated(book.pages[0])
 
 
 def test_an_unfit_prompt_is_not_painted(starters, folder):
@@ -98,7 +114,7 @@ def test_a_collage_keeps_its_label_when_a_better_painter_arrives(starters, folde
     assert (picture.label, "Twemoji" in picture.credit) == ("Collage", True)
 
 
-def test_a_stopped_story_keeps_what_was_written(starters, folder):
+def test_a_stopped_story_keeps_what_was_written(starters, story_model, folder):
     progress = Meanwhile("Writing page 2 of 3", lambda: progress.stop.set())
     with pytest.raises(Stopped):
         CoWriting(Toolbox(), progress, seed=0).write_story(folder, 3)

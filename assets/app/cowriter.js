@@ -3,6 +3,7 @@
 import { fill, make, showJob } from "./dom.js";
 
 const PAUSE_MS = 400;
+const SHOWN = 3;
 
 export function cowriter({ parts, editor, act, hint }) {
   let asked = null; // the job that the shown suggestions answer, and where in the text they go
@@ -39,11 +40,14 @@ export function cowriter({ parts, editor, act, hint }) {
 
   function take(index) {
     if (!offered[index]) return;
-    editor.insert(offered[index].text, asked.place);
+    const { text, replaces_before: replaced = "", features } = offered[index];
+    const { before, after } = asked.place;
+    if (!features) act("stop", { lane: "writing" }); // taken before the ranking
+    editor.insert(text, { before: before.slice(0, before.length - replaced.length), after });
     parts.direction.value = "";
   }
 
-  const drawSuggestion = (criteria) => ({ text, reason, features }, index) =>
+  const drawSuggestion = (criteria) => ({ text, reason = "Not ranked yet", features = {} }, index) =>
     make(
       "button",
       { class: "suggestion", onclick: () => take(index), "aria-keyshortcuts": `Alt+${index + 1}` },
@@ -78,7 +82,13 @@ export function cowriter({ parts, editor, act, hint }) {
     else return;
     event.preventDefault();
   });
-  parts.writeStory.onclick = () => act("write_story", { length: Math.round(Number(parts.length.value)) });
+  const length = () => Math.round(Number(parts.length.value));
+  parts.writeStory.onclick = () => act("write_story", { length: length() });
+  parts.planStory.onclick = () => {
+    parts.outlineBox.open = true;
+    act("plan_story", { length: length() });
+  };
+  parts.outline.oninput = () => act("set_outline", { text: parts.outline.value });
   parts.stopWriting.onclick = () => act("stop", { lane: "writing" });
 
   function draw(view) {
@@ -87,11 +97,14 @@ export function cowriter({ parts, editor, act, hint }) {
     if (wasBusy && !busy && pause !== null) thinkAhead(); // it had to give way
     wasBusy = busy;
     parts.length.defaultValue = Math.max(view.length, view.pages.length);
+    if (document.activeElement !== parts.outline) parts.outline.value = view.beats.map((beat, n) => `${n + 1}. ${beat}`).join("\n");
     const job = view.jobs.find(({ id }) => id === asked?.job);
     if (!job) return;
-    offered = job.result ?? [];
-    if (job.finished) fill(parts.suggestions, offered, drawSuggestion(view.criteria));
-    else fill(parts.suggestions, job.drafts, (text) => make("p", { class: "suggestion growing" }, text));
+    offered = job.finished ? (job.result ?? []) : job.ready.map((text) => ({ text }));
+    const growing = job.finished ? [] : job.drafts.filter((text) => text.trim());
+    fill(parts.suggestions, [...offered, ...growing].slice(0, SHOWN), (one, index) =>
+      one.text ? drawSuggestion(view.criteria)(one, index) : make("p", { class: "suggestion growing" }, one),
+    );
   }
 
   return { draw, dismiss };

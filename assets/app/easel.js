@@ -2,6 +2,7 @@
 
 import { chooseFiles, fill, make, showJob } from "./dom.js";
 import { askForBox, askForMask } from "./marker.js";
+import { sceneEditor } from "./scene.js";
 
 const FOLDER = "fairycraft-picture-folder";
 const MISSING = "This picture's file is missing or damaged. Put it back in the book's folder, or paint again.";
@@ -9,6 +10,7 @@ const MISSING = "This picture's file is missing or damaged. Put it back in the b
 export function easel({ parts, act, upload }) {
   let shown = null; // the view that was last drawn
   let search = null; // the job that is looking through the writer's folder
+  const scene = sceneEditor({ parts, act });
 
   parts.paint.onclick = () => act("paint", { variations: 1 });
   parts.variations.onclick = () => act("paint", { variations: 4 });
@@ -81,7 +83,9 @@ export function easel({ parts, act, upload }) {
     parts.caption.textContent = picture?.label ?? "";
     parts.outdated.hidden = !picture?.outdated;
     parts.paint.textContent = picture ? "Paint again" : "Paint this page";
-    parts.plan.textContent = page.own_prompt ? "Discard my prompt and plan from the page" : "Plan from the page";
+    const own = (page.own_prompt && "prompt") || (page.own_scene && "changes");
+    parts.plan.textContent = own ? `Discard my ${own} and plan from the page` : "Plan from the page";
+    scene.draw(view, showField);
     parts.who.textContent = [page.characters.join(", "), `Style: ${style}`].filter(Boolean).join(" · ");
     parts.paintOutdated.hidden = !view.outdated;
     parts.paintOutdated.textContent = `Repaint ${view.outdated} out of date`;

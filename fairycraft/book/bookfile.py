@@ -7,6 +7,7 @@ from typing import IO
 
 from pydantic import ValidationError
 
+from fairycraft.book.migrations import migrated
 from fairycraft.book.model import FORMAT, Book, Page, fingerprint
 from fairycraft.errors import FairyCraftError
 
@@ -48,8 +49,8 @@ def decode(content: bytes, source: object) -> Book:
             raise FairyCraftError(
                 f"{source} was saved by a newer FairyCraft. Update FairyCraft to open it."
             )
-        book = Book.model_validate(stored)
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        book = Book.model_validate(migrated(stored))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise Damaged(f"{source} is damaged{_place_of(error)}.") from error
     return book.but(pages=_told_apart(book.pages))
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_vali
 
 from fairycraft.errors import FairyCraftError
 
-FORMAT = 1
+FORMAT = 2
 MOST_PAGES = 2000
 MOST_PHOTOS = 5
 YOUNGEST, USUAL_AGE, OLDEST = 2, 6, 12
@@ -101,7 +101,7 @@ class Scene(Frozen):
     """What one picture shows."""
 
     characters: tuple[str, ...] = ()  # names from the cast, the main one first
-    action: str = ""
+    action: str = ""  # a sentence that calls the characters by name: "Mia waves to Fox"
     feeling: Feeling = "calm"
     place: str = ""
     time: TimeOfDay = "day"
@@ -185,6 +185,7 @@ class Page(Frozen):
     runs: tuple[Run, ...] = ()
     scene: Scene | None = None
     scene_source: str = ""  # `Book.scene_source` when the scene was planned
+    own_scene: bool = False  # the writer has edited it, so it is not planned again unasked
     own_prompt: str = ""  # the writer's words, which replace the planned prompt
     pictures: tuple[Picture, ...] = ()
     chosen: FileName | None = None
@@ -200,8 +201,9 @@ class Page(Frozen):
 
     @property
     def source(self) -> str:
-        """A fingerprint of the words that this page's picture should show."""
-        return fingerprint(*(self.own_prompt or self.text).split())
+        """A fingerprint of what the writer has said that this page's picture should show."""
+        edited = [self.scene.model_dump_json()] if self.scene and self.own_scene else []
+        return fingerprint(*(self.own_prompt or self.text).split(), *edited)
 
     @property
     def has_words(self) -> bool:
@@ -223,13 +225,17 @@ class Page(Frozen):
         return self.but(pictures=(*self.pictures, picture), chosen=picture.file)
 
 
-class Outline(Frozen):
-    """A plan for the story, a sentence a part."""
+class Beat(Frozen):
+    """What happens on one page."""
 
-    beginning: str = ""
-    middle: str = ""
-    end: str = ""
-    pages: int = Field(default=USUAL_PAGES, ge=1, le=MOST_PAGES)
+    text: str = ""
+    machine: bool = False
+
+
+class Outline(Frozen):
+    beats: tuple[Beat, ...] = ()  # by page, from the first
+    pages: int = Field(default=USUAL_PAGES, ge=1, le=MOST_PAGES)  # the length last asked for
+    source: str = ""  # `Book.premise` when the machine's beats were planned
 
 
 class Book(Frozen):
@@ -249,6 +255,19 @@ class Book(Frozen):
     cast: tuple[Character, ...] = ()
     dismissed: tuple[str, ...] = ()  # removed from the cast, and not to be found again
     pages: tuple[Page, ...] = Field(default_factory=lambda: (Page(),), min_length=1)
+
+    @property
+    def premise(self) -> str:
+        """A fingerprint of what an outline is planned from."""
+        return fingerprint(*self.title.split(), *self.notes.split())
+
+    @property
+    def beats(self) -> list[str]:
+        """What happens on each page, less what the machine planned from an earlier premise."""
+        outline = self.outline or Outline()
+        is_stale = outline.source != self.premise
+        beats = ["" if beat.machine and is_stale else beat.text for beat in outline.beats]
+        return beats if any(beats) else []
 
     @property
     def picture_files(self) -> set[str]:

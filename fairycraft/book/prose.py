@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+import regex
 import sentencex
 
 SMALL_WORDS = frozenset(
@@ -12,7 +13,9 @@ OPENING_QUOTES = ('"', "“", "'", "‘")
 CLOSING_QUOTES = ('"', "”", "'", "’")
 
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
-_SENTENCE_END = re.compile(r"""(?<!\bMr)(?<!\bMrs)(?<!\b[DS][rt])[.!?…。！？]["”'’»」)\]]*$""")
+_SENTENCE_END = regex.compile(
+    r"(?<!\b(?:Mrs?|[DS][rt]))[\p{Sentence_Terminal}…](?:\s?[\p{Quotation_Mark})\]])*$"
+)
 _SPEECH_TAG = re.compile(r"(\w+ ){1,3}(asked|said|cried|shouted|whispered|called|replied)\.")
 
 

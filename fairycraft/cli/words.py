@@ -1,8 +1,9 @@
 """Commands for the co-writer."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 from pydantic import BaseModel, ValidationError
@@ -14,6 +15,9 @@ from fairycraft.cli.terminal import working
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import AUTO
 from fairycraft.studio.toolbox import Toolbox
+
+if TYPE_CHECKING:
+    from fairycraft.writing.ranking import Suggestion
 
 
 def write(
@@ -49,12 +53,50 @@ def suggest(
     """Print the best three ways to go on with a story, as JSON."""
     from fairycraft.studio import shelf
     from fairycraft.studio.cowriting import CoWriting
-    from fairycraft.writing.wishes import Caret, Wish
+    from fairycraft.writing.requests import Caret, Request
 
     tools, caret = Toolbox(writer=writer), Caret.at_end(shelf.book_so_far(file, age))
+    if (_as_typed(file) or "").rstrip("\n").endswith(" "):  # so the last word is finished
+        caret = replace(caret, before=f"{caret.before} ")
     with working(tools, "writer") as progress:
-        found = CoWriting(tools, progress, seed).suggest(caret, Wish(steer))
-    typer.echo(json.dumps([vars(one) | {"text": one.text.strip()} for one in found], indent=2))
+        found = CoWriting(tools, progress, seed).suggest(caret, Request(steer))
+    _print(found)
+
+
+def rewrite(
+    file: File,
+    how: Annotated[str, typer.Option(help="simpler, shorter, vivid, or your own instruction.")],
+    age: Age = USUAL_AGE,
+    seed: Seed = None,
+    writer: WriterId = AUTO,
+) -> None:
+    """Print the best three rewrites of a passage, as JSON."""
+    from fairycraft.studio import shelf
+    from fairycraft.studio.cowriting import CoWriting
+    from fairycraft.writing.requests import Caret, Manner
+
+    tools, caret = Toolbox(writer=writer), Caret(Book(age=age), 0, "")
+    passage = (_as_typed(file) or Caret.at_end(shelf.book_so_far(file, age)).story).strip()
+    manner = next((one for one in get_args(Manner) if one == how.strip().lower()), "as_told")
+    with working(tools, "writer") as progress:
+        found = CoWriting(tools, progress, seed).rewrite(caret, passage, manner, how)
+    _print(found)
+
+
+def _as_typed(file: Path) -> str | None:
+    """A plain file's own lines and spaces, which reading it as a manuscript would tidy."""
+    from fairycraft.book.manuscript import read_text
+
+    return read_text(file) if file.suffix.lower() in ("", ".txt", ".md") else None
+
+
+def _print(suggestions: "list[Suggestion]") -> None:
+    rows = [
+        {"text": one.text.strip(), "insert": one.text}
+        | {name: getattr(one, name) for name in ("score", "features", "reason")}
+        for one in suggestions
+    ]
+    typer.echo(json.dumps(rows, indent=2))
 
 
 class _Case(BaseModel):

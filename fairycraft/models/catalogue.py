@@ -40,6 +40,7 @@ class Model(Frozen):
     sha256: Annotated[str, StringConstraints(to_lower=True)] | None = None
     path: Path | None = None
     convert: bool = False
+    adapter: Path | None = None  # a language model's LoRA, as GGUF
     needs: tuple[str, ...] = ()
     extras: tuple[str, ...] = ()  # fetched along with it, though it runs without them
 
@@ -120,12 +121,11 @@ class Catalogue:
         return not self.missing(model)
 
     def best_installed(self, role: Role) -> Model | None:
-        """The `auto` rule. A starter counts as installed: it is small enough to fetch unasked."""
-        return _best(
-            model
-            for model in self._of_role(role)
-            if model.starter or (model.fits(self.hardware) and self.installed(model))
-        )
+        """The `auto` rule. A starter counts as installed, since it is fetched when first needed."""
+        models = self._of_role(role)
+        usable = (m for m in models if m.fits(self.hardware) and (m.starter or self.installed(m)))
+        starters = (model for model in models if model.starter)
+        return _best(usable) or min(starters, key=lambda model: model.ram_gb or 0, default=None)
 
     def choose(self, role: Role, id_: str = AUTO) -> Model:
         """The model to run. One that was asked for by name is never replaced by another."""
@@ -161,17 +161,21 @@ class Catalogue:
 
 
 def _best(models: Iterable[Model]) -> Model | None:
-    return max(models, key=lambda model: (not model.starter, model.quality), default=None)
+    return max(models, key=lambda model: (model.quality, not model.starter), default=None)
 
 
 @lru_cache(maxsize=1)
 def _listed(own: Path, own_text: str) -> dict[str, Model]:
-    entries = tomllib.loads(bundled("models.toml").read_text(encoding="utf-8"))
+    listing = bundled("models.toml")
+    entries = {
+        id_: _with_full_paths(entry, listing)
+        for id_, entry in tomllib.loads(listing.read_text(encoding="utf-8")).items()
+    }
     for id_, changes in tomllib.loads(own_text).items():
         if not isinstance(changes, dict):
             raise ValueError(f"{id_} must stand under a heading such as [my-model]")
-        entries[id_] = _overlaid(entries.get(id_, {}), changes)
-    models = {id_: _parse(id_, entry, own) for id_, entry in entries.items()}
+        entries[id_] = _overlaid(entries.get(id_, {}), _with_full_paths(changes, own))
+    models = {id_: _parse(id_, entry) for id_, entry in entries.items()}
     for model in models.values():
         if unknown := {*model.needs, *model.extras} - models.keys():
             raise ValueError(f"[{model.id}] needs {min(unknown)}, which is not listed")
@@ -184,9 +188,13 @@ def _overlaid(entry: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return merged | {"settings": entry.get("settings", {}) | merged.get("settings", {})}
 
 
-def _parse(id_: str, entry: dict[str, Any], own: Path) -> Model:
-    if "path" in entry:
-        entry = entry | {"path": own.parent / Path(entry["path"]).expanduser()}
+def _with_full_paths(entry: dict[str, Any], listing: Path) -> dict[str, Any]:
+    """A path is relative to the models.toml that gives it."""
+    paths = entry.keys() & {"path", "adapter"}
+    return entry | {key: listing.parent / Path(entry[key]).expanduser() for key in paths}
+
+
+def _parse(id_: str, entry: dict[str, Any]) -> Model:
     try:
         return Model.model_validate({"id": id_, "name": id_} | entry)
     except ValidationError as error:

@@ -1,4 +1,4 @@
-"""Writes the two starter models as GGUF, so that llama.cpp is the only engine they need."""
+"""Writes SmolLM2 and MiniLM checkpoints as GGUF, so that llama.cpp is the only engine they need."""
 
 import json
 from collections.abc import Iterator
@@ -7,14 +7,14 @@ from typing import Any
 
 import gguf
 import numpy as np
-import safetensors
+from gguf.utility import SafetensorsLocal
 from numpy.typing import NDArray
 
 from fairycraft.errors import FairyCraftError
-from fairycraft.models.llama import is_quickest_in_bfloat16
 
 _Json = dict[str, Any]
 _NORMAL = gguf.TokenType.NORMAL
+_WIDE = 2048  # the hidden size of SmolLM2 1.7B
 
 
 def convert_to_gguf(source: Path, target: Path) -> None:
@@ -49,17 +49,26 @@ def _add_smollm(out: gguf.GGUFWriter, source: Path, config: _Json) -> None:
     out.add_add_bos_token(False)
     gguf.SpecialVocab(source, load_merges=True).add_to_gguf(out, quiet=True)
 
-    precision = gguf.GGMLQuantizationType["BF16" if is_quickest_in_bfloat16() else "Q8_0"]
     heads = {"attn_q": config["num_attention_heads"], "attn_k": config["num_key_value_heads"]}
     for name, tensor in _tensors(source, gguf.MODEL_ARCH.LLAMA, config):
         if count := heads.get(name.split(".")[-2]):
-            # llama.cpp rotates neighbouring rows of a head; transformers rotates its two halves.
-            halves = tensor.reshape(count, 2, -1, tensor.shape[1])
-            tensor = halves.swapaxes(1, 2).reshape(tensor.shape)
+            tensor = _interleave_heads(tensor, count)
         if tensor.ndim == 2:
+            precision = _precision(name, config)
             out.add_tensor(name, gguf.quantize(tensor, precision), raw_dtype=precision)
         else:
             out.add_tensor(name, tensor)
+
+
+def _interleave_heads(rows: NDArray[np.float32], heads: int) -> NDArray[np.float32]:
+    """llama.cpp's RoPE rotates neighbouring rows of a head; transformers' its two halves."""
+    return rows.reshape(heads, 2, -1, rows.shape[1]).swapaxes(1, 2).reshape(rows.shape)
+
+
+def _precision(name: str, config: _Json) -> gguf.GGMLQuantizationType:
+    """Four bits are too coarse for a small model, and for the embeddings of any."""
+    is_coarse = config["hidden_size"] >= _WIDE and name.startswith("blk.")
+    return gguf.GGMLQuantizationType["Q4_0" if is_coarse else "Q8_0"]
 
 
 def _add_minilm(out: gguf.GGUFWriter, source: Path, config: _Json) -> None:
@@ -94,12 +103,12 @@ def _tensors(
 ) -> Iterator[tuple[str, NDArray[np.float32]]]:
     """Each weight that llama.cpp uses, under llama.cpp's name for it."""
     names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
-    for stored_name, stored in safetensors.deserialize((source / "model.safetensors").read_bytes()):
+    # One tensor at a time: the whole file would not fit in a small computer's memory.
+    for stored_name, stored in SafetensorsLocal(source / "model.safetensors").tensors.items():
         name = names.get_name(stored_name, try_suffixes=(".weight", ".bias"))
         if name and not stored_name.startswith("pooler."):
-            raw = np.frombuffer(stored["data"], np.uint8)
-            values = gguf.dequantize(raw, gguf.GGMLQuantizationType[stored["dtype"]])
-            yield name, values.reshape(stored["shape"])
+            values = gguf.dequantize(stored.mmap_bytes(), gguf.GGMLQuantizationType[stored.dtype])
+            yield name, values.reshape(stored.shape)
 
 
 def _read_json(path: Path) -> _Json:

@@ -15,11 +15,11 @@ def discover(
     tools: Toolbox, folder: BookFolder, progress: Progress, near: Collection[str] = ()
 ) -> None:
     """Add whoever the text has brought on: in a long book, only `near` these pages if any."""
-    from fairycraft.writing.cast import find_cast
+    from fairycraft.storyboard.cast import find_cast
 
     seen = folder.load()
-    with tools.writer(progress) as writer:
-        found = find_cast(writer, seen, progress, near)
+    with tools.llm(progress) as llm:
+        found = find_cast(llm, seen, progress, near)
 
     def merged(book: Book) -> Book:
         for member in found:

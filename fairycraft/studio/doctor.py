@@ -9,6 +9,7 @@ from skimage.data import astronaut
 
 from fairycraft.book.model import Book, Character, Scene
 from fairycraft.errors import explain
+from fairycraft.llm.protocol import Prompt, Sampling
 from fairycraft.models.catalogue import Catalogue, Model, Role
 from fairycraft.progress import Progress
 from fairycraft.studio.requests import request_for
@@ -40,20 +41,10 @@ def _is_a_part(model: Model, catalogue: Catalogue) -> bool:
 
 
 def _writer(tools: Toolbox, progress: Progress) -> str:
-    from fairycraft.studio.chance import dice
-
-    with tools.writer(progress) as writer:
-        prompt = writer.vocabulary.chat("You tell stories.", ["Tell me one."], "Once upon a time")
-        [draft] = writer.draft(
-            prompt,
-            [""],
-            dice(0),
-            progress,
-            temperature=0,
-            most_tokens=8,
-            is_finished=lambda _: False,
-        )
-    return f"wrote “Once upon a time{draft.text}”"
+    prompt = Prompt("You tell stories.", ("Tell me one.",), "Once upon a time")
+    with tools.llm(progress) as llm:
+        [written] = llm.generate([prompt], Sampling(max_tokens=8), progress)
+    return f"wrote “{prompt.prefill}{written.text}”"
 
 
 def _embedder(tools: Toolbox, progress: Progress) -> str:

@@ -92,7 +92,8 @@ class History:
 
 def _visible(page: Page) -> object:
     """What the writer thinks of as the page. Planning its scene is not a step."""
-    return page.id, page.runs, page.own_prompt, page.layout, page.chosen, _alt(page)
+    own = page.own_prompt, page.own_scene and page.scene
+    return page.id, page.runs, own, page.layout, page.chosen, _alt(page)
 
 
 def _alt(page: Page) -> str:
@@ -100,7 +101,7 @@ def _alt(page: Page) -> str:
 
 
 def _typed(before: Pages, after: Pages) -> str | None:
-    """The page whose prompt or alt text, and nothing else, differs. They save key by key."""
+    """The page whose prompt, plan or alt text, and nothing else, differs. They save key by key."""
     changed = [(a, b) for a, b in zip(before, after, strict=False) if _visible(a) != _visible(b)]
     if len(before) != len(after) or len(changed) != 1:
         return None

@@ -11,11 +11,11 @@ from fairycraft.book.model import Book, Edges, Page, Picture, PictureRequest, Sc
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Catalogue, Model
 from fairycraft.progress import Progress
+from fairycraft.storyboard.picture_prompt import alt_text
 from fairycraft.studio import characters, finishing, planning
 from fairycraft.studio.chance import draw_seed
 from fairycraft.studio.requests import UnfitPrompt, carry_out, draft, mends_faces, request_for
 from fairycraft.studio.toolbox import Toolbox
-from fairycraft.writing.picture_prompt import alt_text
 
 _PLANNED_TOGETHER = 32  # a whole picture book, as one batch
 
@@ -29,7 +29,7 @@ class Illustrating:
     drafting: bool = False  # new pictures may be drafts, which are quicker to show
 
     def plan(self, page_ids: Sequence[str]) -> None:
-        planning.plan(self.tools, self.folder, page_ids, self.seed, self.progress)
+        planning.plan(self.tools, self.folder, page_ids, self.progress)
 
     def paint(self, page_id: str, variations: int = 1) -> None:
         if not self.folder.load().page(page_id).has_words:
@@ -50,7 +50,7 @@ class Illustrating:
             # Looked at just in time: the writer may be editing while earlier pages are painted.
             ahead = 1 if done % _PLANNED_TOGETHER else _PLANNED_TOGETHER
             upcoming = page_ids[done : done + ahead]
-            planning.plan_scenes(self.tools, self.folder, upcoming, self.seed, self.progress)
+            planning.plan_scenes(self.tools, self.folder, upcoming, self.progress)
             book = self.folder.load()
             if any(p.id == page_id and self._wants_picture(book, p, outdated) for p in book.pages):
                 number = book.index_of(page_id) + 1

@@ -32,6 +32,6 @@ def make(
             characters.lock(tools, hidden, name, paths, progress)
     progress.notice(f"The book is kept in {folder.path}")
     # Left to the painting, planning would begin with a second search for the cast.
-    planning.plan_scenes(tools, folder, {page.id for page in book.pages}, seed, progress)
+    planning.plan_scenes(tools, folder, {page.id for page in book.pages}, progress)
     Illustrating(tools, folder, progress, seed).paint_missing()
     export(tools, folder, target, progress)

@@ -1,10 +1,11 @@
 """Editing pages. Each edit is a function from a book to a new book."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 
-from fairycraft.book.model import MOST_PAGES, Book, Page, Run
+from fairycraft.book.model import MOST_PAGES, Beat, Book, Outline, Page, Run, Scene
 from fairycraft.errors import FairyCraftError
-from fairycraft.writing.picture_prompt import describe
+from fairycraft.storyboard.picture_prompt import describe
 
 
 def with_draft(
@@ -84,6 +85,19 @@ def with_alt_text(page: Page, alt: str) -> Page:
     return page.but(
         pictures=[one.but(alt=alt) if one.file == page.chosen else one for one in page.pictures]
     )
+
+
+def with_scene_edited(page: Page, **fields: object) -> Page:
+    return page.but(scene=(page.scene or Scene()).but(**fields), own_scene=True, scene_source="")
+
+
+def with_outline(book: Book, text: str) -> Book:
+    """`text` has a line for each page, numbered or not. A line that has changed is the writer's."""
+    outline = book.outline or Outline()
+    planned = {beat.text for beat in outline.beats if beat.machine} & set(book.beats)
+    lines = [re.sub(r"^\d+[.)](\s+|$)", "", line.strip()) for line in text.rstrip().splitlines()]
+    beats = [Beat(text=line, machine=line in planned) for line in lines]
+    return book.but(outline=outline.but(beats=beats, source=book.premise))
 
 
 def prompt_of(book: Book, page: Page) -> str:

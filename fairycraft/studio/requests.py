@@ -12,10 +12,10 @@ from fairycraft.models.catalogue import Catalogue
 from fairycraft.painting.painter import Draft, References
 from fairycraft.painting.styles import style_of
 from fairycraft.progress import Progress
+from fairycraft.storyboard.picture_prompt import describe, fit_prompt
 from fairycraft.studio.finishing import best_file
 from fairycraft.studio.toolbox import Toolbox
-from fairycraft.writing.picture_prompt import fit_prompt
-from fairycraft.writing.suitability import unfit_words
+from fairycraft.writing.suitability import flagged
 
 if TYPE_CHECKING:
     from fairycraft.painting.diffusion import DiffusionPainter
@@ -35,15 +35,11 @@ class UnfitPrompt(FairyCraftError):
 def request_for(
     tools: Toolbox, book: Book, scene: Scene, own_prompt: str, seed: int, progress: Progress
 ) -> PictureRequest:
-    if unfit_words(
-        " ".join([scene.action, scene.place, *scene.things]), " ".join(scene.characters)
-    ):
-        scene = scene.but(
-            action="", place="", things=()
-        )  # an old tale's cruelty stays out of sight
     figures, style = book.figures(scene), style_of(book.style).words
+    if flagged(describe(scene, figures), " ".join(scene.characters)):
+        scene = scene.but(action="", place="", things=())  # an old tale's cruelty is not shown
     told = " ".join([own_prompt, style, *(one.description or one.name for one in figures)])
-    if unfit := unfit_words(told, " ".join(one.name for one in book.cast)):
+    if unfit := flagged(told, " ".join(one.name for one in book.cast)):
         raise UnfitPrompt(
             f"“{unfit}” is not for a children's picture. "
             "Change the picture prompt, the characters' descriptions or the style."

@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 
     from fairycraft.identity.faces import Box, FaceFinder
     from fairycraft.identity.restoration import Restorer
+    from fairycraft.llm.protocol import LanguageModel
     from fairycraft.models.embedder import Embedder
     from fairycraft.models.vision import Clip, Eyes
     from fairycraft.painting.diffusion import DiffusionPainter
     from fairycraft.painting.painter import Painter
-    from fairycraft.writing.writer import Writer
 
 Tool = TypeVar("Tool")
 
@@ -53,10 +53,10 @@ class Toolbox:
         """Whether using these would download nothing, not even a starter."""
         return not Catalogue.load().to_fetch(map(self.model, roles))
 
-    def writer(self, progress: Progress) -> AbstractContextManager[Writer]:
-        from fairycraft.writing.writer import Writer
+    def llm(self, progress: Progress) -> AbstractContextManager[LanguageModel]:
+        from fairycraft.llm.llamacpp import LlamaCppModel
 
-        return self.borrow(self.model("writer"), Writer, progress)
+        return self.borrow(self.model("writer"), LlamaCppModel, progress)
 
     def embedder(self, progress: Progress) -> Embedder:
         """Shared rather than lent: its calls are short and take turns by themselves."""
@@ -145,7 +145,9 @@ class Toolbox:
         serving = [
             stand_ins[role]
             for role in roles
-            if self._choices.get(role, AUTO) == AUTO and self.model(role).starter
+            if self._choices.get(role, AUTO) == AUTO
+            and (model := self.model(role)).starter
+            and not model.adapter
         ]
         return f"Using {' and '.join(serving)}." if serving else ""
 

@@ -1,10 +1,10 @@
 """The desk: what assets/app/desk.js may ask for, and the view that it draws."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import USUAL_PAGES, Book, Layout, Page, Run
+from fairycraft.book.model import Book, Feeling, Layout, Outline, Page, Run, TimeOfDay, Weather
 from fairycraft.painting.styles import style_of
 from fairycraft.studio import pages
 from fairycraft.studio.history import History
@@ -14,9 +14,14 @@ from fairycraft.ui.easel import Easel
 from fairycraft.ui.parts import Json, Studio, actions_of, job_view, widget
 from fairycraft.ui.pen import Pen
 from fairycraft.ui.story_tab import LAYOUTS
-from fairycraft.writing.criteria import CRITERIA
+from fairycraft.writing.ranking import CRITERIA
 
 _SNIPPET = 60
+_SCENE_CHOICES = {
+    "feeling": get_args(Feeling),
+    "time": get_args(TimeOfDay),
+    "weather": get_args(Weather),
+}
 
 
 def build(studio: Studio) -> None:
@@ -40,10 +45,12 @@ class Desk:
         return {
             "title": story.title,
             "style": style_of(story.style).name,
-            "length": story.outline.pages if story.outline else USUAL_PAGES,
+            "length": len(story.beats) or (story.outline or Outline()).pages,
+            "beats": story.beats,
             "starters": self.studio.tools.starter_notice("writer", "painter"),
             "criteria": {name: criterion.label for name, criterion in CRITERIA.items()},
             "layouts": LAYOUTS,
+            "choices": _SCENE_CHOICES,
             "can_undo": bool(history.past),
             "can_redo": bool(history.future),
             "outdated": sum(map(story.is_outdated, story.pages)),
@@ -111,6 +118,8 @@ def _spread(folder: BookFolder, book: Book, page: Page) -> Json:
         "layout": page.layout,
         "prompt": pages.prompt_of(book, page),
         "own_prompt": bool(page.own_prompt),
+        "scene": page.scene and page.scene.model_dump(),
+        "own_scene": page.own_scene,
         "characters": [one.name for one in book.figures(page.scene)] if page.scene else [],
         "picture": picture
         and {

@@ -23,7 +23,12 @@ class Easel:
     studio: Studio
 
     def set_prompt(self, book: str, page: str, text: str) -> None:
-        from_shelf(book).change_page(page, lambda old: old.but(own_prompt=text.strip()))
+        """The scene is then planned from this prompt or, if it is empty, from the page."""
+        changes = {"own_prompt": text.strip(), "own_scene": False}
+        from_shelf(book).change_page(page, lambda old: old.but(**changes))
+
+    def set_scene(self, book: str, page: str, fields: Json) -> None:
+        from_shelf(book).change_page(page, lambda old: pages.with_scene_edited(old, **fields))
 
     def set_alt(self, book: str, page: str, text: str) -> None:
         from_shelf(book).change_page(page, lambda old: pages.with_alt_text(old, text.strip()))

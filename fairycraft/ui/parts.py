@@ -57,6 +57,7 @@ def job_view(job: Job[Any]) -> Json:
         "status": job.progress.status,
         "fraction": job.progress.fraction,
         "drafts": job.progress.drafts,
+        "ready": job.progress.ready,
         "notices": list(job.progress.notices),
         "error": job.error,
         "result": to_jsonable_python(job.result, fallback=str),

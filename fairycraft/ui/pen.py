@@ -1,17 +1,17 @@
 """What the desk may ask of the co-writer; see assets/app/cowriter.js."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from fairycraft.progress import Progress
+from fairycraft.studio import pages
 from fairycraft.studio.shelf import from_shelf
 from fairycraft.ui.parts import Studio
-from fairycraft.writing.wishes import BEST, QUICK, Caret, Effort, Manner, Wish
+from fairycraft.writing.requests import BEST, QUICK, Amount, Caret, Effort, Manner, Request
 
 if TYPE_CHECKING:
     from fairycraft.studio.cowriting import CoWriting
 
-Amount = Literal["sentence", "page", "ending"]
 Task = Callable[["CoWriting"], object]
 
 
@@ -31,9 +31,9 @@ class Pen:
         amount: Amount,
         quick: bool,
     ) -> str:
-        caret, wish = _caret(book, page, before, after), _wish(direction, amount)
+        caret, request = _caret(book, page, before, after), Request(direction, amount)
         return self._start(
-            book, page, *self._suggesting(page, caret, wish, QUICK if quick else BEST)
+            book, page, *self._suggesting(page, caret, request, QUICK if quick else BEST)
         )
 
     def think_ahead(
@@ -41,8 +41,8 @@ class Pen:
     ) -> None:
         """Make ready what `suggest` would give. A pause in typing is no reason to download."""
         if self._studio.tools.is_installed("writer", "embedder"):
-            caret, wish = _caret(book, page, before, after), _wish(direction, amount)
-            task, key = self._suggesting(page, caret, wish, BEST)
+            caret, request = _caret(book, page, before, after), Request(direction, amount)
+            task, key = self._suggesting(page, caret, request, BEST)
             self._studio.jobs.work_ahead("writing", book, self._work(task), page, key)
 
     def rewrite(
@@ -58,19 +58,32 @@ class Pen:
         caret = _caret(book, page, before, after)
         return self._start(book, page, lambda pen: pen.rewrite(caret, selection, manner, direction))
 
+    def set_outline(self, book: str, page: str, text: str) -> None:
+        from_shelf(book).change(lambda old: pages.with_outline(old, text))
+
+    def plan_story(self, book: str, page: str, length: int) -> str:
+        return self._start(book, None, lambda pen: pen.plan_story(from_shelf(book), length))
+
     def write_story(self, book: str, page: str, length: int) -> str:
         return self._start(book, None, lambda pen: pen.write_story(from_shelf(book), length))
 
     def _suggesting(
-        self, page: str, caret: Caret, wish: Wish, effort: Effort
+        self, page: str, caret: Caret, request: Request, effort: Effort
     ) -> tuple[Task, object]:
         """The task, and all that its answer depends on."""
-        key = self._seed, self._studio.tools.model("writer"), page, wish, effort, caret.surroundings
-        return lambda pen: pen.suggest(caret, wish, effort), key
+        key = (
+            self._seed,
+            self._studio.tools.model("writer"),
+            page,
+            request,
+            effort,
+            caret.surroundings,
+        )
+        return lambda pen: pen.suggest(caret, request, effort), key
 
     def _start(self, book: str, page: str | None, task: Task, key: object = None) -> str:
         work, self._seed = self._work(task), self._studio.next_seed()
-        self._studio.jobs.stop(book, "writing")  # the newest wish is the one that counts
+        self._studio.jobs.stop(book, "writing")  # the newest request is the one that counts
         return self._studio.jobs.start("writing", book, work, page, key).id
 
     def _work(self, task: Task) -> Callable[[Progress], object]:
@@ -87,7 +100,3 @@ class Pen:
 def _caret(book: str, page: str, before: str, after: str) -> Caret:
     story = from_shelf(book).load()
     return Caret(story, story.index_of(page), before, after)
-
-
-def _wish(direction: str, amount: Amount) -> Wish:
-    return Wish(direction, rest_of_page=amount != "sentence", ending=amount == "ending")

@@ -12,7 +12,7 @@ from fairycraft.errors import FairyCraftError, explain
 from fairycraft.studio import shelf
 from fairycraft.ui import images, models_page
 from fairycraft.ui.parts import Json, Studio, book_address, plain_errors, uploaded, widget
-from fairycraft.writing.wording import primers
+from fairycraft.writing.primers import primers
 
 
 def build(studio: Studio) -> None:

@@ -1,4 +1,4 @@
-"""What holds for the whole book: title, reader, style, notes, outline and ranking weights."""
+"""What holds for the whole book: title, reader, style, notes and ranking weights."""
 
 from collections.abc import Callable
 from typing import Any, get_args
@@ -14,12 +14,11 @@ from fairycraft.book.model import (
     Book,
     Feature,
     Layout,
-    Outline,
     Shape,
 )
 from fairycraft.painting.styles import styles
 from fairycraft.ui.parts import open_book, plain_errors
-from fairycraft.writing.criteria import CRITERIA, MOST_WEIGHT, weights_of
+from fairycraft.writing.ranking import CRITERIA, MOST_WEIGHT, weights_of
 
 _Field = gr.Textbox | gr.Slider | gr.Dropdown
 _Read = Callable[[Book], object]
@@ -75,9 +74,6 @@ def build(tab: gr.Tab) -> None:
                 gr.Textbox(label="Credits", info="Printed on the last page."), *_of_book("credits")
             )
         with gr.Column():
-            for part in ("beginning", "middle", "end"):
-                hint = "Left empty, the co-writer plans it when asked for the whole story"
-                bind(gr.Textbox(label=f"The {part}", placeholder=hint), *_of_outline(part))
             with gr.Accordion("What counts when suggestions are ranked", open=False):
                 for name, criterion in CRITERIA.items():
                     slider = gr.Slider(
@@ -108,13 +104,6 @@ def _held_by(slider: gr.Slider, typed: float) -> float:
 
 def _of_book(name: str) -> tuple[_Read, _Write]:
     return lambda book: getattr(book, name), lambda book, value: book.but(**{name: value})
-
-
-def _of_outline(part: str) -> tuple[_Read, _Write]:
-    return (
-        lambda book: getattr(book.outline, part, ""),
-        lambda book, value: book.but(outline=(book.outline or Outline()).but(**{part: value})),
-    )
 
 
 def _of_weights(name: Feature) -> tuple[_Read, _Write]:

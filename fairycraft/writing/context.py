@@ -1,148 +1,107 @@
-"""A GGUF model and its working memory: the only code that calls llama.cpp's decoder."""
+"""What the language model is shown of a book, within a budget, however long the book is."""
 
-import ctypes
-import weakref
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, NamedTuple, cast
+from collections import Counter
+from collections.abc import Sequence
+from math import ceil, log
 
-import llama_cpp
-import numpy as np
-from gguf import GGMLQuantizationType
-from numpy.typing import NDArray
-
-from fairycraft.errors import FairyCraftError
-from fairycraft.models.llama import is_quickest_in_bfloat16, runs_on_gpu, start_llama
+from fairycraft.book.model import Book
+from fairycraft.book.prose import sentences
+from fairycraft.llm.protocol import LanguageModel
 from fairycraft.progress import Progress
+from fairycraft.writing.lexicon import commonness, content_words
+from fairycraft.writing.prompts import Conversation, ask, ask_for_page, numbered
+from fairycraft.writing.requests import Caret
 
-Tokens = list[int]
-Logits = NDArray[np.float32]
-Snapshot = ctypes.Array[ctypes.c_uint8]
-
-BRANCHES = 32  # sequences 0 to 31, decoded side by side
-TRUNK = BRANCHES  # the sequence that holds their common beginning
-
-_SMALL_BYTES = 400e6
-_OUT_OF_MEMORY = "The writer ran out of memory. Close other programs, or choose a smaller writer."
-
-
-class Entry(NamedTuple):
-    token: int
-    position: int
-    sequence: int
-    wants_logits: bool
+# Budgets in tokens. Together they stay under 3,700, leaving room for a candidate.
+PAGE_TOKENS, LINE_TOKENS = 600, 60
+_RECENT, _NOTES, _CAST, _SUMMARY, _OUTLINE = 900, 400, 300, 300, 800
+_TURN = 16  # the chat template's share of each page
+_SUMMARY_SENTENCES = 8
+_PAGES_FOLDED_AT_ONCE = 4  # the prompt's beginning, and so its cache, changes only this often
+_PAGES_OUTLINED_AT_ONCE = 32
 
 
-def entries(tokens: Tokens, start: int, sequence: int, logits: int) -> list[Entry]:
-    """`tokens` from position `start` on, with logits wanted after the last `logits` of them."""
-    first = len(tokens) - logits
-    return [Entry(token, start + n, sequence, n >= first) for n, token in enumerate(tokens)]
+def story_so_far(llm: LanguageModel, caret: Caret, progress: Progress) -> Conversation:
+    """The conversation in which the model outlined the story and wrote the pages before this."""
+    book, earlier = caret.book, list(caret.earlier.items())
+    folded = _pages_to_fold(llm, caret)
+    talk = brief(llm, book, [text for _, text in earlier[:folded]], progress)
+    chapter = chapter_of(caret.page, len(book.beats))
+    beats = book.beats[chapter.start : chapter.stop]
+    if any(beats):
+        outline = llm.head(numbered([llm.head(beat, LINE_TOKENS) for beat in beats]), _OUTLINE)
+        talk = talk.answered(ask("outline", pages=len(beats)), outline)
+    for index, text in earlier[folded:]:
+        talk = talk.answered(page_question(llm, book, index), llm.tail(text, PAGE_TOKENS))
+    return talk
 
 
-class Weights:
-    def __init__(self, file: Path) -> None:
-        start_llama()
-        params = llama_cpp.llama_model_default_params()
-        model = llama_cpp.llama_model_load_from_file(str(file).encode(), params)
-        if not model:
-            raise FairyCraftError(
-                f"{file} could not be loaded as a GGUF language model. "
-                "Remove the model and fetch it again, or choose a smaller writer."
+def page_question(
+    llm: LanguageModel, book: Book, index: int, direction: str = "", last: bool = False
+) -> str:
+    """The request for that page: as the writer directs, or else as the outline says."""
+    number = index - chapter_of(index, len(book.beats)).start + 1
+    beat = direction or "".join(book.beats[index : index + 1])
+    is_last = last or index + 1 == len(book.beats) >= len(book.pages)
+    return ask_for_page(number, llm.head(beat, LINE_TOKENS), is_last)
+
+
+def chapter_of(index: int, pages: int) -> range:
+    """The pages that are outlined together with that one: in a picture book, all of them."""
+    if index >= pages:
+        return range(0)
+    size = ceil(pages / ceil(pages / _PAGES_OUTLINED_AT_ONCE))
+    start = index - index % size
+    return range(start, min(start + size, pages))
+
+
+def brief(
+    llm: LanguageModel, book: Book, summarised: Sequence[str], progress: Progress
+) -> Conversation:
+    cast = "; ".join(", ".join(filter(None, (one.name, one.description))) for one in book.cast)
+    notes = book.notes.strip()
+    parts = {
+        "title": llm.head(book.title, LINE_TOKENS),
+        "cast": llm.head(cast, _CAST),
+        "notes": llm.head(notes, _NOTES),
+        "summary": llm.tail(summarise(summarised), _SUMMARY),
+    }
+    for name, whole in (("notes", notes), ("cast", cast)):
+        if parts[name] != whole:
+            progress.notice(
+                f"The co-writer reads only the first {len(parts[name].split())} words of the "
+                f"{name}. Put what matters first."
             )
-        weakref.finalize(self, llama_cpp.llama_model_free, model).atexit = False
-        self.model = model
-        self.is_small = llama_cpp.llama_model_size(model) < _SMALL_BYTES
-        self.vocabulary = cast(llama_cpp.llama_vocab_p, llama_cpp.llama_model_get_vocab(model))
-        self.vocabulary_size = llama_cpp.llama_vocab_n_tokens(self.vocabulary)
+    return Conversation.about(book.age, **parts)
 
 
-class Context:
-    def __init__(self, weights: Weights, size: int) -> None:
-        # So many tokens are read between two looks at the stop flag.
-        self.batch_size = 512 if runs_on_gpu() else 128 if weights.is_small else 64
-        self._vocabulary_size = weights.vocabulary_size
-        self._state = _open(weights, size, self.batch_size)
-        self._memory = cast(llama_cpp.llama_memory_t, llama_cpp.llama_get_memory(self._state))
-        self._batch = llama_cpp.llama_batch_init(self.batch_size, 0, 1)
-        weakref.finalize(self, _free, self._batch, self._state, weights).atexit = False
+def summarise(pages: Sequence[str]) -> str:
+    """From each stretch of the pages, the sentence that holds most of what the stretch is about.
 
-    def use_threads(self, count: int) -> None:
-        llama_cpp.llama_set_n_threads(self._state, count, count)
-
-    def read(self, unread: list[Entry], progress: Progress) -> Iterator[Logits]:
-        """Yield each wanted row of logits, which is valid until the next."""
-        for start in range(0, len(unread), self.batch_size):
-            progress.check()
-            batch = unread[start : start + self.batch_size]
-            self.decode(batch)
-            if rows := sum(entry.wants_logits for entry in batch):
-                logits: Any = llama_cpp.llama_get_logits(self._state)
-                yield from np.ctypeslib.as_array(logits, (rows, self._vocabulary_size))
-
-    def decode(self, unread: Sequence[Entry]) -> None:
-        batch = self._batch
-        batch.n_tokens = len(unread)
-        for slot, entry in enumerate(unread):
-            batch.token[slot] = entry.token
-            batch.pos[slot] = entry.position
-            batch.n_seq_id[slot] = 1
-            batch.seq_id[slot][0] = entry.sequence
-            batch.logits[slot] = entry.wants_logits
-        if llama_cpp.llama_decode(self._state, batch):
-            raise FairyCraftError(_OUT_OF_MEMORY)
-
-    @contextmanager
-    def branches(self, count: int) -> Iterator[None]:
-        """Meanwhile, sequences 0, 1, 2... begin with the trunk."""
-        try:
-            for branch in range(count):
-                llama_cpp.llama_memory_seq_cp(self._memory, TRUNK, branch, -1, -1)
-            yield
-        finally:
-            for branch in range(count):
-                self.forget(branch)
-
-    def forget(self, sequence: int, keep: int = 0) -> int:
-        """Gives how many tokens were kept: hybrid models cannot forget only part of a text."""
-        if llama_cpp.llama_memory_seq_rm(self._memory, sequence, keep, -1):
-            return keep
-        llama_cpp.llama_memory_seq_rm(self._memory, sequence, -1, -1)
-        return 0
-
-    def snapshot(self) -> Snapshot:
-        """A copy of the trunk's memory."""
-        size: int = llama_cpp.llama_state_seq_get_size(self._state, TRUNK)
-        copy = (ctypes.c_uint8 * size)()
-        llama_cpp.llama_state_seq_get_data(self._state, copy, size, TRUNK)
-        return copy
-
-    def restore(self, snapshot: Snapshot) -> None:
-        self.forget(TRUNK)  # the snapshot of an empty trunk would leave it as it is
-        if not llama_cpp.llama_state_seq_set_data(self._state, snapshot, len(snapshot), TRUNK):
-            raise FairyCraftError(_OUT_OF_MEMORY)
+    The story's own sentences cannot misreport it, as a small model's paraphrase would.
+    """
+    size = max(1, ceil(len(pages) / _SUMMARY_SENTENCES))
+    stretches = ("\n\n".join(pages[start : start + size]) for start in range(0, len(pages), size))
+    return " ".join(" ".join(_gist(stretch).split()) for stretch in stretches)
 
 
-def _open(weights: Weights, size: int, batch_size: int) -> llama_cpp.llama_context_p:
-    params = llama_cpp.llama_context_default_params()
-    params.n_ctx = size
-    params.n_batch = params.n_ubatch = batch_size
-    params.n_seq_max = BRANCHES + 1
-    params.kv_unified = True  # branches point at the trunk instead of copying it
-    params.swa_full = True  # sliding-window models could not be rewound otherwise
-    if not runs_on_gpu():
-        # On a processor, flash attention takes a small batch a row at a time. The plain kind
-        # reads the story once for all the branches.
-        params.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED
-    if is_quickest_in_bfloat16():
-        params.type_k = params.type_v = GGMLQuantizationType.BF16
-    state = llama_cpp.llama_init_from_model(weights.model, params)
-    if not state:
-        raise FairyCraftError(_OUT_OF_MEMORY)
-    return cast(llama_cpp.llama_context_p, state)
+def _gist(text: str) -> str:
+    counts = Counter(content_words(text))
+
+    def weight(sentence: str) -> float:
+        topics = set(content_words(sentence))
+        telling = sum(log(1 + counts[word]) * (7 - commonness(word)) for word in topics)
+        return telling / (len(topics) + 4)
+
+    return max(sentences(text), key=weight)
 
 
-def _free(batch: llama_cpp.llama_batch, state: llama_cpp.llama_context_p, _: Weights) -> None:
-    """Is handed the weights only so that they outlive the context."""
-    llama_cpp.llama_batch_free(batch)
-    llama_cpp.llama_free(state)
+def _pages_to_fold(llm: LanguageModel, caret: Caret) -> int:
+    """How many of the earlier pages give way to a summary."""
+    room, pages = _RECENT, list(caret.earlier.items())
+    for count, (index, text) in reversed(list(enumerate(pages, 1))):
+        room -= llm.count_tokens(page_question(llm, caret.book, index) + text) + _TURN
+        if room < 0:
+            rounded = ceil(count / _PAGES_FOLDED_AT_ONCE) * _PAGES_FOLDED_AT_ONCE
+            return min(rounded, max(count, len(pages) - 2), len(pages) - 1)
+    return 0

@@ -8,21 +8,19 @@ import numpy as np
 from fairycraft.book.model import Feature
 from fairycraft.book.prose import words
 from fairycraft.errors import FairyCraftError
+from fairycraft.llm.protocol import Completion, LanguageModel, Prompt, Sampling, Scorer
 from fairycraft.models.embedder import Embedder
 from fairycraft.progress import Progress
-from fairycraft.writing import ranking
-from fairycraft.writing.choosers import Steer
-from fairycraft.writing.context import Tokens
-from fairycraft.writing.features import Setting, measure
+from fairycraft.writing import features, ranking, suitability
+from fairycraft.writing.features import Values
 from fairycraft.writing.ranking import Suggestion
-from fairycraft.writing.suitability import unfit_words
-from fairycraft.writing.wishes import Effort
-from fairycraft.writing.writer import Draft, Writer
+from fairycraft.writing.requests import Effort
+from fairycraft.writing.surroundings import Surroundings
 
 _ROUNDS = 4
-_TEMPERATURE, _BOLDER = 0.7, 0.1  # each further round is a little bolder
-_SAME_MEANING = 0.85  # cosine similarity
-_AIM_SPAN = 0.25
+_ROUNDS_FOR_MORE = 2  # after these, one candidate is enough
+_BOLDER = 0.1  # each further round's temperature is this much higher
+_MERIT_SPAN = 0.25
 
 
 class NoSuggestion(FairyCraftError):
@@ -30,106 +28,111 @@ class NoSuggestion(FairyCraftError):
 
 
 @dataclass(frozen=True)
-class Commission:
-    """A piece of text to be written, and how to tell a usable draft of it."""
+class Task:
+    """A piece of text to be written, and how to tell a usable and a good candidate for it."""
 
-    prompt: Tokens
-    setting: Setting
-    most_tokens: int
-    is_finished: Callable[[str], bool]
-    tidy: Callable[[Draft], str | None]  # None refuses the draft
-    steers: Sequence[Steer]
-    openers: Sequence[str] = ("",)  # the candidates take turns to begin with these
-    subjects: str = ""  # the writer's own words from outside the story, such as its title
-    aim: str = ""  # a meaning to stay close to
-    aim_share: float = 0.5  # of the score
+    prompt: Prompt
+    sampling: Sampling
+    clean: Callable[[Completion], str | None]  # None refuses the candidate
+    surroundings: Surroundings
+    merit: Callable[[Sequence[str]], Values] | None = None  # how well each does what was asked
+    merit_share: float = 0.5  # of the score
+    same_meaning: float = 0.85  # the cosine similarity above which only the better is shown
+    lead: str = ""  # the writer's last word, with which `clean` begins each candidate
 
 
 @dataclass(frozen=True)
 class CoWriter:
-    writer: Writer
+    llm: LanguageModel
     embed: Embedder
     weights: Mapping[Feature, float]
     random: np.random.Generator
     progress: Progress
 
-    def write(self, commission: Commission, effort: Effort) -> list[Suggestion]:
+    def write(self, task: Task, effort: Effort) -> list[Suggestion]:
         """The best candidates that differ in meaning, best first."""
         texts: list[str] = []
         for attempt in range(_ROUNDS):
-            fresh = self.sample(commission, effort, _TEMPERATURE + attempt * _BOLDER)
-            texts = list(dict.fromkeys(texts + fresh))
-            if len(self._distinct(texts, effort.shown)) == effort.shown:
+            for size in effort.batches:
+                texts = list(dict.fromkeys(texts + self.sample(task, size, attempt * _BOLDER)))
+                distinct = self._distinct(texts, task, effort.shown)
+                keeping = [text for text in distinct if text.startswith(task.lead)]
+                self.progress.ready = tuple(text.removeprefix(task.lead) for text in keeping)
+            if len(distinct) >= (effort.shown if attempt + 1 < _ROUNDS_FOR_MORE else 1):
                 break
         if not texts:
             raise NoSuggestion(
                 "Nothing that the co-writer came up with was new, to the point and fit for "
                 "children. Try again, change a few words, or say what should happen."
             )
-        scored = self._aimed(self.judge(texts, commission.setting), commission)
+        scored = _with_merit(self.judge(texts, task.surroundings, effort.scored), task)
         by_text = {one.text: one for one in sorted(scored, key=lambda one: -one.score)}
-        return [by_text[text] for text in self._distinct(list(by_text), effort.shown)]
+        best = self._distinct(list(by_text), task, effort.shown)
+        return [_without_lead(by_text[text], task.lead) for text in best]
 
-    def sample(
-        self, commission: Commission, effort: Effort, temperature: float = _TEMPERATURE
-    ) -> list[str]:
-        """One batch of usable candidates, unranked."""
-        story = f"{commission.subjects} {commission.setting.whole}"
+    def sample(self, task: Task, count: int, bolder: float = 0) -> list[str]:
+        """The usable ones among so many candidates, unranked."""
+        story = task.surroundings.whole
 
-        def show(texts: list[str]) -> None:
-            self.progress.drafts = tuple("" if unfit_words(text, story) else text for text in texts)
+        def show(growing: list[Completion]) -> None:
+            texts = (one.text for one in growing)
+            self.progress.drafts = tuple(t for t in texts if not suitability.flagged(t, story))
 
-        openers = [
-            commission.openers[n % len(commission.openers)] for n in range(effort.candidates)
-        ]
-        drafts = self.writer.draft(
-            commission.prompt,
-            openers,
-            self.random,
-            self.progress,
-            temperature=temperature,
-            most_tokens=commission.most_tokens,
-            is_finished=commission.is_finished,
-            steers=commission.steers,
-            watch=show if effort.streamed else None,
+        sampling = replace(
+            task.sampling,
+            temperature=task.sampling.temperature + bolder,
+            seed=int(self.random.integers(2**32)),
         )
-        tidied = map(commission.tidy, drafts)
-        return [text for text in tidied if text and not unfit_words(text, story)]
+        completions = self.llm.generate([task.prompt] * count, sampling, self.progress, show)
+        self.progress.drafts = ()
+        texts = list(filter(None, map(task.clean, completions)))
+        return suitability.fit_for_children(self.llm, texts, story, self.progress)
 
-    def judge(self, texts: Sequence[str], setting: Setting) -> list[Suggestion]:
-        """The texts, scored, in their own order."""
+    def judge(
+        self, texts: Sequence[str], surroundings: Surroundings, scored: bool = True
+    ) -> list[Suggestion]:
+        """The texts, with their features and scores, in their own order."""
         if not texts:
             return []
-        measured = measure(texts, setting, self.writer, self.embed, self.progress)
+        scorer = self.llm if scored and isinstance(self.llm, Scorer) else None
+        measured = features.measure(texts, surroundings, self.embed, scorer, self.progress)
         return ranking.score(texts, measured, self.weights)
 
-    def assess(self, texts: Sequence[str], setting: Setting) -> list[Suggestion | None]:
+    def assess(self, texts: Sequence[str], surroundings: Surroundings) -> list[Suggestion | None]:
         """Anyone's texts, scored in their own order; None for what would never be suggested."""
-        fit = [
-            n
-            for n, text in enumerate(texts)
-            if words(text) and not setting.repeats(text) and not unfit_words(text, setting.whole)
-        ]
-        scored = dict(zip(fit, self.judge([texts[n] for n in fit], setting), strict=True))
-        return [scored.get(n) for n in range(len(texts))]
+        new = [text for text in dict.fromkeys(texts) if words(text)]
+        new = [text for text in new if not surroundings.repeats(text)]
+        fit = suitability.fit_for_children(self.llm, new, surroundings.whole, self.progress)
+        scored = {one.text: one for one in self.judge(fit, surroundings)}
+        return list(map(scored.get, texts))
 
-    def _aimed(self, scored: list[Suggestion], commission: Commission) -> list[Suggestion]:
-        if not commission.aim:
-            return scored
-        nearness = self.embed([one.text for one in scored]) @ self.embed([commission.aim])[0]
-        share = commission.aim_share
-        return [
-            replace(one, score=float((1 - share) * one.score + share * near))
-            for one, near in zip(scored, ranking.scale(nearness, _AIM_SPAN), strict=True)
-        ]
+    def nearness(self, texts: Sequence[str], target: str) -> Values:
+        """How close each text is to `target` in meaning, from -1 to 1."""
+        return np.array(self.embed(texts) @ self.embed([target])[0], np.float64)
 
-    def _distinct(self, texts: list[str], count: int) -> list[str]:
+    def _distinct(self, texts: list[str], task: Task, count: int) -> list[str]:
         """The first `count` texts that do not mean the same as one before them."""
         if count == 1:
             return texts[:1]
         vectors = self.embed(texts)
         kept: list[int] = []
         for n, vector in enumerate(vectors):
-            if not np.any(vectors[kept] @ vector > _SAME_MEANING):
+            if not np.any(vectors[kept] @ vector > task.same_meaning):
                 kept.append(n)
         return [texts[n] for n in kept[:count]]
+
+
+def _without_lead(suggestion: Suggestion, lead: str) -> Suggestion:
+    if suggestion.text.startswith(lead):
+        return replace(suggestion, text=suggestion.text.removeprefix(lead))
+    return replace(suggestion, replaces_before=lead)
+
+
+def _with_merit(scored: list[Suggestion], task: Task) -> list[Suggestion]:
+    if not task.merit:
+        return scored
+    merits = ranking.scale(task.merit([one.text for one in scored]), _MERIT_SPAN)
+    return [
+        replace(one, score=float((1 - task.merit_share) * one.score + task.merit_share * merit))
+        for one, merit in zip(scored, merits, strict=True)
+    ]

@@ -11,7 +11,8 @@ from fairycraft.book.prose import sentences, words
 from fairycraft.paths import asset
 
 # On the Zipf scale, 6 is once in a thousand words and 3 is once in a million.
-_FUNCTION_WORD = 5.9
+_FUNCTION_WORD, _EVERYDAY = 5.9, 4.8
+_STEM = 4  # letters
 _ENOUGH_WORDS = 6
 _ENGLISH_AVERAGE = 4.4  # English prose averages near 5.7 by this list, French near 3.5
 
@@ -41,6 +42,23 @@ def reading_age(text: str) -> float:
     syllables = fmean(1 if word.istitle() else max(1, syllapy.count(word)) for word in said)
     grade = 0.39 * len(said) / len(sentences(text)) + 11.8 * syllables - 15.59
     return grade + 5
+
+
+def difficulty(text: str) -> float:
+    """How far the words fall short of everyday ones, summed. Outside English, their length."""
+    if not is_english(text):
+        return float(sum(max(0, len(word) - 4) for word in words(text)))
+    return sum(
+        max(0, _EVERYDAY - commonness(word)) + max(0, syllapy.count(word) - 1) / 2
+        for word in words(text.lower())
+    )
+
+
+def coverage(wanted: str, text: str) -> float:
+    """The share of `wanted`'s content words that `text` has, in any form. Rare ones count more."""
+    said = {word[:_STEM] for word in words(text.lower())}
+    weights = {word[:_STEM]: 7 - commonness(word) for word in content_words(wanted)}
+    return sum(weights[stem] for stem in weights.keys() & said) / (sum(weights.values()) or 1)
 
 
 def warmth(text: str) -> float:

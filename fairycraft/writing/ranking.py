@@ -1,13 +1,36 @@
 """From measured features to an order, with a reason for each place."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
+from fairycraft.book.model import Book, Feature
 
-from fairycraft.book.model import Feature
-from fairycraft.writing.criteria import CRITERIA
-from fairycraft.writing.features import Values
+if TYPE_CHECKING:
+    from fairycraft.writing.features import Values
+
+
+class Criterion(NamedTuple):
+    label: str
+    weight: float
+    span: float  # the smallest spread among candidates that deserves the whole scale
+    praise: str
+    fault: str
+
+
+MOST_WEIGHT = 10
+
+CRITERIA: dict[Feature, Criterion] = {
+    "coherence": Criterion("Coherence", 5, 2.0, "follows on well", "strays from the story"),
+    "readability": Criterion("Readability", 1, 0.7, "suits the age", "suits the age less"),
+    "diversity": Criterion("Diversity", 2.5, 0.4, "fresh words", "echoes the story"),
+    "sentiment": Criterion("Warmth", 0.5, 2.0, "warm", "gloomier"),
+    "simplicity": Criterion("Simplicity", 0.5, 1.0, "simple words", "harder words"),
+    "tale_likeness": Criterion("Tale-likeness", 0.5, 1.2, "sounds like a tale", "less tale-like"),
+}
 
 _WORTH_SAYING = 0.12  # how far from the candidates' average a feature must be to be a reason
 
@@ -18,6 +41,12 @@ class Suggestion:
     score: float
     features: dict[Feature, float]  # 0 to 1, relative to the other candidates
     reason: str
+    # What it replaces just before the selection: the "an " of "an enormous", for "a big".
+    replaces_before: str = ""
+
+
+def weights_of(book: Book) -> dict[Feature, float]:
+    return {name: book.weights.get(name, rule.weight) for name, rule in CRITERIA.items()}
 
 
 def scale(values: Values, span: float) -> Values:
@@ -40,7 +69,7 @@ def score(
             text,
             score=float(sum(weights[name] * row[n] for name, row in scaled.items()) / total),
             features={name: round(float(row[n]), 3) for name, row in scaled.items()},
-            reason=_reason({name: row[n] - np.mean(row) for name, row in scaled.items()}, weights),
+            reason=_reason({name: row[n] - fmean(row) for name, row in scaled.items()}, weights),
         )
         for n, text in enumerate(texts)
     ]

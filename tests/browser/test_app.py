@@ -6,9 +6,11 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from fairycraft.book.model import Run
+from fairycraft.studio import characters
 from fairycraft.studio.shelf import shelved
 
 OPENING = "A girl called Mia met a fox by the river."
+RANKED = "button.suggestion:has(meter)"
 
 
 def click(page, name):
@@ -54,10 +56,10 @@ def saved_book(page):
     return shelved()[0].load()
 
 
-def test_cowrite_lock_paint_repaint_reload_and_export(page, photo, home):
+def test_cowrite_lock_paint_repaint_reload_and_export(story_model, page, photo, home):
     text = start_book(page, "Mia and the Fox", OPENING)
     click(page, "Suggest")
-    suggestions = page.locator("button.suggestion")
+    suggestions = page.locator(RANKED)
     expect(suggestions).to_have_count(3)
     for feature in ("Readability", "Diversity", "Coherence"):
         expect(suggestions.first.get_by_role("meter", name=feature)).to_be_visible()
@@ -131,10 +133,26 @@ def test_a_missing_picture_is_named_as_such_and_painted_again(page):
     expect(page.locator(".picture img")).to_have_js_property("naturalWidth", 1024)
 
 
-def test_machine_words_stay_marked_through_edits_undo_and_rewrites(page):
+def test_a_plan_is_changed_field_by_field_and_painted_as_changed(page):
+    start_book(page, "Plan", OPENING)
+    characters.edit(shelved()[0], "Owl", description="a grey owl", kind="animal")
+    page.get_by_text("Change the plan").click()
+    page.get_by_label("Owl", exact=True).check()
+    page.get_by_label("What happens", exact=True).fill("Owl flies")
+    page.get_by_label("Where", exact=True).fill("beach")
+    page.get_by_label("Things, with commas").fill("kite, ball,")
+    page.get_by_role("combobox", name="Time").select_option("night")
+    prompt = "a grey owl flies, kite, ball, setting: beach, at night"
+    expect(page.get_by_label("Picture prompt")).to_have_value(prompt)
+    click(page, "Paint this page")
+    expect(page.locator(".picture img")).to_be_visible()
+    assert saved_book(page).pages[0].picture.request.prompt.startswith(prompt)
+
+
+def test_machine_words_stay_marked_through_edits_undo_and_rewrites(story_model, page):
     text = start_book(page, "Marks", OPENING)
     page.keyboard.press("Control+Shift+Enter")
-    taken = " " + page.locator("button.suggestion .words").first.text_content()
+    taken = " " + page.locator(f"{RANKED} .words").first.text_content()
     page.keyboard.press("Alt+1")
     page.keyboard.press("Control+z")
     expect(text).to_have_value(OPENING)
@@ -152,8 +170,8 @@ def test_machine_words_stay_marked_through_edits_undo_and_rewrites(page):
 
     text.evaluate("(area, end) => area.setSelectionRange(4, end)", 4 + len(OPENING))
     click(page, "More vivid")
-    vivid = page.locator("button.suggestion .words").first.text_content()
-    page.locator("button.suggestion").first.click()
+    vivid = page.locator(f"{RANKED} .words").first.text_content()
+    page.locator(RANKED).first.click()
     assert saved_book(page).pages[0].runs[:2] == (
         Run(text="Hi. "),
         Run(text=vivid + taken[:-1], machine=True),
@@ -179,8 +197,13 @@ def test_no_word_is_lost_to_a_paint_job_a_reload_or_a_crash(page, app):
     assert saved_book(page).pages[0].text == f"{OPENING}{odd} Still here."
 
 
-def test_a_whole_story_is_written_until_the_writer_takes_over(page):
+def test_a_whole_story_is_written_until_the_writer_takes_over(story_model, page):
     click(page, "Surprise me")
+    page.get_by_label("ending on page").fill("4")
+    click(page, "Outline it first")
+    outline = page.get_by_label("A line for each page")
+    expect(outline).to_have_value(re.compile(r"\n4\. \w"))
+    outline.fill(re.sub(r"4\. .*", "4. They all eat plums.", outline.input_value()))
     click(page, "Write the whole story")
     expect(page.get_by_role("button", name="Page 2")).to_have_attribute("aria-current", "page")
     page.get_by_label("Page text").press("Control+End")
@@ -188,10 +211,11 @@ def test_a_whole_story_is_written_until_the_writer_takes_over(page):
     expect(page.get_by_role("button", name="Stop")).to_be_hidden()
     book = saved_book(page)
     assert len(book.pages) < book.outline.pages
+    assert [beat.machine for beat in book.outline.beats] == [True, True, True, False]
     assert Run(text=" My turn.") in [run for one in book.pages for run in one.runs]
 
 
-def test_pasted_story_settings_and_cast_edits_are_saved(page):
+def test_pasted_story_settings_and_cast_edits_are_saved(story_model, page):
     tab(page, "Bring a story")
     click(page, "Make it a book")
     expect(page.locator(".toast-body.error")).to_be_visible()
@@ -274,6 +298,7 @@ def test_own_pictures_are_found_uploaded_and_restyled(page, photo, tmp_path):
 
 def test_a_brushed_part_and_a_boxed_character_are_repainted(tiny, page, photo):
     start_book(page, "Brush", OPENING)
+    characters.edit(shelved()[0], "Mia", description="a girl")
     page.get_by_text("More for this picture").click()
     choose_file(page, "Use my own picture", photo)
     click(page, "Repaint a part")

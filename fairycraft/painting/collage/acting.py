@@ -1,6 +1,7 @@
-"""Who feels and does what. A scene's feeling and action are its first character's own."""
+"""Who feels and does what. A scene's feeling is its first character's own."""
 
 import re
+from dataclasses import replace
 
 from fairycraft.book.model import Scene
 from fairycraft.painting.collage.figures import Figure, Pose
@@ -16,19 +17,33 @@ _JOINING = (
 
 
 def pose_of(figure: Figure, lead: Figure, scene: Scene) -> Pose:
-    is_attack = lead.is_fierce and bool(_ATTACKING.search(scene.action))
+    leads = _deed(lead.name, scene) if lead.name in scene.action else scene.action
+    is_attack = lead.is_fierce and bool(_ATTACKING.search(leads))
     if figure is lead and is_attack:
         return Pose("angry", moving=True)
     if figure is not lead and is_attack and not figure.is_fierce:
         return Pose("afraid", moving=True)
     if figure is lead or re.search(_JOINING.format(re.escape(figure.name)), scene.action):
-        return Pose(
-            scene.feeling,
-            moving=bool(_MOVING.search(scene.action)),
-            flying=bool(_FLYING.search(scene.action)),
-            swimming=bool(_SWIMMING.search(scene.action)),
-            lying=bool(_SLEEPING.search(scene.action)),
-        )
+        return _doing(Pose(scene.feeling), leads)
     if scene.feeling == "afraid" and figure.is_fierce:  # the wolf is why
         return Pose("angry")
-    return Pose("grave" if scene.feeling in ("sad", "afraid", "angry") else "calm")
+    pose = Pose("grave" if scene.feeling in ("sad", "afraid", "angry") else "calm")
+    return _doing(pose, _deed(figure.name, scene)) if lead.name in scene.action else pose
+
+
+def _deed(name: str, scene: Scene) -> str:
+    """What follows the name, up to the next one: in "Dad tucks Mia into bed", Dad only tucks."""
+    anyone = "|".join(map(re.escape, scene.characters or [name]))
+    company = rf"(?:(?:,| and|, and) (?:{anyone}))*"
+    deed = re.search(rf"{re.escape(name)}{company}(.*?)(?:{anyone}|\bwhile\b|$)", scene.action)
+    return deed[1] if deed else ""
+
+
+def _doing(pose: Pose, deed: str) -> Pose:
+    return replace(
+        pose,
+        moving=bool(_MOVING.search(deed)),
+        flying=bool(_FLYING.search(deed)),
+        swimming=bool(_SWIMMING.search(deed)),
+        lying=bool(_SLEEPING.search(deed)),
+    )

@@ -1,0 +1,34 @@
+"""Bringing a stored book up to today's format, one format at a time."""
+
+from collections.abc import Callable
+from typing import Any
+
+from fairycraft.book.model import FORMAT, MOST_PAGES, USUAL_PAGES
+
+Stored = dict[str, Any]
+
+
+def migrated(stored: Stored) -> Stored:
+    for format_, migrate in _FROM_FORMAT.items():
+        if stored["format"] <= format_:
+            migrate(stored)
+    return stored | {"format": FORMAT}
+
+
+def _from_format_1(book: Stored) -> None:
+    """An outline's three parts become beats, and a scene's action names who does it."""
+    if outline := book.get("outline"):
+        pages = min(outline.get("pages", USUAL_PAGES), MOST_PAGES)
+        quarter = max(1, round(pages / 4))
+        beats = [""] * pages
+        # Each part goes where it began. Its author was not stored, so it counts as the writer's.
+        for part, index in (("beginning", 0), ("middle", quarter), ("end", pages - quarter)):
+            index = min(index, pages - 1)
+            beats[index] = " ".join([*beats[index].split(), *outline.pop(part, "").split()])
+        outline["beats"] = [{"text": text} for text in beats] if any(beats) else []
+    for page in book.get("pages", ()):
+        if (scene := page.get("scene")) and scene.get("action") and scene.get("characters"):
+            scene["action"] = f"{scene['characters'][0]} {scene['action']}"
+
+
+_FROM_FORMAT: dict[int, Callable[[Stored], None]] = {1: _from_format_1}

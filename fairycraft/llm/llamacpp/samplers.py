@@ -1,0 +1,75 @@
+"""Picking tokens: nucleus sampling, constrained by a grammar where there is one."""
+
+from collections.abc import Callable
+
+import numpy as np
+from llguidance import LLMatcher
+
+from fairycraft.llm.llamacpp.context import Logits, Tokens
+from fairycraft.llm.llamacpp.tokenizer import Tokenizer
+from fairycraft.llm.protocol import Completion, Sampling
+
+_TOP_K = 64
+_TOP_P = 0.9
+_NEGLIGIBLE = 12  # nats below the likeliest token; leaving those out saves sorting a vocabulary
+
+
+def nucleus_sample(logits: Logits, temperature: float, random: np.random.Generator) -> int:
+    """At temperature 0, the likeliest token."""
+    if temperature == 0:
+        return int(logits.argmax())
+    likely = np.flatnonzero(logits >= logits.max() - _NEGLIGIBLE * temperature)
+    top = likely[np.argsort(-logits[likely])[:_TOP_K]]
+    running = np.cumsum(np.exp((logits[top] - logits[top[0]]) / temperature))
+    nucleus = running[np.searchsorted(running, _TOP_P * running[-1])]
+    return int(top[np.searchsorted(running, random.random() * nucleus)])
+
+
+class GrammarSampler:
+    """Writes one text that matches a grammar. What the grammar dictates is read, not sampled."""
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        grammar: str,
+        sampling: Sampling,
+        random: np.random.Generator,
+        healed: str,
+        on_token: Callable[[], None],
+    ) -> None:
+        """The grammar begins with `healed`: the prompt's last letters, to be tokenized afresh."""
+        self._tokenizer = tokenizer
+        self._sampling = sampling
+        self._random = random
+        self._healed = len(healed.encode())
+        self._on_token = on_token
+        self._matcher = LLMatcher(tokenizer.for_grammars, grammar, log_level=0)
+        self._spelled = b""
+        self._count = 0  # of tokens, after the opening
+        self._ended = False
+        self.opening = self._accept([])  # to be read with the prompt
+        self.max_tokens = sampling.max_tokens
+
+    @property
+    def completion(self) -> Completion:
+        return Completion(self._spelled[self._healed :].decode(errors="ignore"), self._ended)
+
+    def sample(self, logits: Logits) -> Tokens:
+        logits[np.frombuffer(self._matcher.compute_logit_bias(), np.uint8) == 0] = -np.inf
+        token = nucleus_sample(logits, self._sampling.temperature, self._random)
+        tokens = [] if self._tokenizer.is_end(token) else self._accept([token])
+        self._count += len(tokens)
+        self._ended = not tokens or self._matcher.is_stopped()
+        self._on_token()
+        is_cut = self._count >= self.max_tokens or self._sampling.stop(self.completion.text)
+        return [] if self._ended or is_cut else tokens
+
+    def _accept(self, tokens: Tokens) -> Tokens:
+        """These tokens, and those that the grammar forces after them."""
+        self._matcher.consume_tokens(tokens)
+        forced = self._matcher.compute_ff_tokens()
+        self._matcher.consume_tokens(forced)
+        if self._matcher.is_error():
+            raise ValueError(self._matcher.get_error())
+        self._spelled += b"".join(map(self._tokenizer.spell, tokens + forced))
+        return tokens + forced

@@ -1,0 +1,68 @@
+"""Stand-ins for a language model, for tests of the code around it."""
+
+import re
+from itertools import cycle
+
+from fairycraft.llm.protocol import Completion
+
+LOOKS = {
+    "Mia": ("a girl", "person"),
+    "Shepherd Boy": ("a boy", "person"),
+    "Fox": ("a fox", "animal"),
+    "Hen": ("a hen", "animal"),
+}
+PLACES = ("river", "forest", "barn", "meadow", "beach", "home")
+
+
+class Scripted:
+    """Gives its replies in turn, again and again, and keeps what it was asked."""
+
+    def __init__(self, *replies):
+        self.replies, self.prompts, self.constraints = cycle(replies), [], []
+
+    def generate(self, prompts, sampling, progress, stream=None):
+        self.prompts += prompts
+        self.constraints.append(sampling.pattern)
+        written = [Completion(next(self.replies), ended=True) for _ in prompts]
+        if stream:
+            stream(written)
+        progress.check()
+        return written
+
+    def generate_json(self, prompts, schema, max_tokens, progress):
+        self.prompts += prompts
+        self.constraints.append(schema)
+        return [next(self.replies) for _ in prompts]
+
+    def head(self, text, tokens):
+        return text[: tokens * 4]
+
+    def tail(self, text, tokens):
+        return text[-tokens * 4 :]
+
+    def count_tokens(self, text):
+        return len(text) // 4
+
+
+def plan_by_keywords(llm, prompts, schema, max_tokens, progress):
+    """A `generate_json` that knows the few characters and places of the tests' stories."""
+    progress.check()
+
+    def named(names, prompt):
+        return [name for name in names if re.search(rf"\b{name}\b", prompt.turns[-1], re.I)]
+
+    def member(name):
+        look, kind = LOOKS.get(name, ("a child", "person"))
+        return {"name": name, "look": look, "kind": kind}
+
+    if schema["type"] == "array":
+        known = [
+            one.get("const") or member(one["properties"]["name"]["const"])
+            for one in schema["prefixItems"]
+        ]
+        return [known + list(map(member, named(LOOKS, prompts[0])))]
+    cast = schema["properties"]["characters"].get("items", {}).get("enum", [])
+    return [
+        {"characters": named(cast, one), "place": "".join(named(PLACES, one)[:1])}
+        for one in prompts
+    ]

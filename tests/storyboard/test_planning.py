@@ -1,0 +1,84 @@
+import pytest
+from fakes import Scripted
+
+from fairycraft.book.model import Book, Character, Lock, Page, Scene
+from fairycraft.progress import Progress
+from fairycraft.storyboard.cast import find_cast
+from fairycraft.storyboard.scenes import plan_scenes
+
+TEXTS = ["Mia saw two foxes.", "Dr. Lee, the vet, waved.", "", "I waved back."]
+BOOK = Book(title="Tails", pages=list(map(Page.of, TEXTS)))
+MIA = Character(name="Mia", description="a girl in red")
+
+
+def entry(name, look="a child", kind="person", **more):
+    return {"name": name, "look": look, "kind": kind} | more
+
+
+def cast_from(*entries, book=BOOK):
+    return find_cast(Scripted(list(entries)), book, Progress())
+
+
+def test_a_character_must_come_from_the_text_and_is_cast_once():
+    cast = cast_from(
+        entry("Mia"),
+        entry("Fox", "a fox", "animal", group=True),
+        entry("Dr. Lee", role="the vet"),
+        entry("Vet"),
+        entry("mia"),
+        entry("Theo"),
+        entry("Ails"),
+        entry("Narrator"),
+        {"name": "Two", "look": "cut short"},
+    )
+    assert [member.name for member in cast] == ["Mia", "Fox", "Dr. Lee", "Narrator"]
+    assert (cast[1].kind, cast[1].group, cast[2].aliases) == ("animal", True, ("the vet",))
+
+
+def test_a_described_member_stays_and_a_locked_one_gains_only_a_description():
+    toy = Character(name="Lee", kind="thing", lock=Lock(portraits=("a.jpg",)))
+    cast = cast_from(entry("Mia", "a boy"), entry("Lee", "a doll"), book=BOOK.but(cast=[MIA, toy]))
+    assert cast == (MIA, toy.but(description="a doll"))
+
+
+def test_every_page_is_planned_with_the_whole_story_and_the_writers_cast_in_view():
+    llm, book = Scripted({"place": "park"}), BOOK.but(cast=[MIA])
+    book = book.with_pages({book.pages[3].id: {"own_prompt": "a castle on the moon"}})
+    plan_scenes(llm, book, [book.pages[0].id, book.pages[3].id], Progress())
+    for prompt in llm.prompts:
+        assert all(text in prompt.turns[0] for text in TEXTS)
+        assert MIA.description in prompt.turns[1]
+    assert llm.prompts[0].turns[2].endswith(TEXTS[0])
+    assert "a castle on the moon" in llm.prompts[1].turns[2]
+    assert TEXTS[3] not in llm.prompts[1].turns[2]
+
+
+def test_whoever_acts_is_in_the_picture_once_and_is_not_a_thing():
+    book = BOOK.but(cast=[MIA, Character(name="Fox"), Character(name="Lee")])
+    plan = {
+        "characters": ["Mia", "Mia"],
+        "action": "Mia gives Fox Lee's hat.",
+        "things": ["fox", "hat", "hat"],
+    }
+    assert plan_scenes(Scripted(plan), book, [book.pages[0].id], Progress()) == [
+        Scene(characters=("Mia", "Fox"), action="Mia gives Fox Lee's hat", things=("hat",))
+    ]
+
+
+def test_a_long_book_is_read_only_near_the_page():
+    pages = [Page.of(f"Mia came to milestone {n}. " * 8) for n in range(300)]
+    llm = Scripted({})
+    plan_scenes(llm, Book(pages=pages), [pages[150].id], Progress())
+    [prompt] = llm.prompts
+    assert "milestone 150." in prompt.turns[0]
+    assert llm.count_tokens(prompt.turns[0]) < 1600
+
+
+@pytest.mark.parametrize("cast", [(), (MIA, Character(name='Zoë "Z"'))])
+def test_even_the_smallest_model_gives_valid_plans_within_the_cast(llm, cast):
+    book = BOOK.but(cast=cast)
+    book = book.but(cast=find_cast(llm, book, Progress()))
+    assert [member.name for member in book.cast[: len(cast)]] == [member.name for member in cast]
+    [scene] = plan_scenes(llm, book, [book.pages[0].id], Progress())
+    assert scene.place
+    assert len(book.figures(scene)) == len(scene.characters)

@@ -1,0 +1,77 @@
+"""Trains the story model's adapter. See README.md beside this file."""
+
+import argparse
+import os
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from random import Random
+from threading import Lock
+from time import monotonic
+
+import torch
+from examples import packs
+from network import Network
+from packing import Tree
+
+from fairycraft.llm.llamacpp.context import Weights
+from fairycraft.llm.llamacpp.tokenizer import Tokenizer
+
+_LEARNING_RATE = 5e-4
+_WARM_UP, _COOL_DOWN = 0.03, 0.6  # shares of the run
+_LEAST_TARGETS = 60  # a pack of one-word verdicts must not weigh as much as a book
+
+
+def in_training_order(trees: list[Tree], random: Random) -> list[Tree]:
+    """Shuffled, with each task spread evenly over the run."""
+    by_task = defaultdict(list)
+    for tree in random.sample(trees, len(trees)):
+        by_task[tree.task].append(tree)
+    spread = [((n + 0.5) / len(own), one) for own in by_task.values() for n, one in enumerate(own)]
+    return [tree for _, tree in sorted(spread, key=lambda pair: pair[0])]
+
+
+def train(network: Network, trees: list[Tree], output: Path) -> None:
+    """One step a tree. Each core works on its own tree, which beats sharing every product."""
+    live = list(network.parameters())
+    optimizer = torch.optim.AdamW(live, _LEARNING_RATE, betas=(0.9, 0.98), weight_decay=0)
+    turn, started = Lock(), monotonic()
+
+    def step(number: int, tree: Tree) -> None:
+        torch.set_num_threads(1)
+        logits = network(tree.tokens, tree.ancestry(), tree.sources)
+        loss = torch.nn.functional.cross_entropy(logits, tree.targets, reduction="sum")
+        gradients = torch.autograd.grad(loss / max(len(tree.targets), _LEAST_TARGETS), live)
+        done = number / len(trees)
+        with turn:
+            for weight, gradient in zip(live, gradients, strict=True):
+                weight.grad = gradient
+            torch.nn.utils.clip_grad_norm_(live, 1)
+            rate = min(done / _WARM_UP, 1, (1.02 - done) / _COOL_DOWN)
+            optimizer.param_groups[0]["lr"] = _LEARNING_RATE * rate
+            optimizer.step()
+            mean = loss.item() / len(tree.targets)
+            print(f"{number}/{len(trees)} {monotonic() - started:.0f}s {tree.task} {mean:.3f}")
+            if number % 10 == 0:
+                network.save_adapter(output)
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(step, range(1, len(trees) + 1), trees))
+    network.save_adapter(output)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("base", type=Path, help="SmolLM2 1.7B's model.gguf, as FairyCraft made it")
+    parser.add_argument("published", type=Path, help="the folder that holds picture-books/")
+    parser.add_argument("output", type=Path)
+    given = parser.parse_args()
+    random, tokenizer = Random(0), Tokenizer(Weights(given.base))
+    torch.manual_seed(0)
+    trees = [Tree.of(pack, tokenizer) for pack in packs(given.published, random)]
+    print(sum(len(tree.tokens) for tree in trees), "tokens")
+    train(Network(given.base), in_training_order(trees, random), given.output)
+
+
+if __name__ == "__main__":
+    main()
