@@ -29,7 +29,7 @@ from fairycraft.errors import FairyCraftError
 from fairycraft.progress import Progress
 from fairycraft.studio.cowriting import CoWriting
 from fairycraft.studio.toolbox import Toolbox
-from fairycraft.writing.requests import Caret, Request
+from fairycraft.writing.requests import Caret, Request, manner_of
 
 CASES = Path(__file__).parent / "held_out"
 
@@ -105,8 +105,7 @@ def _answer(tools: Toolbox, seed: int, case: dict, caret: Caret) -> tuple[dict, 
     pen, found = CoWriting(tools, watch := Stopwatch(), seed), []
     with suppress(FairyCraftError):
         if how := case.get("how"):
-            manner = how if how in ("simpler", "shorter", "vivid") else "as_told"
-            found = pen.rewrite(caret, case["selection"], manner, how)
+            found = pen.rewrite(caret, case["selection"], manner_of(how), how)
         else:
             found = pen.suggest(caret, Request(case.get("direction", "")))
     pages = [

@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, get_args
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from pydantic import BaseModel, ValidationError
@@ -73,13 +73,12 @@ def rewrite(
     """Print the best three rewrites of a passage, as JSON."""
     from fairycraft.studio import shelf
     from fairycraft.studio.cowriting import CoWriting
-    from fairycraft.writing.requests import Caret, Manner
+    from fairycraft.writing.requests import Caret, manner_of
 
     tools, caret = Toolbox(writer=writer), Caret(Book(age=age), 0, "")
     passage = (_as_typed(file) or Caret.at_end(shelf.book_so_far(file, age)).story).strip()
-    manner = next((one for one in get_args(Manner) if one == how.strip().lower()), "as_told")
     with working(tools, "writer") as progress:
-        found = CoWriting(tools, progress, seed).rewrite(caret, passage, manner, how)
+        found = CoWriting(tools, progress, seed).rewrite(caret, passage, manner_of(how), how)
     _print(found)
 
 

@@ -2,12 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from fairycraft.book.model import Book
 
 Amount = Literal["sentence", "page", "ending"]
 Manner = Literal["simpler", "shorter", "vivid", "as_told"]
+
+
+def manner_of(how: str) -> Manner:
+    """Anything but a manner's name is the writer's own instruction."""
+    manners: tuple[Manner, ...] = get_args(Manner)
+    return next((manner for manner in manners if manner == how.strip().lower()), "as_told")
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ def suggestion(cowriter: CoWriter, caret: Caret, request: Request) -> Task:
 def follows(cowriter: CoWriter, direction: str, texts: Sequence[str]) -> Values:
     """How well each text does as directed: in meaning, and in the words that it takes up."""
     covered = [lexicon.coverage(direction, text) for text in texts]
-    return (cowriter.nearness(texts, direction) + np.array(covered)) / 2
+    return np.add(cowriter.nearness(texts, direction), covered, dtype=np.float64) / 2
 
 
 def _going_on_prompt(
