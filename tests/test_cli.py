@@ -167,7 +167,7 @@ def test_a_long_page_flows_on_and_loses_no_word(fairycraft, tmp_path):
         ("make empty.txt -o out.pdf", "empty.txt"),
         ("make nowhere.txt -o out.pdf", "nowhere.txt"),
         ("make story.txt -o story.txt", "manuscript itself"),
-        ("export book mine.md", "may be a manuscript"),
+        ("export book mine.md", "add --force"),
         ("lock book story.txt story.txt", "name before the photos"),
         ("make story.txt -o out.doc", "PDF"),
         ("make story.txt -o nowhere/out.pdf", "no folder"),

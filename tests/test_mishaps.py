@@ -16,12 +16,11 @@ from PIL import Image
 
 from fairycraft.book import archive
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Page, Picture
+from fairycraft.book.model import Book, Picture
 from fairycraft.errors import FairyCraftError, explain
 from fairycraft.progress import Progress
 from fairycraft.studio import characters, own_pictures, pages, shelf
 from fairycraft.studio.history import History
-from fairycraft.studio.overwriting import make_way
 
 ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "tests/books/format-1"
@@ -322,26 +321,3 @@ def test_a_copy_has_every_file_and_an_archive_all_that_cannot_be_drawn_again(fol
     opened = archive.unpack(tmp_path / "out.fairycraft", tmp_path / "new")
     assert snapshot(shelf.shelved()[0].path).keys() == snapshot(folder.path).keys()
     assert snapshot(folder.path).keys() - snapshot(opened.path).keys() == {Path("print", collage)}
-
-
-@pytest.mark.parametrize("suffix", [".pdf", ".epub", ".html", ".md", ".fairycraft"])
-def test_an_export_replaces_an_earlier_one_and_no_other_file(fairycraft, tmp_path, suffix):
-    folder = BookFolder.create(tmp_path / "book", Book(title="Hens", pages=[Page.of("A hen.")]))
-    (target := tmp_path / f"out{suffix}").write_text("The writer's own.")
-    with pytest.raises(SystemExit, match="is there already"):
-        fairycraft("export", folder.path, target)
-    assert target.read_text() == "The writer's own."
-
-    target.unlink()
-    fairycraft("export", folder.path, target)
-    earlier = target.read_bytes()
-    (left_by_a_crash := tmp_path / f".0123abcd.{target.name}").touch()
-    folder.change(lambda book: book.but(title="Foxes"))
-    fairycraft("export", folder.path, target)
-    assert (target.read_bytes() != earlier, left_by_a_crash.exists()) == (True, False)
-
-
-def test_one_packed_book_never_replaces_another(tmp_path):
-    packed = shutil.copyfile(SAMPLE.with_suffix(".fairycraft"), tmp_path / "mia.fairycraft")
-    with pytest.raises(FairyCraftError, match="another book"):
-        make_way(packed, Book(title=archive.book_in(packed).title))

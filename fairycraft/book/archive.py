@@ -60,15 +60,6 @@ def unpack(file: Path, destination: Path) -> BookFolder:
     return BookFolder(destination.absolute())
 
 
-def book_in(file: Path) -> Book | None:
-    """None if it is no packed book that this FairyCraft can read."""
-    try:
-        with ZipFile(file) as packed:
-            return _read_book(file, packed)
-    except (*_UNREADABLE, FairyCraftError):
-        return None
-
-
 def _read_book(file: Path, packed: ZipFile) -> Book:
     entries = packed.infolist()
     # With these two methods, Python never expands an entry beyond the size that it declares.

@@ -12,6 +12,7 @@ from fairycraft.cli.options import (
     Age,
     File,
     Folder,
+    Force,
     NewFolder,
     Pages,
     PainterId,
@@ -40,6 +41,7 @@ def make(
     seed: Seed = None,
     writer: WriterId = AUTO,
     painter: PainterId = AUTO,
+    force: Force = False,
 ) -> None:
     """Import, lock, paint and export in one go."""
     from fairycraft.studio import making, shelf
@@ -49,7 +51,7 @@ def make(
     photos = photos_by_name(character or [])
     tools, story = Toolbox(writer=writer, painter=painter), shelf.book_from_file(file, age, pages)
     with working(tools, "writer", "painter") as progress:
-        making.make(tools, story, book, photos, output, seed, progress)
+        making.make(tools, story, book, photos, output, seed, progress, force)
     typer.echo(output)
 
 
@@ -117,6 +119,7 @@ def export(
     output: Annotated[Path, typer.Argument(help="A .pdf, .epub, .html, .md or .fairycraft file.")],
     paper: Paper = None,
     printer: Printer = None,
+    force: Force = False,
 ) -> None:
     """Publish a book."""
     from fairycraft.studio import exporting
@@ -124,7 +127,7 @@ def export(
     with shown_progress() as progress:
         folder = BookFolder(book.absolute())
         written = exporting.export(
-            Toolbox(), folder, output, progress, paper=paper, printer=printer
+            Toolbox(), folder, output, progress, paper=paper, printer=printer, force=force
         )
     for path in written:
         typer.echo(path)

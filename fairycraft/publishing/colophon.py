@@ -5,8 +5,6 @@ from fairycraft.models.catalogue import Catalogue
 from fairycraft.publishing import emoji
 from fairycraft.publishing.fonts import has_emoji
 
-MADE_WITH = "Made with FairyCraft"
-
 
 def colophon(book: Book) -> list[str]:
     pictures = [page.picture for page in book.pages if page.picture]
@@ -15,7 +13,7 @@ def colophon(book: Book) -> list[str]:
     text = "".join([book.title, book.author, book.dedication, *(page.text for page in book.pages)])
     lines = [
         book.credits,
-        f"{MADE_WITH}.",
+        "Made with FairyCraft.",
         "Some of the words were written by a language model." if by_machine else "",
         f"Pictures made by machine: {'; '.join(painters)}." if painters else "",
         *non_commercial(book),

@@ -1,6 +1,5 @@
 """Publishing a book: checking it, bringing its pictures to print size, and writing the files."""
 
-import shutil
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,7 +29,7 @@ from fairycraft.publishing.pdf import to_pdf, to_wrap_cover
 from fairycraft.publishing.typesetting import tidy
 from fairycraft.publishing.web import to_html
 from fairycraft.studio import finishing
-from fairycraft.studio.overwriting import make_way
+from fairycraft.studio.overwriting import OverwriteGuard
 from fairycraft.studio.requests import carry_out
 from fairycraft.studio.toolbox import Toolbox
 
@@ -41,7 +40,7 @@ _MOST_PRINT_PIXELS = 60e6  # a long, thin picture that fills a page would ask fo
 
 
 def require_target(
-    target: Path, book: Book, *, paper: str | None = None, printer: str | None = None
+    target: Path, guard: OverwriteGuard, *, paper: str | None = None, printer: str | None = None
 ) -> None:
     """Refuse a file that could not be written, before any time is spent on its contents."""
     if target.suffix.lower() not in SUFFIXES:
@@ -58,7 +57,7 @@ def require_target(
         raise FairyCraftError(f"{target} is a folder. Give the name of the file to write.")
     if not target.absolute().parent.is_dir():
         raise FairyCraftError(f"There is no folder {target.parent}. Create it, or choose another.")
-    make_way(target, book)
+    guard.check([target, _cover_of(target)] if printer else [target])
 
 
 def check(
@@ -82,33 +81,35 @@ def export(
     *,
     paper: str | None = None,
     printer: str | None = None,
+    force: bool = False,
 ) -> list[Path]:
     """Write `target` in the format that its suffix names. Gives it, and whatever goes with it."""
     edition, suffix = Edition.of(folder, paper, printer), target.suffix.lower()
-    require_target(target, edition.book, paper=paper, printer=printer)
-    cover = target.with_stem(f"{target.stem}-cover")
-    if suffix == ".pdf" and edition.layout.wrap:
-        make_way(cover, edition.book)
+    guard = OverwriteGuard(folder.path, edition.book, force)
+    require_target(target, guard, paper=paper, printer=printer)
+    if suffix == ".md":
+        guard.check(_pictures_of(target) / name for name in edition.files)
     finishing.finish(tools, folder, finishing.drafts_in(folder, edition.book), progress)
     files = dict(edition.print_files(tools, progress)) if suffix == ".pdf" else edition.files
     progress.step("Setting the pages")
     for finding in edition.findings(suffix):
         progress.notice(finding)
     if suffix == archive.SUFFIX:
-        archive.pack(folder, target, progress)
+        with guard.writing(target):
+            archive.pack(folder, target, progress)
         return [target]
     if suffix == ".md":
-        return _write_markdown(edition, target)
+        return _write_markdown(guard, edition, target)
     layout = edition.layout
     if suffix == ".html":
-        return [_write(target, to_html(layout, files, progress))]
+        return [_write(guard, target, to_html(layout, files, progress))]
     if suffix == ".epub":
         identity = edition.book.pages[0].id
-        return [_write(target, to_epub(layout, files, progress, identity))]
+        return [_write(guard, target, to_epub(layout, files, progress, identity))]
     contents = {target: to_pdf(layout, files, progress)}
     if layout.wrap:
-        contents[cover] = to_wrap_cover(layout, files, progress)
-    return [_write(path, content) for path, content in contents.items()]
+        contents[_cover_of(target)] = to_wrap_cover(layout, files, progress)
+    return [_write(guard, path, content) for path, content in contents.items()]
 
 
 @dataclass(frozen=True)
@@ -260,16 +261,24 @@ def _scaled(size: tuple[int, int], across: int) -> tuple[int, int]:
     return across, ceil(size[1] * across / size[0])
 
 
-def _write_markdown(edition: Edition, target: Path) -> list[Path]:
-    pictures = target.with_name(f"{target.stem}-pictures")
+def _cover_of(target: Path) -> Path:
+    return target.with_stem(f"{target.stem}-cover")
+
+
+def _pictures_of(target: Path) -> Path:
+    return target.with_name(f"{target.stem}-pictures")
+
+
+def _write_markdown(guard: OverwriteGuard, edition: Edition, target: Path) -> list[Path]:
+    pictures = _pictures_of(target)
     for name, file in edition.files.items():
         pictures.mkdir(exist_ok=True)
-        shutil.copyfile(file, pictures / name)
-    _write(target, to_markdown(edition.book, edition.arts, pictures.name))
+        _write(guard, pictures / name, file.read_bytes())
+    _write(guard, target, to_markdown(edition.book, edition.arts, pictures.name))
     return [target, pictures] if edition.files else [target]
 
 
-def _write(target: Path, content: bytes) -> Path:
-    with replacing(target) as scratch:
+def _write(guard: OverwriteGuard, target: Path, content: bytes) -> Path:
+    with guard.writing(target), replacing(target) as scratch:
         scratch.write_bytes(content)
     return target

@@ -9,6 +9,7 @@ from fairycraft.progress import Progress
 from fairycraft.studio import characters, planning, shelf
 from fairycraft.studio.exporting import export, require_target
 from fairycraft.studio.illustrating import Illustrating
+from fairycraft.studio.overwriting import OverwriteGuard
 from fairycraft.studio.toolbox import Toolbox
 
 
@@ -20,10 +21,11 @@ def make(
     target: Path,
     seed: int | None,
     progress: Progress,
+    force: bool = False,
 ) -> None:
     """Keep `book` at `place` or on the shelf, lock its characters, paint it and export it."""
-    require_target(target, book)
     folder = BookFolder((place or shelf.vacancy(book.title)).absolute())
+    require_target(target, OverwriteGuard(folder.path, book, force))
     with BookFolder.creating(folder.path, book) as hidden:
         for name in photos:
             characters.edit(hidden, name)
@@ -34,4 +36,4 @@ def make(
     # Left to the painting, planning would begin with a second search for the cast.
     planning.plan_scenes(tools, folder, {page.id for page in book.pages}, seed, progress)
     Illustrating(tools, folder, progress, seed).paint_missing()
-    export(tools, folder, target, progress)
+    export(tools, folder, target, progress, force=force)

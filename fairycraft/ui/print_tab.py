@@ -43,6 +43,10 @@ class _Offer(Frozen):
     def findings(self, folder: BookFolder) -> list[str]:
         return check(folder, self.suffix, paper=self.paper, printer=self.printer)
 
+    def file_name(self, stem: str) -> str:
+        """Names the printer or paper, so that two downloads cannot be mixed up."""
+        return "-".join(filter(None, (stem, self.printer, self.paper))) + self.suffix
+
 
 def route() -> Mount:
     return Mount("/exports", StaticFiles(directory=scratch.exports()))
@@ -112,7 +116,7 @@ def _proof(folder: BookFolder, offer: _Offer) -> tuple[str, str]:
 def _make(tools: Toolbox, folder: BookFolder, offer: _Offer, progress: Progress) -> list[Path]:
     place = Path(mkdtemp(dir=scratch.exports()), file_stem(folder.load()))
     place.mkdir()
-    target = place / f"{place.name}{offer.suffix}"
+    target = place / offer.file_name(place.name)
     already_shown = offer.findings(folder)
     files = export(tools, folder, target, progress, paper=offer.paper, printer=offer.printer)
     progress.notices = [notice for notice in progress.notices if notice not in already_shown]

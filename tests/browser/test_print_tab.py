@@ -23,3 +23,16 @@ def test_a_long_export_can_be_stopped(page, app, fairycraft):
     click(page, "Stop")
     expect(page.get_by_role("button", name="Stop")).to_be_hidden()
     expect(page.locator("a[download]")).to_have_count(0)
+
+
+def test_each_printers_files_have_names_of_their_own(page, app):
+    folder = shelve(Book(title="Hens", pages=(Page.of(OPENING),)))
+    page.goto(f"{app.address}/book?id={folder.path.name}")
+    tab(page, "Print")
+    for offer, printer, sign in [("Amazon", "kdp", "upload to KDP"), ("Lulu", "lulu", "perfect")]:
+        page.get_by_label(f"{offer} paperback").check()
+        expect(page.get_by_text(sign)).to_be_visible()
+        click(page, "Make the PDF")
+        expect(page.locator("a[download]")).to_have_text(
+            [f"Save hens-{printer}.pdf", f"Save hens-{printer}-cover.pdf"]
+        )
