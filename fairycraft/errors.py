@@ -16,6 +16,10 @@ class FairyCraftError(Exception):
     """A problem that the writer can mend. The message names the cause, then the cure."""
 
 
+class UnfitPicture(FairyCraftError):
+    """The safety checker turned down every try at one picture. Other pictures may still pass."""
+
+
 class Stopped(Exception):
     """The writer pressed Stop."""
 

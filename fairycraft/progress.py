@@ -15,6 +15,7 @@ class Progress:
     fraction: float | None = None
     drafts: tuple[str, ...] = ()
     notices: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # parts of the work, such as "page 3"
     stop: Event = field(default_factory=Event)
 
     @property
@@ -35,3 +36,8 @@ class Progress:
         """Tell the writer, once, something that should outlast the progress bar."""
         if message not in self.notices:
             self.notices.append(message)
+
+    def skip(self, part: str, message: str) -> None:
+        """Say why `part` is left undone while the rest goes on."""
+        self.skipped.append(part)
+        self.notice(message)

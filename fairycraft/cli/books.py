@@ -22,7 +22,7 @@ from fairycraft.cli.options import (
     WriterId,
     photos_by_name,
 )
-from fairycraft.cli.terminal import shown_progress, working
+from fairycraft.cli.terminal import require_complete, shown_progress, working
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import AUTO
 from fairycraft.studio.pages import prompt_of
@@ -53,6 +53,7 @@ def make(
     with working(tools, "writer", "painter") as progress:
         making.make(tools, story, book, photos, output, seed, progress, force)
     typer.echo(output)
+    require_complete(progress)
 
 
 def import_manuscript(

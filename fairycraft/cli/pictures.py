@@ -9,7 +9,7 @@ import typer
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Edges, Kind
 from fairycraft.cli.options import Folder, PainterId, Seed, WriterId, photos_by_name
-from fairycraft.cli.terminal import shown_progress, working
+from fairycraft.cli.terminal import require_complete, shown_progress, working
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import AUTO
 from fairycraft.studio import characters
@@ -63,17 +63,20 @@ def paint(
     from fairycraft.studio.illustrating import Illustrating
 
     tools, folder = Toolbox(writer=writer, painter=painter), BookFolder(book.absolute())
-    page_ids = [] if page is None else [folder.load().page_numbered(page).id]
+    before = folder.load()
+    page_ids = [] if page is None else [before.page_numbered(page).id]
     with working(tools, "painter") as progress:
         easel = Illustrating(tools, folder, progress, seed)
         if page_ids:
             easel.paint(page_ids[0], variations)
         else:
             page_ids = easel.paint_missing(variations, outdated)
+    earlier = before.picture_files  # a page that was skipped may have some
     for painted in folder.load().pages:
-        if painted.id in page_ids and painted.picture:
-            for picture in painted.pictures[-variations:]:
+        for picture in painted.pictures:
+            if painted.id in page_ids and picture.file not in earlier:
                 typer.echo(folder.picture(picture.file))
+    require_complete(progress)
 
 
 def evaluate(

@@ -62,6 +62,14 @@ def working(tools: Toolbox, *roles: Role) -> Iterator[Progress]:
         yield progress
 
 
+def require_complete(progress: Progress) -> None:
+    """Call it last: a script then learns from the exit status that something was left undone."""
+    if progress.skipped:
+        raise FairyCraftError(
+            f"Skipped {', '.join(progress.skipped)}; the rest is done. The reasons are above."
+        )
+
+
 def print_table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(columns, *rows, strict=True)]
     for row in (columns, *rows):

@@ -7,7 +7,7 @@ import torch
 from PIL.Image import Image
 from timm.data.transforms_factory import create_transform
 
-from fairycraft.errors import FairyCraftError
+from fairycraft.errors import UnfitPicture
 from fairycraft.models.catalogue import Model
 from fairycraft.models.loading import loading
 from fairycraft.models.vision import timm_network
@@ -51,7 +51,7 @@ class Screen:
             if self.passes(picture) and (not close_up or self.passes(picture.crop(close_up))):
                 return picture
             progress.notice("A picture that may not suit children was discarded unseen.")
-        raise FairyCraftError(
+        raise UnfitPicture(
             f"The picture screen turned down {ATTEMPTS} pictures in a row, as it sometimes does "
             "with harmless ones. Reword the picture prompt and paint again."
         )

@@ -8,7 +8,7 @@ from PIL.Image import Image
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Book, Edges, Page, Picture, PictureRequest, Scene
-from fairycraft.errors import FairyCraftError
+from fairycraft.errors import FairyCraftError, UnfitPicture
 from fairycraft.models.catalogue import Catalogue, Model
 from fairycraft.progress import Progress
 from fairycraft.studio import characters, finishing, planning
@@ -57,8 +57,8 @@ class Illustrating:
                 self.progress.heading = _heading(number, done, len(page_ids), started)
                 try:
                     self._paint(book, page_id, variations)
-                except UnfitPrompt as error:
-                    self.progress.notice(f"Page {number} was not painted. {error}")
+                except (UnfitPrompt, UnfitPicture) as error:
+                    self.progress.skip(f"page {number}", f"Page {number} was not painted. {error}")
         self.progress.heading = ""
         return page_ids
 
