@@ -296,12 +296,12 @@ def test_a_book_being_made_holds_its_folder_until_its_process_dies(home):
     with other_process(wanted, begun) as one, other_process(abandoned, begun) as two:
         with pytest.raises(FairyCraftError, match="already in use"):
             BookFolder.create(wanted.path, Book())
-        shelf.empty_bin()
+        shelf.clear_abandoned()
         assert (abandoned.path.exists(), shelf.shelved()) == (True, [])
         one.kill()
         two.kill()
     assert BookFolder.create(wanted.path, Book(title="Second try")).load().title == "Second try"
-    shelf.empty_bin()
+    shelf.clear_abandoned()
     assert not abandoned.path.exists()
 
 

@@ -149,11 +149,3 @@ def test_a_character_brought_to_another_book_has_copies_of_its_own(folder):
     characters.dismiss(folder, "Mia")
     files = other.load().portrait_files
     assert {file.name for file in other.path.glob("portraits/*")} == files != set()
-
-
-def test_a_deleted_book_is_erased_with_the_bin(folder, home):
-    shelf.duplicate(folder)
-    shelf.throw_away(*shelf.shelved())
-    assert list(home.rglob("*.safetensors"))
-    shelf.empty_bin()
-    assert not [file for file in home.rglob("*") if file.is_file()]

@@ -1,7 +1,7 @@
 // The open book. Everything is drawn from the server's view, except words not yet saved.
 
 import { cowriter } from "./cowriter.js";
-import { call, fill, inTurn, keepFresh, make, newsOf, openBook, partsOf } from "./dom.js";
+import { call, fill, ignoreDoubleClicks, inTurn, keepFresh, make, newsOf, openBook, partsOf, unlessBusy } from "./dom.js";
 import { Drafts } from "./drafts.js";
 import { easel } from "./easel.js";
 import { Editor } from "./editor.js";
@@ -152,8 +152,9 @@ export function start(element, server, upload) {
     await turnTo(await act("add_page"));
     parts.text.focus();
   };
-  parts.split.onclick = async () => turnTo(await act("split_page", { before: editor.around.before }));
-  parts.merge.onclick = () => act("merge_pages");
+  [parts.split, parts.merge, parts.delete].forEach(ignoreDoubleClicks);
+  parts.split.onclick = unlessBusy(async () => turnTo(await act("split_page", { before: editor.around.before })));
+  parts.merge.onclick = unlessBusy(() => act("merge_pages"));
   parts.undo.onclick = async () => turnTo(await act("undo"));
   parts.redo.onclick = async () => turnTo(await act("redo"));
   parts.read.onclick = () => drafts.flush().then(() => location.assign(`/read${location.search}`), fail);
@@ -165,10 +166,10 @@ export function start(element, server, upload) {
   });
   parts.earlier.onclick = () => act("move_page", { places: -1 });
   parts.later.onclick = () => act("move_page", { places: 1 });
-  parts.delete.onclick = async () => {
+  parts.delete.onclick = unlessBusy(async () => {
     const index = view.pages.findIndex(({ id }) => id === page);
     const neighbour = view.pages[index - 1] ?? view.pages[index + 1];
     await act("delete_page");
-    turnTo(neighbour?.id);
-  };
+    await turnTo(neighbour?.id);
+  });
 }

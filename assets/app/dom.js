@@ -48,6 +48,26 @@ export function inTurn(complain) {
   return (task) => (last = last.then(task).catch(complain));
 }
 
+/** Under `node`, a double click is one click, even if the first brings something else under the pointer. */
+export function ignoreDoubleClicks(node) {
+  const ignore = (event) => {
+    if (event.detail < 2) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  node.addEventListener("click", ignore, { capture: true });
+}
+
+/** Gives a handler that ignores a press while the one before is still being carried out. */
+export function unlessBusy(action) {
+  let busy = false;
+  return async () => {
+    if (busy) return;
+    busy = true;
+    await action().finally(() => (busy = false));
+  };
+}
+
 /** Show a running job in an element that holds a label and a progress bar. */
 export function showJob(node, job) {
   node.hidden = !job;

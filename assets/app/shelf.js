@@ -1,4 +1,4 @@
-import { call, fill, make, newsOf, partsOf } from "./dom.js";
+import { call, fill, ignoreDoubleClicks, make, newsOf, partsOf, unlessBusy } from "./dom.js";
 
 export function start(element, server) {
   const parts = partsOf(element);
@@ -9,19 +9,48 @@ export function start(element, server) {
     return call(server, name, args).then((result) => refresh().then(() => result));
   };
 
+  const buttonsFor = (title) => (label, action, look = "quiet") =>
+    make("button", { class: look, onclick: unlessBusy(() => action().catch(complain)), "aria-label": `${label} ${title}` }, label);
+
+  async function throwAway(book, title) {
+    const entry = await act("delete", { book });
+    const undo = make("button", { onclick: unlessBusy(() => leaveBin("restore", entry).catch(complain)) }, "Undo");
+    const dismiss = make("button", { onclick: () => parts.deleted.replaceChildren() }, "OK");
+    parts.deleted.replaceChildren(make("p", {}, make("span", {}, `“${title}” is in the bin, below your books.`), undo, dismiss));
+  }
+
+  function leaveBin(how, entry) {
+    parts.deleted.replaceChildren();
+    return act(how, { entry });
+  }
+
+  function drawBinned({ entry, title, note }) {
+    const button = buttonsFor(title);
+    const erase = async () => {
+      const question = `Erase “${title}” for good, with its words, pictures and photos? Any other files that you put in its folder are kept.`;
+      if (confirm(question)) await leaveBin("erase", entry);
+    };
+    return make(
+      "li",
+      { class: "row" },
+      make("div", {}, make("strong", {}, title), make("small", {}, note)),
+      entry && button("Restore", () => leaveBin("restore", entry), null),
+      entry && button("Erase", erase, null),
+    );
+  }
+
   async function recover(book) {
     const damaged = await act("recover", { book });
     tell(`The last good version is back.${damaged ? ` The damaged file is kept in the book's folder, as ${damaged}.` : ""}`);
   }
 
   function drawBook({ book, address, title, note, cover, trouble, recoverable }) {
-    const button = (label, action, look = "quiet") =>
-      make("button", { class: look, onclick: () => action().catch(complain), "aria-label": `${label} ${title}` }, label);
+    const button = buttonsFor(title);
     const rename = async () => {
       const renamed = prompt("The book's title", title);
       if (renamed !== null) await act("rename", { book, title: renamed });
     };
-    const remove = button("Delete", () => act("delete", { book }));
+    const remove = button("Delete", () => throwAway(book, title));
     if (trouble) {
       return make(
         "div",
@@ -46,13 +75,13 @@ export function start(element, server) {
   }
 
   async function refresh() {
-    const { books, deleted } = await call(server, "list_books");
+    const { books, bin } = await call(server, "list_books");
     parts.empty.hidden = books.length > 0;
     fill(parts.books, books, drawBook);
-    fill(parts.deleted, deleted, ({ book, title }) =>
-      make("p", {}, `“${title}” will be erased when FairyCraft closes.`, make("button", { onclick: () => act("restore", { book }).catch(complain) }, "Undo")),
-    );
+    parts.bin.hidden = bin.length === 0;
+    fill(parts.binned, bin, drawBinned);
   }
 
+  ignoreDoubleClicks(element);
   refresh().catch(complain);
 }

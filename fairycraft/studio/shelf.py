@@ -1,7 +1,6 @@
 """Starting books, and the shelf of them in the data folder."""
 
 import re
-import shutil
 from contextlib import suppress
 from pathlib import Path
 from secrets import token_hex
@@ -51,9 +50,13 @@ def file_stem(book: Book) -> str:
     return f"{stem}-book" if _WINDOWS_DEVICES.fullmatch(stem) else stem
 
 
+def shelf_folder() -> Path:
+    return data_folder() / "books"
+
+
 def vacancy(title: str) -> Path:
     """A place on the shelf for a new book."""
-    return _shelf() / f"{file_stem(Book(title=title))}-{token_hex(3)}"
+    return shelf_folder() / f"{file_stem(Book(title=title))}-{token_hex(3)}"
 
 
 def shelve(book: Book, place: Path | None = None) -> BookFolder:
@@ -74,12 +77,16 @@ def bring(file: Path, age: int, pages: int | None = None, place: Path | None = N
 
 def shelved() -> list[BookFolder]:
     """The most recently changed first."""
-    folders = [one for one in map(BookFolder, _shelf().glob("*")) if one.holds_book]
+    folders = [one for one in map(BookFolder, shelf_folder().glob("*")) if one.holds_book]
     return sorted(folders, key=_last_change, reverse=True)
 
 
 def from_shelf(name: str) -> BookFolder:
-    return _among(_shelf(), name)
+    # Looked up among the real names, so that no name can lead anywhere else.
+    for path in shelf_folder().glob("*"):
+        if path.name == name:
+            return BookFolder(path)
+    raise FairyCraftError("That book is not on the shelf. Go to the shelf and choose another.")
 
 
 def duplicate(folder: BookFolder) -> None:
@@ -91,24 +98,9 @@ def duplicate(folder: BookFolder) -> None:
                 hidden.add_copy(file, hidden.path / name)
 
 
-def throw_away(folder: BookFolder) -> None:
-    """Into the bin, where `take_back` finds it until `empty_bin`."""
-    _bin().mkdir(exist_ok=True)
-    folder.path.rename(_bin() / folder.path.name)
-
-
-def binned() -> list[BookFolder]:
-    return list(map(BookFolder, sorted(_bin().glob("*"))))
-
-
-def take_back(name: str) -> None:
-    _among(_bin(), name).path.rename(_shelf() / name)
-
-
-def empty_bin() -> None:
-    """With it go any books that a crash left half made."""
-    shutil.rmtree(_bin(), ignore_errors=True)
-    for place in _shelf().glob("*"):
+def clear_abandoned() -> None:
+    """Remove the books that a crash left half made."""
+    for place in shelf_folder().glob("*"):
         with suppress(FairyCraftError, OSError):
             if clear_half_made(place):
                 place.rmdir()
@@ -116,19 +108,3 @@ def empty_bin() -> None:
 
 def _last_change(folder: BookFolder) -> float:
     return (folder.file if folder.file.exists() else folder.path).stat().st_mtime
-
-
-def _among(place: Path, name: str) -> BookFolder:
-    # Looked up among the real names, so that no name can lead anywhere else.
-    for path in place.glob("*"):
-        if path.name == name:
-            return BookFolder(path)
-    raise FairyCraftError("That book is not on the shelf. Go to the shelf and choose another.")
-
-
-def _bin() -> Path:
-    return data_folder() / "bin"
-
-
-def _shelf() -> Path:
-    return data_folder() / "books"

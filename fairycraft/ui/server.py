@@ -17,7 +17,7 @@ from starlette.staticfiles import StaticFiles
 from fairycraft.book import archive
 from fairycraft.errors import FairyCraftError
 from fairycraft.paths import asset
-from fairycraft.studio import shelf
+from fairycraft.studio import book_bin, shelf
 from fairycraft.studio.jobs import Jobs
 from fairycraft.studio.toolbox import Toolbox
 from fairycraft.ui import book_page, images, models_page, print_tab, reader, scratch, shelf_page
@@ -35,6 +35,7 @@ def serve(tools: Toolbox, port: int | None, browser: bool, seed: int | None) -> 
     for ending in signal.Signals:
         if ending.name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
             signal.signal(ending, signal.default_int_handler)
+    book_bin.erase_expired()
     with suppress(KeyboardInterrupt), scratch.opened(), closing(Jobs()) as jobs:
         app = _build(Studio(tools, jobs, Random(seed)))
         try:
@@ -53,7 +54,8 @@ def serve(tools: Toolbox, port: int | None, browser: bool, seed: int | None) -> 
                 scratch.forget_old_files()
         finally:
             app.close(verbose=False)
-    shelf.empty_bin()
+    book_bin.erase_expired()
+    shelf.clear_abandoned()
 
 
 def _build(studio: Studio) -> gr.Blocks:

@@ -9,7 +9,7 @@ from fairycraft.book.folder import BookFolder, Recoverable
 from fairycraft.book.manuscript import SUFFIXES, parse_manuscript
 from fairycraft.book.model import OLDEST, USUAL_AGE, YOUNGEST, Book, Page
 from fairycraft.errors import FairyCraftError, explain
-from fairycraft.studio import shelf
+from fairycraft.studio import book_bin, shelf
 from fairycraft.ui import images, models_page
 from fairycraft.ui.parts import Json, Studio, book_address, plain_errors, uploaded, widget
 from fairycraft.writing.wording import primers
@@ -19,19 +19,18 @@ def build(studio: Studio) -> None:
     gr.Markdown("# FairyCraft\nPicture books, made on your own computer.", elem_classes="masthead")
     with gr.Row():
         with gr.Column(scale=3):
-            widget("shelf", list_books, rename, duplicate, delete, restore, recover)
+            widget("shelf", list_books, rename, duplicate, delete, restore, erase, recover)
             models_page.offer_card(studio)
         with gr.Column(scale=2):
             _new_book_form()
 
 
 def list_books() -> Json:
-    def spines(folders: list[BookFolder]) -> list[Json]:
-        return [
-            {"book": one.path.name, "address": book_address(one)} | _spine(one) for one in folders
-        ]
-
-    return {"books": spines(shelf.shelved()), "deleted": spines(shelf.binned())}
+    books = [
+        {"book": one.path.name, "address": book_address(one)} | _spine(one)
+        for one in shelf.shelved()
+    ]
+    return {"books": books, "bin": list(map(_bin_row, book_bin.entries()))}
 
 
 def rename(book: str, title: str) -> None:
@@ -42,12 +41,17 @@ def duplicate(book: str) -> None:
     shelf.duplicate(shelf.from_shelf(book))
 
 
-def delete(book: str) -> None:
-    shelf.throw_away(shelf.from_shelf(book))
+def delete(book: str) -> str:
+    """Gives the name of its entry in the bin."""
+    return book_bin.throw_away(shelf.from_shelf(book))
 
 
-def restore(book: str) -> None:
-    shelf.take_back(book)
+def restore(entry: str) -> None:
+    book_bin.restore(entry)
+
+
+def erase(entry: str) -> None:
+    book_bin.erase(entry)
 
 
 def recover(book: str) -> str | None:
@@ -70,6 +74,18 @@ def _spine(folder: BookFolder) -> Json:
         "note": f"{len(book.pages)} page{'s' * (len(book.pages) > 1)}",
         "cover": cover and images.address(folder, "thumbnail", cover),
     }
+
+
+def _bin_row(entry: book_bin.Entry) -> Json:
+    if entry.is_erased:
+        note = f"The book is erased. The other files from its folder are in {entry.path}"
+        return {"title": entry.shelf_name, "note": note}
+    try:
+        title = BookFolder(entry.path).load().title or "Untitled"
+    except (FairyCraftError, OSError):
+        title = entry.shelf_name
+    last = entry.expires.astimezone()
+    return {"entry": entry.path.name, "title": title, "note": f"Kept until {last.day} {last:%B}"}
 
 
 def _new_book_form() -> None:

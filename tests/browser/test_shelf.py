@@ -6,6 +6,9 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from fairycraft.book.folder import BookFolder
+from fairycraft.book.model import Book, Page
+from fairycraft.studio import book_bin
+from fairycraft.studio.shelf import shelve, shelved
 
 ROOT = Path(__file__).parents[2]
 TITLE = "Mia and the Foxes 🦊"
@@ -41,3 +44,56 @@ def test_a_damaged_book_is_recovered_and_then_shared_with_the_command_line(page,
     assert folder.load().pages[0].text == words
     assert folder.load().notes == "The last edit."
     assert folder.load().character("Toy").lock
+
+
+def slow_double_click(page, name, first_click_done):
+    """The second click comes after the first has changed the screen."""
+    page.get_by_role("button", name=name, exact=True).click()
+    first_click_done()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.wait_for_timeout(500)
+
+
+def test_a_deleted_book_waits_in_the_bin_until_it_is_restored_or_erased(page, app):
+    folders = [shelve(Book(title=f"<b>{number}")) for number in range(14)]
+    (folders[3].path / "notes.txt").write_text("Mine.")
+    page.reload()
+    books, in_bin = page.locator(".book"), page.get_by_role("region", name="Bin")
+    slow_double_click(page, "Delete <b>2", lambda: expect(books).to_have_count(13))
+    assert len(shelved()) == 13
+    expect(page.get_by_text("“<b>2” is in the bin")).to_be_in_viewport()
+    click(page, "Delete <b>3")
+    expect(books).to_have_count(12)
+
+    app.process.terminate()
+    app.process.communicate()
+    app.start()
+    page.reload()
+    expect(in_bin.locator("strong")).to_have_text(["<b>3", "<b>2"])
+    click(page, "Restore <b>2")
+    expect(books).to_have_count(13)
+
+    asked = []
+    page.once("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    click(page, "Erase <b>3")
+    assert "“<b>3”" in asked[0]
+    assert not book_bin.entries()[0].is_erased
+    page.once("dialog", lambda dialog: dialog.accept())
+    click(page, "Erase <b>3")
+    expect(in_bin).to_contain_text("The other files from its folder are in")
+    assert [file.name for file in book_bin.entries()[0].path.iterdir()] == ["notes.txt"]
+
+
+def test_a_double_click_deletes_joins_or_splits_one_page(page, app):
+    folder = shelve(Book(pages=list(map(Page.of, "ABCDEFG"))))
+    page.goto(f"{app.address}/book?id={folder.path.name}")
+    tiles = page.locator(".strip > *")
+    expect(tiles).to_have_count(count := 7)
+    for name, change in [("Delete", -1), ("Join", -1), ("Split", 1)]:
+        page.get_by_role("button", name=name, exact=True).dblclick()
+        expect(tiles).to_have_count(count := count + change)
+        count += change
+        slow_double_click(page, name, lambda count=count: expect(tiles).to_have_count(count))
+        assert len(folder.load().pages) == count
+    assert "".join("".join(one.text for one in folder.load().pages).split()) == "CDEFG"
