@@ -15,7 +15,7 @@ import venv
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import quote
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 STORY = """Zoë and the Fox
 
@@ -59,13 +59,15 @@ def try_install(source: str, place: Path) -> None:
 def try_the_app(command: list[Path | str], book: Path) -> None:
     with subprocess.Popen(command, cwd=book, stdout=subprocess.PIPE, encoding="utf-8") as app:
         try:
-            address = re.search(r"http://[\d.:]+", app.stdout.readline())[0]
+            link, address = re.search(r"(http://[\d.:]+)\S*", app.stdout.readline()).group(0, 1)
+            browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
+            browser.open(link).close()
             for path, expected in {
                 "/": "FairyCraft",
                 "/app/desk.js": "export function",
                 f"/read?id={quote(book.name)}": "Zoë and the Fox",
             }.items():
-                with build_opener(ProxyHandler({})).open(address + path) as reply:
+                with browser.open(address + path) as reply:
                     assert expected in reply.read().decode(), path
         finally:
             app.terminate()

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from time import perf_counter
+from urllib.parse import urljoin
 
 from playwright.sync_api import Page, sync_playwright
 
@@ -53,7 +54,7 @@ def _tab() -> Iterator[Page]:
 def _serving(command: Sequence[str]) -> Iterator[str]:
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as app:
         try:
-            yield re.findall(r"http://[\d.:]+", app.stdout.readline())[0]
+            yield re.findall(r"http://\S+", app.stdout.readline())[0]
         finally:
             app.terminate()
 
@@ -67,8 +68,8 @@ def start_times(fairycraft: Sequence[str]) -> dict[str, dict[str, float]]:
 
     def start(command: Sequence[str], ready: str) -> float:
         started = perf_counter()
-        with _serving(command) as address:
-            tab.goto(address)
+        with _serving(command) as link:
+            tab.goto(link)
             _wait(tab, ready)
             took = perf_counter() - started
             tab.goto("about:blank")
@@ -84,9 +85,10 @@ def in_browser(
     fairycraft: Sequence[str], sizes: Sequence[int], photo: Path
 ) -> dict[str, dict[str, float]]:
     times: dict[str, dict[str, list[float]]] = {}
-    with _tab() as tab, _serving([*fairycraft, "--no-browser", "--seed", "0"]) as address:
+    with _tab() as tab, _serving([*fairycraft, "--no-browser", "--seed", "0"]) as link:
+        tab.goto(link)  # for its cookie
         for pages in sizes:
-            for label, took in _sitting(tab, f"{address}/book?id={pages}", pages, photo):
+            for label, took in _sitting(tab, urljoin(link, f"/book?id={pages}"), pages, photo):
                 times.setdefault(label, {}).setdefault(f"{pages} pages", []).append(took)
     return {label: {size: median(row[size]) for size in row} for label, row in times.items()}
 

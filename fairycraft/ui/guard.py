@@ -14,6 +14,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fairycraft.ui import scratch
+from fairycraft.ui.login import Login, OwnerOnly
 
 LOOPBACK = "127.0.0.1"
 
@@ -53,12 +54,13 @@ _RULES_FOR_THE_BROWSER = {
 }
 
 
-def guards() -> dict[str, Any]:
+def guards(login: Login) -> dict[str, Any]:
     """Arguments for the FastAPI app that Gradio builds."""
     return {
         "middleware": [
             Middleware(TrustedHostMiddleware, allowed_hosts=[LOOPBACK, "localhost"]),
             Middleware(_OwnPagesOnly),
+            Middleware(OwnerOnly, login=login),
         ],
         "dependencies": [Depends(_needed_routes_only)],
         "openapi_url": None,

@@ -1,4 +1,4 @@
-"""Serves the app to this computer's browser, and to nothing else."""
+"""Serves the app to its owner's browser on this computer, and to nothing else."""
 
 import mimetypes
 import os
@@ -22,6 +22,7 @@ from fairycraft.studio.jobs import Jobs
 from fairycraft.studio.toolbox import Toolbox
 from fairycraft.ui import book_page, images, models_page, print_tab, reader, scratch, shelf_page
 from fairycraft.ui.guard import LOOPBACK, guards
+from fairycraft.ui.login import Login
 from fairycraft.ui.parts import Studio
 from fairycraft.ui.theme import theme
 
@@ -37,18 +38,18 @@ def serve(tools: Toolbox, port: int | None, browser: bool, seed: int | None) -> 
             signal.signal(ending, signal.default_int_handler)
     book_bin.erase_expired()
     with suppress(KeyboardInterrupt), scratch.opened(), closing(Jobs()) as jobs:
-        app = _build(Studio(tools, jobs, Random(seed)))
+        app, login = _build(Studio(tools, jobs, Random(seed))), Login()
         try:
             with _without_proxy():
-                address = _launch(app, port)
+                address = _launch(app, port, login)
         except OSError as error:
             raise FairyCraftError(
                 f"Port {port or 7860} is taken. Give another with --port."
             ) from error
         try:
-            print(f"FairyCraft is open at {address} (Ctrl+C closes it)", flush=True)
+            print(f"FairyCraft is open at {login.link(address)} (Ctrl+C closes it)", flush=True)
             if browser:
-                webbrowser.open(address)
+                webbrowser.open(login.one_time_link(address))
             while True:
                 time.sleep(1)
                 scratch.forget_old_files()
@@ -76,7 +77,7 @@ def _name_home_page() -> None:
     gr.components.Navbar(main_page_name="Shelf")
 
 
-def _launch(app: gr.Blocks, port: int | None) -> str:
+def _launch(app: gr.Blocks, port: int | None, login: Login) -> str:
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
     routes = [
@@ -101,7 +102,7 @@ def _launch(app: gr.Blocks, port: int | None) -> str:
         # Linked, because Gradio rewrites the selectors of a stylesheet that it is given.
         head="".join(f'<link rel="stylesheet" href="/app/{name}.css">' for name in ("app", "desk")),
         favicon_path=asset("app/icon.svg"),
-        app_kwargs={"routes": routes, **guards()},
+        app_kwargs={"routes": routes, **guards(login)},
     )
     return address
 

@@ -33,7 +33,8 @@ class App:
             *port,
         ]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=self.log, text=True)
-        self.address = re.search(r"http://[\d.:]+", self.process.stdout.readline())[0]
+        printed = re.search(r"(http://[\d.:]+)/\?token=\w+", self.process.stdout.readline())
+        self.link, self.address = printed[0], printed[1]
 
     def kill(self):
         self.process.kill()
@@ -78,7 +79,7 @@ def page(browser, app):
         ),
     )
     page = context.new_page()
-    page.goto(app.address)
+    page.goto(app.link)
     yield page
     context.close()
     assert faults == []

@@ -67,6 +67,7 @@ def careless_shell(starters, outside, home, monkeypatch):
 @pytest.fixture
 def client(app):
     with httpx2.Client(base_url=app.address, trust_env=False, timeout=60) as client:
+        client.get(app.link)  # for its cookie
         yield client
 
 
@@ -199,7 +200,7 @@ def test_the_app_and_another_site_cannot_reach_each_other(browser, app, client, 
     icon = f"{app.address}/app/icon.svg"
     with browser.new_context() as context:
         page = context.new_page()
-        page.goto(app.address)
+        page.goto(app.link)
         assert page.evaluate(reach, [icon, app.address]) == ["fulfilled"] * 2
         assert page.evaluate(reach, [outside.address] * 2) == ["rejected"] * 2
         assert outside.asked == []
@@ -212,11 +213,14 @@ def test_the_app_and_another_site_cannot_reach_each_other(browser, app, client, 
 
 
 def test_uploads_go_when_abandoned_when_the_app_closes_and_after_it_is_killed(app, client, photo):
+    [(name, token)] = client.cookies.items()
     with socket.create_connection((client.base_url.host, client.base_url.port)) as broken_off:
         broken_off.sendall(
             b"POST /gradio_api/upload HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9999999\r\n"
+            b"Cookie: %b=%b\r\n"
             b"Content-Type: multipart/form-data; boundary=b\r\n\r\n"
             b'--b\r\nContent-Disposition: form-data; name="files"; filename="half.jpg"\r\n\r\n'
+            % (name.encode(), token.encode())
         )
         wait_until(in_transit)
     upload(client, photo)
