@@ -82,7 +82,7 @@ def traces(lock, folder):
     "delete",
     [
         lambda folder, photo: characters.dismiss(folder, "Amelia"),
-        lambda folder, photo: characters.edit(folder, "Amelia", lock=None),
+        lambda folder, photo: characters.unlock(folder, "Amelia"),
         lambda folder, photo: characters.lock(
             Toolbox(), folder, "Amelia", [photo], Progress(), kind="thing"
         ),
@@ -108,7 +108,7 @@ def test_a_deleted_lock_leaves_no_trace_and_undo_brings_none_back(folder, photo,
 def test_work_that_ends_after_the_deletion_brings_nothing_back(folder):
     book = folder.load()
     lock, page = book.character("Mia").lock, book.pages[0]
-    characters.edit(folder, "Mia", lock=None)
+    characters.unlock(folder, "Mia")
     folder.change_page(book.pages[3].id, lambda blank: blank.showing(page.picture))
     characters.amend_lock(folder, lock.but(learned={"tiny": folder.add_token(b"learned")}))
     assert traces(lock, folder) == []

@@ -9,6 +9,7 @@ export function start(element, server, upload) {
   const complain = (error) => void (parts.problem.textContent = error.message);
   const ask = (name, args) => call(server, name, { book: openBook(), ...args });
   let studying = null; // shown like a job while photos are looked at
+  let stops = 0; // work that sees this change has been stopped
   const queue = inTurn(complain);
 
   function act(name, args) {
@@ -17,9 +18,10 @@ export function start(element, server, upload) {
   }
 
   /** The photo with a box around the character. The writer is asked unless there is just one face. */
-  async function study(file, member, kind) {
+  async function study(file, member, kind, isStopped) {
     studying = { status: `Looking at ${file.name}` };
     const { image, faces } = await ask("study", { path: (await upload(file)).path, kind });
+    if (isStopped()) return null;
     if (faces.length === 1) return { name: file.name, image, box: faces[0] };
     const question =
       kind !== "person" ? `Drag a box around ${member}, or use the whole photo.`
@@ -30,11 +32,16 @@ export function start(element, server, upload) {
     return chosen && { name: file.name, image, box: chosen.box };
   }
 
-  async function lock(member, kind, mostPhotos) {
+  async function lock(member, kind, mostPhotos, isLocked) {
     const files = await chooseFiles(true);
     if (files.length > mostPhotos) return complain(new Error(`Choose up to ${mostPhotos} photos.`));
-    const photos = [];
-    for (const file of files) photos.push(await study(file, member, kind).catch((error) => news.tell(error.message)));
+    if (files.length && isLocked && !confirm(`Replace ${member}'s photos? The old ones, and all that was learned from them, are deleted.`)) return;
+    const [photos, stopsBefore] = [[], stops];
+    const isStopped = () => stops !== stopsBefore;
+    for (const file of files) {
+      photos.push(await study(file, member, kind, isStopped).catch((error) => news.tell(error.message)));
+      if (isStopped()) return;
+    }
     studying = null;
     if (photos.some(Boolean)) act("lock", { member, photos: photos.filter(Boolean) });
   }
@@ -50,7 +57,8 @@ export function start(element, server, upload) {
     };
     const unlock = () => confirm(`Delete ${member}'s photos, and all that was learned from them?`) && act("unlock", { member });
     const remove = () => {
-      if (!portrait || confirm(`Remove ${member}, and delete the locked likeness?`)) act("dismiss", { member });
+      const lost = portrait ? "description, photos and all that was learned from them" : "description and other names";
+      if (confirm(`Remove ${member} from the cast, and delete ${member}'s ${lost}?`)) act("dismiss", { member });
     };
     const form = make(
       "form",
@@ -71,7 +79,7 @@ export function start(element, server, upload) {
         make(
           "div",
           { class: "row" },
-          button(portrait ? "Change photos" : "Lock from photos", () => lock(member, form.elements.kind.value, mostPhotos), portrait ? null : "primary"),
+          button(portrait ? "Change photos" : "Lock from photos", () => lock(member, form.elements.kind.value, mostPhotos, Boolean(portrait)), portrait ? null : "primary"),
           portrait && canLearn && button(learned ? "Learn again" : "Learn deeply", () => act("learn", { member })),
           portrait && button("Unlock", unlock),
           button("Remove", remove),
@@ -101,7 +109,11 @@ export function start(element, server, upload) {
   };
   parts.name.onkeydown = (event) => event.key !== "Enter" || parts.add.click();
   parts.discover.onclick = () => act("discover");
-  parts.stop.onclick = () => act("stop");
+  parts.stop.onclick = () => {
+    stops++;
+    studying = null;
+    act("stop");
+  };
   ask("elsewhere").then((others) => {
     parts.elsewhere.hidden = parts.bring.hidden = others.length === 0;
     fill(parts.elsewhere, others, ({ member, title }) => make("option", {}, `${member} (${title || "Untitled"})`));

@@ -45,7 +45,7 @@ export function easel({ parts, act, upload }) {
   };
   parts.lockFrom.onclick = async () => {
     const chosen = await pointAt(shown.cast);
-    if (chosen) act("lock_from_picture", chosen);
+    if (chosen && (!shown.cast.some(({ name, locked }) => locked && name === chosen.name) || confirm(`Lock ${chosen.name} from this picture instead? ${chosen.name}'s photos, and all that was learned from them, are deleted.`))) act("lock_from_picture", chosen);
   };
   parts.likenessBox.onclick = async () => {
     const chosen = await pointAt(shown.cast.filter(({ locked }) => locked));

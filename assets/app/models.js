@@ -9,10 +9,10 @@ export function start(element, server) {
     refresh();
   };
 
-  function drawRow({ id, cells, missing, removable }) {
-    const button = (label, action) =>
-      make("button", { onclick: act(action, { model: id }), "aria-label": `${label} ${id}` }, label);
-    const actions = make("td", {}, missing && button("Fetch", "get"), removable && button("Remove", "remove"));
+  function drawRow({ id, name, size, cells, missing, removable }) {
+    const button = (label, onclick) => make("button", { onclick, "aria-label": `${label} ${id}` }, label);
+    const remove = () => confirm(`Remove ${name} (${size}) from this computer? To use it again, you will have to download it.`) && act("remove", { model: id })();
+    const actions = make("td", {}, missing && button("Fetch", act("get", { model: id })), removable && button("Remove", remove));
     return make("tr", {}, ...cells.map((cell) => make("td", {}, cell)), actions);
   }
 

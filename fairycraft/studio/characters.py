@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Book, Character, Edges, Kind, Lock
-from fairycraft.errors import FairyCraftError
+from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.progress import Progress
 from fairycraft.studio.toolbox import Toolbox
 
@@ -48,7 +48,7 @@ def lock(
     from fairycraft.identity.faces import Box
     from fairycraft.identity.lock import lock_character
 
-    character = _member_or_newcomer(folder.load(), name)
+    character = _to_lock(folder.load(), name)
     character = character.but(kind=kind or character.kind)
     files = [file for path in photos for file in _photos_in(path)]
     drawn = {path: Box(*edges) for path, edges in (boxes or {}).items()}
@@ -56,10 +56,17 @@ def lock(
     locked = lock_character(character, files, find_faces, folder, progress, drawn)
 
     def with_lock(book: Book) -> Book:
-        member = book.character(locked.name) or locked
+        progress.check()  # the last moment at which the old lock can be kept
+        member = _to_lock(book, locked.name)
         return book.with_character(member.but(kind=locked.kind, lock=locked.lock))
 
-    book = folder.change(with_lock)
+    try:
+        book = folder.change(with_lock)
+    except (Stopped, FairyCraftError):
+        assert locked.lock
+        for unused in locked.lock.files - folder.load().portrait_files:
+            folder.portrait(unused).unlink(missing_ok=True)
+        raise
     if any(page.text for page in book.pages) and not _is_in_story(locked, book):
         progress.notice(
             f"The story does not name {locked.name}, who may be in no picture. Check the spelling."
@@ -107,7 +114,7 @@ def amend_lock(folder: BookFolder, amended: Lock) -> None:
 def bring(source: BookFolder, name: str, folder: BookFolder) -> None:
     """Copy a character, likeness and all, from another book."""
     character = cast_member(source.load(), name)
-    if (own := folder.load().character(character.name)) and own.lock:
+    if (own := _find(folder.load(), character.name)) and own.lock:
         raise FairyCraftError(f"This book has its own locked {own.name}. Remove that one first.")
     for file in character.lock.files if character.lock else ():
         if not folder.portrait(file).exists():
@@ -116,7 +123,7 @@ def bring(source: BookFolder, name: str, folder: BookFolder) -> None:
 
 
 def cast_member(book: Book, name: str) -> Character:
-    if not (found := book.character(name)):
+    if not (found := _find(book, name)):
         raise FairyCraftError(f"There is no {name} in the cast. Lock or add the character first.")
     return found
 
@@ -128,7 +135,8 @@ def edit(folder: BookFolder, name: str, /, **changes: object) -> None:
         old = _member_or_newcomer(book, name)
         new = old.but(**changes)
         new = new.but(name=_proper(new.name))
-        if any(other != old and other.answers_to(new.name) for other in book.cast):
+        is_taken = any(other != old and other.answers_to(new.name) for other in book.cast)
+        if is_taken and new.name != old.name:
             raise FairyCraftError(f"There is already a {new.name}. Choose another name.")
         if not new.answers_to(old.name) and _is_in_story(old, book):
             new = new.but(aliases=(*new.aliases, old.name))  # or the story would bring on a double
@@ -140,18 +148,53 @@ def edit(folder: BookFolder, name: str, /, **changes: object) -> None:
     folder.change(edited)
 
 
+def unlock(folder: BookFolder, name: str) -> None:
+    """Delete the photos' crops and all that was learned from them. An alias names nobody here."""
+    folder.change(lambda book: book.with_character(_named(book, name).but(lock=None)))
+
+
 def dismiss(folder: BookFolder, name: str) -> None:
     """Remove a character, with the photos' crops and all that was learned from them."""
-    folder.change(
-        lambda book: book.but(
-            cast=[member for member in book.cast if member.name != name],
-            dismissed=(*book.dismissed, name),
-        )
-    )
+
+    def without(book: Book) -> Book:
+        gone = _named(book, name)
+        cast = [member for member in book.cast if member != gone]
+        return book.but(cast=cast, dismissed=(*book.dismissed, name))
+
+    folder.change(without)
+
+
+def forget_dismissed(folder: BookFolder) -> None:
+    """Let the next search find those who were removed."""
+    folder.change(lambda book: book.but(dismissed=()))
+
+
+def _named(book: Book, name: str) -> Character:
+    for member in book.cast:
+        if member.name == name:
+            return member
+    raise FairyCraftError(f"{name} is no longer in the cast under that name. Look at Cast again.")
+
+
+def _find(book: Book, name: str) -> Character | None:
+    """A character's own name comes before another's alias."""
+    own = (member for member in book.cast if member.name.casefold() == name.casefold())
+    return next(own, None) or book.character(name)
 
 
 def _member_or_newcomer(book: Book, name: str) -> Character:
-    return book.character(_proper(name)) or Character(name=_proper(name))
+    return _find(book, _proper(name)) or Character(name=_proper(name))
+
+
+def _to_lock(book: Book, name: str) -> Character:
+    """A new lock deletes the old one, which must not happen to someone who was not named."""
+    member = _member_or_newcomer(book, name)
+    if member.lock and member.name.casefold() != _proper(name).casefold():
+        raise FairyCraftError(
+            f"{_proper(name)} is another name for {member.name}, who is already locked. "
+            f"To replace those photos, lock {member.name} by that name."
+        )
+    return member
 
 
 def _is_in_story(character: Character, book: Book) -> bool:

@@ -76,12 +76,13 @@ class Cast:
             self.studio.illustrate(book, "cast", lambda easel: easel.preview(member))
 
     def unlock(self, book: str, member: str) -> None:
-        characters.edit(from_shelf(book), member, lock=None)
+        characters.unlock(from_shelf(book), member)
 
     def dismiss(self, book: str, member: str) -> None:
         characters.dismiss(from_shelf(book), member)
 
     def discover(self, book: str) -> None:
+        characters.forget_dismissed(from_shelf(book))  # this search was asked for
         work = partial(characters.discover, self.studio.tools, from_shelf(book))
         self.studio.jobs.start("errands", book, work, "cast")
 

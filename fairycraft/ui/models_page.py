@@ -23,6 +23,8 @@ def offer_card(studio: Studio, with_table: bool = False) -> None:
         rows = [
             {
                 "id": model.id,
+                "name": model.name,
+                "size": cells[offer.COLUMNS.index("Size")],
                 "cells": cells,
                 "missing": not catalogue.installed(model),
                 "removable": model.downloaded,
