@@ -2,7 +2,8 @@ import { call, fill, ignoreDoubleClicks, make, newsOf, partsOf, unlessBusy } fro
 
 export function start(element, server) {
   const parts = partsOf(element);
-  const complain = (error) => void (parts.problem.textContent = error.message);
+  const closer = (node) => make("button", { onclick: () => node.replaceChildren() }, "OK");
+  const complain = (error) => parts.problem.replaceChildren(make("span", {}, error.message), closer(parts.problem));
   const { tell } = newsOf(parts);
   const act = (name, args) => {
     parts.problem.textContent = "";
@@ -15,8 +16,7 @@ export function start(element, server) {
   async function throwAway(book, title) {
     const entry = await act("delete", { book });
     const undo = make("button", { onclick: unlessBusy(() => leaveBin("restore", entry).catch(complain)) }, "Undo");
-    const dismiss = make("button", { onclick: () => parts.deleted.replaceChildren() }, "OK");
-    parts.deleted.replaceChildren(make("p", {}, make("span", {}, `“${title}” is in the bin, below your books.`), undo, dismiss));
+    parts.deleted.replaceChildren(make("p", {}, make("span", {}, `“${title}” is in the bin, below your books.`), undo, closer(parts.deleted)));
   }
 
   function leaveBin(how, entry) {

@@ -84,6 +84,13 @@ def test_a_deleted_book_waits_in_the_bin_until_it_is_restored_or_erased(page, ap
     expect(in_bin).to_contain_text("The other files from its folder are in")
     assert [file.name for file in book_bin.entries()[0].path.iterdir()] == ["notes.txt"]
 
+    book_bin.throw_away(folders[0])  # as a second app does
+    click(page, "Delete <b>0")
+    problem = page.get_by_role("alert").filter(has_text="not on the shelf")
+    expect(problem).to_be_in_viewport()
+    click(page, "OK")
+    expect(problem).to_have_count(0)
+
 
 def test_a_double_click_deletes_joins_or_splits_one_page(page, app):
     folder = shelve(Book(pages=list(map(Page.of, "ABCDEFG"))))
