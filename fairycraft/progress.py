@@ -16,6 +16,7 @@ class Progress:
     drafts: tuple[str, ...] = ()  # suggestions that are still being written
     ready: tuple[str, ...] = ()  # and those that can be taken, though they are not ranked yet
     notices: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # parts of the work, such as "page 3"
     stop: Event = field(default_factory=Event)
 
     @property
@@ -36,3 +37,8 @@ class Progress:
         """Tell the writer, once, something that should outlast the progress bar."""
         if message not in self.notices:
             self.notices.append(message)
+
+    def skip(self, part: str, message: str) -> None:
+        """Say why `part` is left undone while the rest goes on."""
+        self.skipped.append(part)
+        self.notice(message)

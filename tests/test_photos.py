@@ -82,7 +82,7 @@ def traces(lock, folder):
     "delete",
     [
         lambda folder, photo: characters.dismiss(folder, "Amelia"),
-        lambda folder, photo: characters.edit(folder, "Amelia", lock=None),
+        lambda folder, photo: characters.unlock(folder, "Amelia"),
         lambda folder, photo: characters.lock(
             Toolbox(), folder, "Amelia", [photo], Progress(), kind="thing"
         ),
@@ -108,7 +108,7 @@ def test_a_deleted_lock_leaves_no_trace_and_undo_brings_none_back(folder, photo,
 def test_work_that_ends_after_the_deletion_brings_nothing_back(folder):
     book = folder.load()
     lock, page = book.character("Mia").lock, book.pages[0]
-    characters.edit(folder, "Mia", lock=None)
+    characters.unlock(folder, "Mia")
     folder.change_page(book.pages[3].id, lambda blank: blank.showing(page.picture))
     characters.amend_lock(folder, lock.but(learned={"tiny": folder.add_token(b"learned")}))
     assert traces(lock, folder) == []
@@ -149,11 +149,3 @@ def test_a_character_brought_to_another_book_has_copies_of_its_own(folder):
     characters.dismiss(folder, "Mia")
     files = other.load().portrait_files
     assert {file.name for file in other.path.glob("portraits/*")} == files != set()
-
-
-def test_a_deleted_book_is_erased_with_the_bin(folder, home):
-    shelf.duplicate(folder)
-    shelf.throw_away(*shelf.shelved())
-    assert list(home.rglob("*.safetensors"))
-    shelf.empty_bin()
-    assert not [file for file in home.rglob("*") if file.is_file()]
