@@ -12,7 +12,9 @@ from fairycraft.errors import FairyCraftError
 BOOK, LAST_GOOD = "book.json", "book.last-good.json"
 PARTS = ("pictures", "portraits", "print")
 
-_MADE_HERE = re.compile(r"(\.[0-9a-f]{8}\.)?(enlarged-|draft-)?(?P<stem>[0-9a-f]{16})\.\w+")
+_MADE_HERE = re.compile(
+    r"(\.[0-9a-f]{8}\.)?(enlarged-|draft-)?(?P<stem>[0-9a-f]{16})\.(jpg|png|safetensors)"
+)
 
 
 def inside(folder: Path, *names: str) -> Path:

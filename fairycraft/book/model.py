@@ -323,7 +323,9 @@ class Book(Frozen):
         )
 
     def character(self, name: str) -> Character | None:
-        return next((member for member in self.cast if member.answers_to(name)), None)
+        """A character's own name comes before another's alias."""
+        answering = [member for member in self.cast if member.answers_to(name)]
+        return min(answering, key=lambda one: one.name.casefold() != name.casefold(), default=None)
 
     def with_character(self, character: Character) -> Self:
         """Replace the cast member of that name, or add a new one."""

@@ -114,7 +114,7 @@ def amend_lock(folder: BookFolder, amended: Lock) -> None:
 def bring(source: BookFolder, name: str, folder: BookFolder) -> None:
     """Copy a character, likeness and all, from another book."""
     character = cast_member(source.load(), name)
-    if (own := _find(folder.load(), character.name)) and own.lock:
+    if (own := folder.load().character(character.name)) and own.lock:
         raise FairyCraftError(f"This book has its own locked {own.name}. Remove that one first.")
     for file in character.lock.files if character.lock else ():
         if not folder.portrait(file).exists():
@@ -123,7 +123,7 @@ def bring(source: BookFolder, name: str, folder: BookFolder) -> None:
 
 
 def cast_member(book: Book, name: str) -> Character:
-    if not (found := _find(book, name)):
+    if not (found := book.character(name)):
         raise FairyCraftError(f"There is no {name} in the cast. Lock or add the character first.")
     return found
 
@@ -176,14 +176,8 @@ def _named(book: Book, name: str) -> Character:
     raise FairyCraftError(f"{name} is no longer in the cast under that name. Look at Cast again.")
 
 
-def _find(book: Book, name: str) -> Character | None:
-    """A character's own name comes before another's alias."""
-    own = (member for member in book.cast if member.name.casefold() == name.casefold())
-    return next(own, None) or book.character(name)
-
-
 def _member_or_newcomer(book: Book, name: str) -> Character:
-    return _find(book, _proper(name)) or Character(name=_proper(name))
+    return book.character(_proper(name)) or Character(name=_proper(name))
 
 
 def _to_lock(book: Book, name: str) -> Character:
