@@ -14,8 +14,8 @@ import numpy as np
 from tables import print_table
 
 from fairycraft.book import prose
-from fairycraft.book.manuscript import Manuscript
-from fairycraft.book.pagination import paginate
+from fairycraft.manuscript import Manuscript
+from fairycraft.manuscript.pagination import paginate
 
 TALES = Path(__file__).parents[2] / "shared/data/tales/fairytaleqa"
 

@@ -20,9 +20,9 @@ from published_formula import published_order
 from scipy.stats import spearmanr
 from tables import print_table
 
-from fairycraft.book.manuscript import read_manuscript
 from fairycraft.book.model import Book, Feature
 from fairycraft.book.prose import sentences, words
+from fairycraft.manuscript import read_manuscript
 from fairycraft.progress import Progress
 from fairycraft.studio.cowriting import CoWriting
 from fairycraft.studio.toolbox import Toolbox

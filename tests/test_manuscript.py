@@ -6,8 +6,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 from PIL import Image
 
-from fairycraft.book.manuscript import Manuscript, limits, parse_manuscript, read_manuscript
 from fairycraft.errors import FairyCraftError
+from fairycraft.manuscript import Manuscript, limits, parse_manuscript, read_manuscript
 
 FIRST = (
     "Zoë’s fox lived under the café at the far end of the lane, where nobody ever thought to "

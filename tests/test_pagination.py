@@ -5,10 +5,9 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from fairycraft.book import prose
-from fairycraft.book.manuscript import Manuscript, parse_manuscript, read_manuscript
-from fairycraft.book.pagination import paginate
-from fairycraft.book.turns import passages
 from fairycraft.errors import FairyCraftError
+from fairycraft.manuscript import Manuscript, parse_manuscript, read_manuscript
+from fairycraft.manuscript.pagination import paginate, passages
 
 SENTENCE = "The fox ran over the hill to the old mill. "  # ten words
 

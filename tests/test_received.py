@@ -16,9 +16,9 @@ from PIL import Image
 from fairycraft.book import archive, bookfile
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import pixels_of
-from fairycraft.book.manuscript import parse_manuscript
 from fairycraft.book.model import MOST_PAGES, Book, Page
 from fairycraft.errors import FairyCraftError
+from fairycraft.manuscript import parse_manuscript
 from fairycraft.progress import Progress
 from fairycraft.studio import characters, own_pictures, pages, shelf
 

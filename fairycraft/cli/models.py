@@ -47,8 +47,8 @@ def remove(model: Annotated[str, typer.Argument(metavar="ID")]) -> None:
 
 def doctor() -> None:
     """Describe this computer, and run each installed model briefly."""
-    from fairycraft.studio.builds import advice
     from fairycraft.studio.doctor import examine
+    from fairycraft.studio.install_checks import advice
 
     catalogue = Catalogue.load()
     typer.echo(f"This computer: {catalogue.hardware}")

@@ -84,7 +84,7 @@ def rewrite(
 
 def _as_typed(file: Path) -> str | None:
     """A plain file's own lines and spaces, which reading it as a manuscript would tidy."""
-    from fairycraft.book.manuscript import read_text
+    from fairycraft.manuscript import read_text
 
     return read_text(file) if file.suffix.lower() in ("", ".txt", ".md") else None
 
@@ -109,7 +109,7 @@ def rank(
     writer: WriterId = AUTO,
 ) -> None:
     """Order each line's candidates, best first."""
-    from fairycraft.book.manuscript import read_text
+    from fairycraft.manuscript import read_text
     from fairycraft.studio.cowriting import CoWriting
 
     cases = []

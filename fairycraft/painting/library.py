@@ -19,8 +19,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from fairycraft.book import prose
 from fairycraft.book.images import read_image
-from fairycraft.book.manuscript import read_text
 from fairycraft.errors import FairyCraftError
+from fairycraft.manuscript import read_text
 from fairycraft.models.embedder import Embedder, Vectors
 from fairycraft.painting.sightings import remembered, stamp
 from fairycraft.progress import Progress

@@ -83,7 +83,7 @@ def learn(
 ) -> None:
     """The deep lock: teach the painter a word for this character."""
     from fairycraft.identity import inversion
-    from fairycraft.studio.chance import draw_seed
+    from fairycraft.studio.seeds import draw_seed
 
     character = cast_member(folder.load(), name)
     with tools.diffusion_painter(progress) as painter:

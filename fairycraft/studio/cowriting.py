@@ -8,7 +8,7 @@ from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import MOST_PAGES, Book, Outline, Page, Run
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.progress import Progress
-from fairycraft.studio.chance import dice
+from fairycraft.studio.seeds import seeded_rng
 from fairycraft.studio.toolbox import Toolbox
 from fairycraft.writing import rewrites, stories
 from fairycraft.writing.cowriter import CoWriter
@@ -78,7 +78,9 @@ class CoWriting:
         embed = self.tools.embedder(self.progress)
         with self.tools.llm(self.progress) as llm:
             self.progress.step(label)
-            yield CoWriter(llm, embed, weights_of(book), dice(self.seed, *salt), self.progress)
+            yield CoWriter(
+                llm, embed, weights_of(book), seeded_rng(self.seed, *salt), self.progress
+            )
 
 
 def _first_unfinished(book: Book, pages: int) -> int:

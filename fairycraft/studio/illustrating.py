@@ -13,8 +13,8 @@ from fairycraft.models.catalogue import Catalogue, Model
 from fairycraft.progress import Progress
 from fairycraft.storyboard.picture_prompt import alt_text
 from fairycraft.studio import characters, finishing, planning
-from fairycraft.studio.chance import draw_seed
 from fairycraft.studio.requests import UnfitPrompt, carry_out, draft, mends_faces, request_for
+from fairycraft.studio.seeds import draw_seed
 from fairycraft.studio.toolbox import Toolbox
 
 _PLANNED_TOGETHER = 32  # a whole picture book, as one batch

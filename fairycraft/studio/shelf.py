@@ -7,11 +7,11 @@ from secrets import token_hex
 
 from fairycraft.book import archive
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.manuscript import Manuscript, read_manuscript, read_text
 from fairycraft.book.model import MOST_PAGES, Book, Page
 from fairycraft.book.moving_in import clear_half_made
-from fairycraft.book.pagination import paginate
 from fairycraft.errors import FairyCraftError
+from fairycraft.manuscript import Manuscript, read_manuscript, read_text
+from fairycraft.manuscript.pagination import paginate
 from fairycraft.paths import data_folder
 
 _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]")

@@ -6,9 +6,9 @@ import gradio as gr
 
 from fairycraft.book import archive
 from fairycraft.book.folder import BookFolder, Recoverable
-from fairycraft.book.manuscript import SUFFIXES, parse_manuscript
 from fairycraft.book.model import OLDEST, USUAL_AGE, YOUNGEST, Book, Page
 from fairycraft.errors import FairyCraftError, explain
+from fairycraft.manuscript import SUFFIXES, parse_manuscript
 from fairycraft.studio import book_bin, shelf
 from fairycraft.ui import images, models_page
 from fairycraft.ui.parts import Json, Studio, book_address, plain_errors, uploaded, widget

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from fairycraft.models.hardware import Hardware
-from fairycraft.studio.builds import advice
+from fairycraft.studio.install_checks import advice
 
 NVIDIA = Hardware(cores=8, ram_gb=32, gpu_gb=12, gpu_name="RTX 4070")
 APPLE = Hardware(cores=8, ram_gb=16, gpu_gb=10, gpu_name="Apple GPU")

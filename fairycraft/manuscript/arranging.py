@@ -1,13 +1,19 @@
-"""From a draft to a manuscript: its title, its credits, and its story between page breaks."""
+"""From marked text to a manuscript: its title, its credits, and its story between page breaks."""
 
 import re
 from dataclasses import dataclass, replace
 
 from fairycraft.book import prose
-from fairycraft.book.manuscript import front_matter
-from fairycraft.book.manuscript.draft import HEADING, LINE_BREAK, PAGE_BREAK, SCENE_BREAK, Draft
-from fairycraft.book.manuscript.lines import unwrap
 from fairycraft.errors import FairyCraftError
+from fairycraft.manuscript import front_matter
+from fairycraft.manuscript.lines import unwrap
+from fairycraft.manuscript.marked_text import (
+    HEADING,
+    LINE_BREAK,
+    PAGE_BREAK,
+    SCENE_BREAK,
+    MarkedText,
+)
 
 _ILLUSTRATION = re.compile(r"\[Illustration(?:[:.](?:[^\[\]]|\[[^\[\]]*\])*)?\]", re.I)
 _PAGE_LABEL = r"(?:pages?|spread) \d+(?: ?[-–/&] ?\d+)?"
@@ -29,10 +35,10 @@ class Manuscript:
     credits: str = ""  # imprint, dedication and licence: for the colophon, not for a page
 
 
-def arrange(draft: Draft, name: str) -> Manuscript:
-    draft = front_matter.without_gutenberg(replace(draft, text=_with_marks(draft.text)))
-    draft = front_matter.without_title(front_matter.without_closing_credits(draft))
-    blocks = draft.text.split("\n\n")
+def arrange(marked: MarkedText, name: str) -> Manuscript:
+    marked = front_matter.without_gutenberg(replace(marked, text=_with_marks(marked.text)))
+    marked = front_matter.without_title(front_matter.without_closing_credits(marked))
+    blocks = marked.text.split("\n\n")
     text = "\n\n".join(
         block if PAGE_BREAK in block else unwrapped
         for block, unwrapped in zip(blocks, unwrap(blocks), strict=True)
@@ -40,12 +46,12 @@ def arrange(draft: Draft, name: str) -> Manuscript:
     sections = tuple(filter(None, map(_section, text.split(PAGE_BREAK))))
     if not any(map(prose.words, sections)):
         raise FairyCraftError(f"{name} is empty: it has no words. Add the story, then try again.")
-    title, author = (" ".join(field.split()) for field in (draft.title, draft.author))
-    return Manuscript(title, author, sections, _credits(draft.credits))
+    title, author = (" ".join(field.split()) for field in (marked.title, marked.author))
+    return Manuscript(title, author, sections, _credits(marked.credits))
 
 
 def _with_marks(text: str) -> str:
-    """Turn the many ways of typing a break into the draft's marks, each a block of its own."""
+    """Turn the many ways of typing a break into the standard marks, each a block of its own."""
     text = _ILLUSTRATION.sub("", text).replace(PAGE_BREAK, "\n##\n")
     lines = re.sub(f"{LINE_BREAK}\n?", f"{LINE_BREAK}\n", text).split("\n")
     return re.sub(r"\n{3,}", "\n\n", "\n".join(map(_marked, lines))).strip("\n")

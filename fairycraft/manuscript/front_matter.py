@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from fairycraft.book import prose
-from fairycraft.book.manuscript.draft import HEADING, PAGE_BREAK, Draft
-from fairycraft.book.manuscript.lines import WIDE
+from fairycraft.manuscript.lines import WIDE
+from fairycraft.manuscript.marked_text import HEADING, PAGE_BREAK, MarkedText
 
 CHAPTER = re.compile(
     r"(?:chapter|part) (?:\d+|[ivxlc]+|one|two|three|four|five|six|seven|eight|nine|ten)"
@@ -37,23 +37,23 @@ _TELLS_A_STORY = re.compile(
 )
 
 
-def without_gutenberg(draft: Draft) -> Draft:
+def without_gutenberg(marked: MarkedText) -> MarkedText:
     """Drop Project Gutenberg's header and licence, and make the title page the credits."""
-    start = _GUTENBERG_START.search(draft.text)
+    start = _GUTENBERG_START.search(marked.text)
     if start is None:
-        return draft
-    header = draft.text[: start.start()]
-    book = _GUTENBERG_END.split(draft.text[start.end() :], maxsplit=1)[0]
+        return marked
+    header = marked.text[: start.start()]
+    book = _GUTENBERG_END.split(marked.text[start.end() :], maxsplit=1)[0]
     blocks = [block for block in book.split("\n\n") if block.strip(" \n")]
     first = next((index for index, block in enumerate(blocks) if _is_narrative(block)), 0)
     if first and CHAPTER.match(blocks[first - 1].strip().removeprefix(HEADING)):
         first -= 1
     fields = dict(re.findall(r"^\s?(Title|Author): *(.+(?:\n +\S.*)*)", header, re.M))
-    return Draft(
+    return MarkedText(
         "\n\n".join(blocks[first:]),
-        title=fields.get("Title", draft.title),
-        author=fields.get("Author", draft.author),
-        credits="\n\n".join([draft.credits, *blocks[:first]]),
+        title=fields.get("Title", marked.title),
+        author=fields.get("Author", marked.author),
+        credits="\n\n".join([marked.credits, *blocks[:first]]),
     )
 
 
@@ -64,32 +64,32 @@ def _is_narrative(block: str) -> bool:
     return (is_speech or in_lower_case >= max(2, len(words) / 4)) and not _IMPRINT.search(block)
 
 
-def without_closing_credits(draft: Draft) -> Draft:
+def without_closing_credits(marked: MarkedText) -> MarkedText:
     """Set aside a last page that opens with a list such as “Licence: …, Text: …”."""
-    story, _, last_page = draft.text.rstrip().rpartition(PAGE_BREAK)
+    story, _, last_page = marked.text.rstrip().rpartition(PAGE_BREAK)
     fields = {key.lower(): value for key, value in _CREDIT.findall(last_page)}
     if not (story.strip() and len(fields) > 1 and _CREDIT.match(last_page.strip())):
-        return draft
+        return marked
     credits = _CREDIT.sub(r"\1: \2\n", last_page)
-    author = draft.author or fields.get("author") or fields.get("text", "")
-    return replace(draft, text=story, author=author, credits=f"{draft.credits}\n\n{credits}")
+    author = marked.author or fields.get("author") or fields.get("text", "")
+    return replace(marked, text=story, author=author, credits=f"{marked.credits}\n\n{credits}")
 
 
-def without_title(draft: Draft) -> Draft:
+def without_title(marked: MarkedText) -> MarkedText:
     """Take the title and byline off the top, as long as some story is left below them."""
-    lines = draft.text.strip().split("\n")
+    lines = marked.text.strip().split("\n")
     places = [place for place, line in enumerate(lines[:40]) if prose.words(line)]
     top = [lines[place].strip() for place in places]
     if len(top) < 2:
-        return draft
-    title, author, credits = draft.title, draft.author, draft.credits
+        return marked
+    title, author, credits = marked.title, marked.author, marked.credits
     named = re.sub(r"(?i)^title: *", "", top[0].removeprefix(HEADING))
     if title:
         taken = int(prose.words(named.lower()) == prose.words(title.lower()))
-    elif _is_title(top, places[1] > places[0] + 1, draft.text.startswith(PAGE_BREAK)):
+    elif _is_title(top, places[1] > places[0] + 1, marked.text.startswith(PAGE_BREAK)):
         title, taken = named, 1
     else:
-        return draft
+        return marked
     for line in (line.removeprefix(HEADING) for line in top[taken:-1]):
         if line == author or _author_in(line):
             author = _author_in(line) or author
@@ -98,7 +98,7 @@ def without_title(draft: Draft) -> Draft:
         else:
             break
         taken += 1
-    return Draft("\n".join(lines[places[taken] if taken else 0 :]), title, author, credits)
+    return MarkedText("\n".join(lines[places[taken] if taken else 0 :]), title, author, credits)
 
 
 def _is_title(top: list[str], stands_alone: bool, on_a_page: bool) -> bool:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from zipfile import ZipFile, ZipInfo
 
-from fairycraft.book.manuscript import documents, limits, markup
-from fairycraft.book.manuscript.arranging import Manuscript, arrange
-from fairycraft.book.manuscript.draft import Draft
 from fairycraft.errors import FairyCraftError
+from fairycraft.manuscript import documents, limits, markup
+from fairycraft.manuscript.arranging import Manuscript, arrange
+from fairycraft.manuscript.marked_text import MarkedText
 
 _TEXTS = {".txt": markup.read_typed, ".md": markup.read_markdown}
 _DOCUMENTS = {
@@ -33,15 +33,15 @@ _ENTITY = re.compile(rb"""<!ENTITY(?!\s+\w+\s+["']&#\w+;["'])""")
 def read_manuscript(path: Path) -> Manuscript:
     suffix = path.suffix.lower()
     if suffix in _TEXTS:
-        draft = _read_typed(_TEXTS[suffix], read_text(path), path.name)
+        marked = _read_typed(_TEXTS[suffix], read_text(path), path.name)
     elif suffix in _DOCUMENTS:
-        draft = _read_document(path)
+        marked = _read_document(path)
     else:
         raise FairyCraftError(
             f"{path.name} is not a kind of file that FairyCraft reads. "
             f"Save it as one of {', '.join(SUFFIXES)}, or paste its text."
         )
-    manuscript = arrange(draft, path.name)
+    manuscript = arrange(marked, path.name)
     return replace(manuscript, title=manuscript.title or path.stem)
 
 
@@ -75,19 +75,19 @@ def read_text(path: Path) -> str:
         ) from error
 
 
-def _read_typed(read: Callable[[str], Draft], text: str, name: str) -> Draft:
+def _read_typed(read: Callable[[str], MarkedText], text: str, name: str) -> MarkedText:
     text = _plain(_INLINE_PICTURE.sub("", text), name)
     limits.check_markup(name, text)
     return read(text)
 
 
-def _read_document(path: Path) -> Draft:
+def _read_document(path: Path) -> MarkedText:
     if not (size := path.stat().st_size):
-        return Draft("")
+        return MarkedText("")
     limits.check_size(path, size, limits.MOST_DOCUMENT_MB)
     with path.open("rb") as file:
         try:
-            draft = _DOCUMENTS[path.suffix.lower()](_text_parts(ZipFile(file), path.name))
+            marked = _DOCUMENTS[path.suffix.lower()](_text_parts(ZipFile(file), path.name))
         except (FairyCraftError, ImportError):
             raise
         except Exception as error:  # each library fails in many ways of its own
@@ -95,7 +95,7 @@ def _read_document(path: Path) -> Draft:
                 f"{path.name} is damaged, locked or not really a {path.suffix} file. Open it in "
                 "the program that made it and save a copy without a password, or paste its text."
             ) from error
-    return replace(draft, text=_plain(draft.text, path.name).lstrip())
+    return replace(marked, text=_plain(marked.text, path.name).lstrip())
 
 
 def _text_parts(archive: ZipFile, name: str) -> documents.Parts:

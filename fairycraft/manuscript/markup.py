@@ -7,8 +7,14 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from fairycraft.book.manuscript.draft import HEADING, LINE_BREAK, PAGE_BREAK, SCENE_BREAK, Draft
-from fairycraft.book.manuscript.limits import DEEPEST_QUOTE
+from fairycraft.manuscript.limits import DEEPEST_QUOTE
+from fairycraft.manuscript.marked_text import (
+    HEADING,
+    LINE_BREAK,
+    PAGE_BREAK,
+    SCENE_BREAK,
+    MarkedText,
+)
 
 # What people type in any text. Lists are left alone, since their dashes and numbers are to print.
 _TYPED = ["heading", "hr", "emphasis", "image"]
@@ -33,16 +39,16 @@ class _Parser(MarkdownIt):
         return _ADDRESS.search(url) is not None
 
 
-def read_typed(text: str) -> Draft:
+def read_typed(text: str) -> MarkedText:
     """Plain text, where only headings, rules, emphasis and pictures count as markup."""
     return _read(text, _TYPED)
 
 
-def read_markdown(text: str) -> Draft:
+def read_markdown(text: str) -> MarkedText:
     return _read(text, _MARKDOWN)
 
 
-def _read(text: str, rules: list[str]) -> Draft:
+def _read(text: str, rules: list[str]) -> MarkedText:
     fields = {}
     if header := _YAML_HEADER.match(text):
         fields = {key.lower(): value for key, _, value in _YAML_FIELD.findall(header[1])}
@@ -52,7 +58,7 @@ def _read(text: str, rules: list[str]) -> Draft:
         text = _LINE_BREAK.sub(LINE_BREAK, _UNSEEN_HTML.sub("", text))
     parser = _Parser("zero", {"maxNesting": DEEPEST_QUOTE + 2}).enable(rules)
     parser.inline.ruler.before("emphasis", "times_sign", _times_sign)
-    return Draft("\n\n".join(_blocks(parser.parse(text))), **fields)
+    return MarkedText("\n\n".join(_blocks(parser.parse(text))), **fields)
 
 
 def _times_sign(state: StateInline, silent: bool) -> bool:

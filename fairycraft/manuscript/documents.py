@@ -12,8 +12,8 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
-from fairycraft.book.manuscript.draft import LINE_BREAK, PAGE_BREAK, Draft
-from fairycraft.book.manuscript.flattening import heading, html_text, set_apart, take_credits
+from fairycraft.manuscript.flattening import heading, html_text, set_apart, take_credits
+from fairycraft.manuscript.marked_text import LINE_BREAK, PAGE_BREAK, MarkedText
 
 Parts = Mapping[str, bytes]  # the XML inside a document, by name
 
@@ -28,7 +28,7 @@ _ODT_NOT_STORY = {
 }
 
 
-def read_docx(parts: Parts) -> Draft:
+def read_docx(parts: Parts) -> MarkedText:
     import mammoth
 
     bodies = [name for name in parts if re.fullmatch(r"word/document\d*\.xml", name)]
@@ -39,7 +39,7 @@ def read_docx(parts: Parts) -> Draft:
         ignore_empty_paragraphs=False,
         convert_image=lambda _: [],
     ).value
-    return Draft(html_text(ElementTree.fromstring(f"<body>{html}</body>")))
+    return MarkedText(html_text(ElementTree.fromstring(f"<body>{html}</body>")))
 
 
 def _simplified(body: bytes) -> bytes:
@@ -64,7 +64,7 @@ def _simplified(body: bytes) -> bytes:
     return simplified
 
 
-def read_epub(parts: Parts) -> Draft:
+def read_epub(parts: Parts) -> MarkedText:
     from fast_ebook import epub
 
     book = epub.read_epub(_zipped(parts), options={"ignore_ncx": True, "ignore_nav": True})
@@ -79,7 +79,7 @@ def read_epub(parts: Parts) -> Draft:
         chapter = _xhtml(parts[name])
         credits += take_credits(chapter)
         chapters.append(html_text(chapter))
-    return Draft(
+    return MarkedText(
         PAGE_BREAK.join(chapters),
         title=next((title for title, _ in book.get_metadata("DC", "title")), ""),
         author=", ".join(name for name, _ in book.get_metadata("DC", "creator")),
@@ -95,7 +95,7 @@ def _xhtml(content: bytes) -> Element:
     return ElementTree.fromstring(re.sub(rb"&(\w+);", numbered, content))
 
 
-def read_odt(parts: Parts) -> Draft:
+def read_odt(parts: Parts) -> MarkedText:
     import odfdo
 
     document = odfdo.Document(_zipped(parts))
@@ -130,7 +130,7 @@ def read_odt(parts: Parts) -> Draft:
         before, after = (PAGE_BREAK * (f"fo:break-{end}" in style) for end in ("before", "after"))
         return before + text + after
 
-    return Draft(set_apart(text_of(document.body)))
+    return MarkedText(set_apart(text_of(document.body)))
 
 
 def _zipped(parts: Parts) -> BytesIO:

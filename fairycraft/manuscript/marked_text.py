@@ -9,7 +9,7 @@ HEADING = "# "
 
 
 @dataclass(frozen=True)
-class Draft:
+class MarkedText:
     """Text with the marks above and a blank line between paragraphs, and what is known of it."""
 
     text: str

@@ -1,4 +1,4 @@
-"""From a document's elements to a draft's text."""
+"""From a document's elements to marked text."""
 
 import re
 from collections.abc import Iterator
@@ -7,8 +7,8 @@ from statistics import median
 from xml.etree.ElementTree import Element
 
 from fairycraft.book import prose
-from fairycraft.book.manuscript.draft import HEADING, LINE_BREAK, PAGE_BREAK, SCENE_BREAK
-from fairycraft.book.manuscript.lines import LONGEST_LINE, WIDE
+from fairycraft.manuscript.lines import LONGEST_LINE, WIDE
+from fairycraft.manuscript.marked_text import HEADING, LINE_BREAK, PAGE_BREAK, SCENE_BREAK
 
 _BLOCKS = {"p", "div", "li", "dt", "dd", "blockquote", "section", "aside", "td", "th", "figcaption"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}

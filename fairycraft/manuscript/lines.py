@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median
 
 from fairycraft.book import prose
-from fairycraft.book.manuscript.draft import LINE_BREAK
+from fairycraft.manuscript.marked_text import LINE_BREAK
 
 LONGEST_LINE = 100  # characters; anything longer is a paragraph
 WIDE = 58  # verse is seldom wider than this, and a typed page seldom narrower
