@@ -2,7 +2,7 @@
 
 A mixed set is eight pictures drawn from one book, with one replaced by a stranger. It is a hit
 only if that very picture is flagged; any flag on the set as it was drawn is a false alarm.
-`--tune` writes assets/usual_manner.npy afresh from the tuning books.
+`--tune` writes assets/style_statistics.npy afresh from the tuning books.
 """
 
 import json
@@ -17,7 +17,13 @@ from typing import Any
 import numpy as np
 
 from fairycraft.book.model import Character, PictureRequest, Scene
-from fairycraft.painting.consistency import ODD, Looks, closest_set, look_at, oddest
+from fairycraft.painting.consistency import (
+    ODD,
+    ImageFeatures,
+    closest_set,
+    extract_features,
+    oddest,
+)
 from fairycraft.painting.library import best_matches
 from fairycraft.painting.styles import styles
 from fairycraft.paths import asset
@@ -31,7 +37,11 @@ HELD_OUT = ["golden-goose-book", "jeremy-fisher", "tom-kitten"]
 POTTER = ["jemima-puddle-duck", "peter-rabbit", "jeremy-fisher", "tom-kitten"]
 BOOKS = TUNING + HELD_OUT
 TUNING_STYLES, HELD_OUT_STYLES = list(styles())[::2], list(styles())[1::2]
-MEASURES = {"kl": Looks.divergence, "dinov2": Looks.dissimilarity, "fairycraft": Looks.distance}
+MEASURES = {
+    "kl": ImageFeatures.divergence,
+    "dinov2": ImageFeatures.dissimilarity,
+    "fairycraft": ImageFeatures.distance,
+}
 SETS, PAGES = 2000, 8
 
 PLACES = ["meadow", "forest", "garden", "village", "castle", "sea", "river", "snow", "cave"]
@@ -81,11 +91,11 @@ def samples(tools: Toolbox, in_styles: Sequence[str], folder: Path) -> dict[str,
     )
 
 
-def seen(tools: Toolbox, pictures: Sequence[Path]) -> Looks:
-    from fairycraft.models.vision import Eyes  # after the environment is settled
+def seen(tools: Toolbox, pictures: Sequence[Path]) -> ImageFeatures:
+    from fairycraft.models.vision import ImageEncoders  # after the environment is settled
 
-    with tools.borrow(tools.model("eye"), Eyes, Progress()) as eyes:
-        return look_at(pictures, eyes, Progress())
+    with tools.borrow(tools.model("eye"), ImageEncoders, Progress()) as encoders:
+        return extract_features(pictures, encoders, Progress())
 
 
 def draw_sets(
@@ -154,9 +164,11 @@ def choosing(distance: np.ndarray, rows: dict[str, range]) -> float:
     return share(right)
 
 
-def seconds_to_choose(looks: Looks, pages: int = 300, alternatives: int = 4) -> float:
-    rows = np.random.default_rng(0).choice(len(looks.subjects), pages * alternatives)
-    many = Looks(looks.predictions[rows], looks.subjects[rows], looks.manners[rows])
+def seconds_to_choose(features: ImageFeatures, pages: int = 300, alternatives: int = 4) -> float:
+    rows = np.random.default_rng(0).choice(len(features.subjects), pages * alternatives)
+    many = ImageFeatures(
+        features.predictions[rows], features.subjects[rows], features.style_vectors[rows]
+    )
     start = perf_counter()
     closest_set(many.distance(), [alternatives] * pages, Progress())
     return round(perf_counter() - start, 2)
@@ -192,14 +204,14 @@ def measure() -> dict[str, Any]:
     tools = Toolbox(painter="collage")
     with TemporaryDirectory() as folder:
         books = samples(tools, list(styles()), Path(folder))
-        looks = seen(tools, [path for book in books.values() for path in book])
+        features = seen(tools, [path for book in books.values() for path in book])
     ends = np.cumsum([len(book) for book in books.values()])
     rows = {name: range(end - len(books[name]), end) for name, end in zip(books, ends, strict=True)}
-    distances = {name: of(looks) for name, of in MEASURES.items()}
+    distances = {name: of(features) for name, of in MEASURES.items()}
     return {
         "flagging": flagging(distances, rows),
         "choosing": {name: choosing(distance, rows) for name, distance in distances.items()},
-        "seconds_to_choose_300_pages": seconds_to_choose(looks),
+        "seconds_to_choose_300_pages": seconds_to_choose(features),
         "caption_search": retrieval(tools),
     }
 
@@ -209,8 +221,8 @@ def tune() -> None:
     with TemporaryDirectory() as folder:
         books = samples(tools, TUNING_STYLES[:2], Path(folder))
         pictures = [path for name in books if name not in HELD_OUT for path in books[name]]
-        manners = seen(tools, pictures).manners
-    np.save(asset("usual_manner.npy"), [manners.mean(axis=0), manners.std(axis=0)])
+        style_vectors = seen(tools, pictures).style_vectors
+    np.save(asset("style_statistics.npy"), [style_vectors.mean(axis=0), style_vectors.std(axis=0)])
 
 
 def main() -> None:

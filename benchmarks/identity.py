@@ -25,8 +25,8 @@ from tables import print_table
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
 from fairycraft.book.model import Book
+from fairycraft.identity.deep_lock import learn, read_token
 from fairycraft.identity.injection import MOST_CYCLES, inject
-from fairycraft.identity.inversion import learn, read_token
 from fairycraft.identity.regions import Region
 from fairycraft.painting.latents import PLACEHOLDER, LatentPainter
 from fairycraft.progress import Progress
@@ -61,18 +61,18 @@ class Bench:
         token = read_token(self.folder.portrait(child.character.lock.learned[self.painter.id]))
         prompt = scene_caption([PLACEHOLDER], figure.feeling, trial.drawing.place)
         request, pages = trial.request.but(prompt=prompt, settings=settings), []
-        with self.painter.sitting(request, [], token, Progress()) as sitting:
-            latents = scene = sitting.encode(page)
+        with self.painter.denoising(request, [], token, Progress()) as loop:
+            latents = scene = loop.encode(page)
             mask = Region(figure.face).mask(page.size).resize(scene.shape[2:], Image.Resampling.BOX)
             inside = torch.from_numpy(np.array(mask) > 127).to(scene.device)
             for cycle in CYCLES:
-                latents = sitting.redraw(
+                latents = loop.denoise_face(
                     latents,
-                    sitting.strength,
+                    loop.face_strength,
                     request.seed + cycle,
                     lambda step: torch.where(inside, step.latents, scene),
                 )
-                pages.append(sitting.decode(latents))
+                pages.append(loop.decode(latents))
         return pages
 
     def score(self, trials: Sequence[Trial], pages: Pages) -> dict[str, float]:

@@ -105,7 +105,7 @@ def story_model(fetched, add_models):
 
 
 @pytest.fixture
-def eyes_installed(use_real):
+def encoders_installed(use_real):
     use_real("dinov2-small", "resnet18")
 
 

@@ -14,7 +14,7 @@ from fairycraft.book import archive, bookfile
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import FORMAT, Book, Page, Picture, Run
 from fairycraft.errors import FairyCraftError
-from fairycraft.identity.inversion import read_token
+from fairycraft.identity.deep_lock import read_token
 from fairycraft.progress import Progress
 from fairycraft.studio import pages
 from fairycraft.studio.exporting import export

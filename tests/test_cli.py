@@ -248,7 +248,7 @@ def test_a_pet_is_locked_deeply_and_painted_in_variations(starters, tiny, fairyc
 
 
 def test_evaluate_scores_a_steady_character_above_a_changing_one(
-    starters, eyes_installed, fairycraft, story, photo
+    starters, encoders_installed, fairycraft, story, photo
 ):
     fairycraft("make", story, "-o", "out.pdf", "--book", "book", "--seed", 0)
     steady = json.loads(fairycraft("evaluate", "book"))

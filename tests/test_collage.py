@@ -8,6 +8,7 @@ from PIL import ImageColor
 
 from fairycraft.book.model import Character, Feeling, Lock, PictureRequest, Scene
 from fairycraft.errors import Stopped
+from fairycraft.painting.appearance import vocabulary
 from fairycraft.painting.collage import CollagePainter
 from fairycraft.painting.collage.acting import pose_of
 from fairycraft.painting.collage.art import gallery, places
@@ -16,7 +17,6 @@ from fairycraft.painting.collage.cutout import Frame, render
 from fairycraft.painting.collage.figures import Pose
 from fairycraft.painting.collage.matching import Index
 from fairycraft.painting.collage.staging import stage
-from fairycraft.painting.collage.wardrobe import wardrobe
 from fairycraft.progress import Progress
 
 
@@ -187,7 +187,7 @@ def test_a_description_dresses_its_character(caster):
     def traits(description):
         return caster.figure(Character(name="Kim", description=description)).members[0]
 
-    colours = wardrobe().colours
+    colours = vocabulary().colours
     gran = traits("an old woman with grey hair in a red cloak")
     assert (gran["build"], gran["hair"], gran["cloak"]) == (
         "adult",

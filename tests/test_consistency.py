@@ -8,9 +8,9 @@ from fairycraft.errors import FairyCraftError
 from fairycraft.painting.collage import CollagePainter
 from fairycraft.painting.consistency import (
     ODD,
-    Looks,
+    ImageFeatures,
     closest_set,
-    look_at,
+    extract_features,
     most_consistent,
     odd_one_out,
     oddest,
@@ -19,11 +19,11 @@ from fairycraft.progress import Progress
 
 
 @pytest.fixture
-def eyes(fetched, add_models):
-    from fairycraft.models.vision import Eyes
+def encoders(fetched, add_models):
+    from fairycraft.models.vision import ImageEncoders
 
     add_models(f'[resnet18]\npath = "{fetched("resnet18").location.as_posix()}"')
-    return Eyes(fetched("dinov2-small"))
+    return ImageEncoders(fetched("dinov2-small"))
 
 
 @pytest.fixture(scope="module")
@@ -50,43 +50,45 @@ def apart(points):
     return np.linalg.norm(points[:, None] - points, axis=-1)
 
 
-def test_a_photo_is_out_of_place_among_collages_and_a_night_is_not(collages, photo, eyes):
-    assert odd_one_out(collages, eyes, Progress()) is None
-    assert odd_one_out([collages[0], *collages, photo, photo], eyes, Progress()) == 6
+def test_a_photo_is_out_of_place_among_collages_and_a_night_is_not(collages, photo, encoders):
+    assert odd_one_out(collages, encoders, Progress()) is None
+    assert odd_one_out([collages[0], *collages, photo, photo], encoders, Progress()) == 6
 
 
-def test_another_illustrator_is_out_of_place(data, eyes):
+def test_another_illustrator_is_out_of_place(data, encoders):
     potter = sorted(data.glob("pictures/tom-kitten/*.jpg"))[3:10]
     stranger = data / "pictures/golden-goose-book/g0039.jpg"
-    assert odd_one_out([*potter[:2], stranger, *potter[2:]], eyes, Progress()) == 2
+    assert odd_one_out([*potter[:2], stranger, *potter[2:]], encoders, Progress()) == 2
 
 
-def test_the_alternatives_that_agree_are_chosen(collages, photo, eyes):
+def test_the_alternatives_that_agree_are_chosen(collages, photo, encoders):
     pages = [[photo, collages[0]], [], [collages[1]], [collages[2], photo], [collages[4]]]
-    assert most_consistent(pages, eyes, Progress()) == [1, None, 0, 0, 0]
-    assert most_consistent([[], []], eyes, Progress()) == [None, None]
+    assert most_consistent(pages, encoders, Progress()) == [1, None, 0, 0, 0]
+    assert most_consistent([[], []], encoders, Progress()) == [None, None]
 
 
-def test_a_picture_is_looked_at_once(photo, eyes, monkeypatch):
-    first = look_at([photo], eyes, Progress())
+def test_a_picture_is_looked_at_once(photo, encoders, monkeypatch):
+    first = extract_features([photo], encoders, Progress())
     assert np.exp(first.predictions).sum() == pytest.approx(1, abs=1e-4)
     assert np.linalg.norm(first.subjects) == pytest.approx(1, abs=1e-4)
     monkeypatch.setattr("fairycraft.painting.consistency.read_image", pytest.fail)
-    assert np.array_equal(look_at([photo], eyes, Progress()).manners, first.manners)
+    assert np.array_equal(
+        extract_features([photo], encoders, Progress()).style_vectors, first.style_vectors
+    )
 
 
-def test_too_few_or_damaged_pictures_are_refused(collages, photo, eyes):
+def test_too_few_or_damaged_pictures_are_refused(collages, photo, encoders):
     with pytest.raises(FairyCraftError, match="takes 4 pictures"):
-        odd_one_out(collages[:3], eyes, Progress())
+        odd_one_out(collages[:3], encoders, Progress())
     photo.write_text("no picture")
     with pytest.raises(FairyCraftError, match=photo.name):
-        odd_one_out([*collages, photo], eyes, Progress())
+        odd_one_out([*collages, photo], encoders, Progress())
 
 
 def test_divergence_is_kl_summed_both_ways():
     p, q = chances = np.array([[0.7, 0.2, 0.1], [0.1, 0.3, 0.6]])
     both = (p * np.log(p / q)).sum() + (q * np.log(q / p)).sum()
-    divergence = Looks(np.log(chances), chances, chances).divergence()
+    divergence = ImageFeatures(np.log(chances), chances, chances).divergence()
     assert divergence == pytest.approx(np.array([[0, both], [both, 0]]))
 
 

@@ -1,4 +1,4 @@
-"""What is the same for every family: stopping, screening, memory and faulty files."""
+"""What is the same for every family: stopping, the safety checker, memory and faulty files."""
 
 import shutil
 from dataclasses import dataclass, field
@@ -10,21 +10,21 @@ import tiny
 import torch
 from diffusers.models.autoencoders.vae import Decoder
 from PIL import Image
-from tiny.easel import REQUEST, load, paint, run_out
+from tiny.helpers import REQUEST, load, paint, run_out
 
 from fairycraft.book.model import Character
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.models.catalogue import Catalogue
 from fairycraft.models.device import best_precision
-from fairycraft.painting.diffusion.stage import Stage
-from fairycraft.painting.screening import Screen
+from fairycraft.painting.diffusion.offload import Offloader
+from fairycraft.painting.safety_checker import SafetyChecker
 from fairycraft.progress import Progress
 
 GREY, BRUSHED = Image.new("RGB", (64, 64), "grey"), Image.linear_gradient("L")
 PATHS = {
     "paint": lambda painter, progress: painter.paint(REQUEST, progress),
-    "restyle": lambda painter, progress: painter.restyle(GREY, REQUEST, progress),
-    "retouch": lambda painter, progress: painter.retouch(GREY, BRUSHED, REQUEST, progress),
+    "img2img": lambda painter, progress: painter.img2img(GREY, REQUEST, progress),
+    "inpaint": lambda painter, progress: painter.inpaint(GREY, BRUSHED, REQUEST, progress),
 }
 every_path = pytest.mark.parametrize("path", PATHS.values(), ids=PATHS)
 
@@ -65,9 +65,9 @@ def own(models, add_models, tmp_path):
 
 @pytest.fixture
 def verdicts(monkeypatch):
-    """The screen's next verdicts. When they run out, pictures pass."""
+    """The safety checker's next verdicts. When they run out, pictures pass."""
     script = []
-    monkeypatch.setattr(Screen, "passes", lambda *_: script.pop(0) if script else True)
+    monkeypatch.setattr(SafetyChecker, "passes", lambda *_: script.pop(0) if script else True)
     return script
 
 
@@ -138,7 +138,7 @@ def test_precision_suits_the_processor(monkeypatch, device, processor, expected)
     assert best_precision(torch.device(device)) == expected
 
 
-def test_without_the_screen_the_painter_does_not_run(own):
+def test_without_the_safety_checker_the_painter_does_not_run(own):
     shutil.rmtree(own / "screen")
     with pytest.raises(FairyCraftError, match="screen is not installed"):
         load("tiny")
@@ -154,21 +154,21 @@ def test_a_flagged_picture_is_replaced_the_same_way_each_time(painter, verdicts)
 
 
 @every_path
-def test_a_screen_that_flags_everything_lets_nothing_through(own, path):
+def test_a_safety_checker_that_flags_everything_lets_nothing_through(own, path):
     tiny.save_screen(own / "screen", verdict="NSFW", embed_dim=12, depth=1)
     with pytest.raises(FairyCraftError, match="turned down 3 pictures"):
         path(load("tiny"), Progress())
 
 
-def test_a_retouched_part_is_screened_in_close_up_too(painter, verdicts):
+def test_an_inpainted_part_is_checked_in_close_up_too(painter, verdicts):
     verdicts.extend([True, False] * 3)
     with pytest.raises(FairyCraftError, match="turned down"):
-        PATHS["retouch"](painter, Progress())
+        PATHS["inpaint"](painter, Progress())
 
 
-def test_retouching_nothing_is_refused(painter):
+def test_inpainting_nothing_is_refused(painter):
     with pytest.raises(FairyCraftError, match="Nothing is brushed"):
-        painter.retouch(GREY, Image.new("L", GREY.size), REQUEST, Progress())
+        painter.inpaint(GREY, Image.new("L", GREY.size), REQUEST, Progress())
 
 
 def test_a_minimal_entry_paints_and_says_what_likeness_needs(own, add_models, photo):
@@ -177,7 +177,7 @@ def test_a_minimal_entry_paints_and_says_what_likeness_needs(own, add_models, ph
     request = REQUEST.but(figures=[Character(name="Mia")])
     assert painter.paint(request, progress, {"Mia": [photo]}) == paint(painter)
     assert [fraction for _, fraction in progress.steps] == pytest.approx([0, 0.2, 0.4, 0.6, 0.8])
-    assert not painter.reads_portraits
+    assert not painter.accepts_portraits
     assert "ip-adapter" in progress.notices[0]
 
 
@@ -222,7 +222,7 @@ def test_running_out_of_memory_twice_is_explained(painter, monkeypatch):
     assert paint(painter) == page
 
 
-def test_after_running_out_networks_take_turns_on_the_device():
+def test_after_running_out_networks_are_offloaded():
     class Network:
         def to(self, device):
             self.on_card = device != "cpu"
@@ -231,7 +231,7 @@ def test_after_running_out_networks_take_turns_on_the_device():
 
     networks = text, denoiser = Network(), Network()
     text.on_card = denoiser.on_card = False
-    stage = Stage(Catalogue.load()["sd15"], torch.device("cuda"), taking_turns=False)
+    offloader = Offloader(Catalogue.load()["sd15"], torch.device("cuda"), offloading=False)
     for network in (text, denoiser, text):
-        assert stage.run(partial(stage.bring, network), Progress()).on_card
+        assert offloader.run(partial(offloader.onload, network), Progress()).on_card
     assert not denoiser.on_card

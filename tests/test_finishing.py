@@ -12,13 +12,13 @@ from PIL import Image
 from pypdf import PdfReader
 from safetensors.torch import save
 from tiny import BUNDLED
-from tiny.easel import changed
+from tiny.helpers import changed
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
 from fairycraft.book.model import Book, Character, Lock, Page, Scene
 from fairycraft.models.catalogue import Catalogue
-from fairycraft.painting.screening import Screen
+from fairycraft.painting.safety_checker import SafetyChecker
 from fairycraft.progress import Progress
 from fairycraft.studio.exporting import check, export
 from fairycraft.studio.finishing import best_file, is_draft
@@ -163,7 +163,7 @@ def test_a_strangers_latent_is_checked(folder, paint, publish, content):
 
 def test_the_draft_and_the_finished_picture_are_both_screened(folder, paint, publish, monkeypatch):
     verdicts = [False, True, False]
-    monkeypatch.setattr(Screen, "passes", lambda *_: verdicts.pop(0))
+    monkeypatch.setattr(SafetyChecker, "passes", lambda *_: verdicts.pop(0))
     name = paint(drafting=True)
     publish()
     assert "screen turned it down" in publish.drafts[0]
@@ -174,7 +174,7 @@ def test_a_draft_that_replaced_a_flagged_one_is_the_one_finished(
     folder, paint, publish, monkeypatch
 ):
     verdicts = [False, True, False, True, True]
-    monkeypatch.setattr(Screen, "passes", lambda *_: verdicts.pop(0))
+    monkeypatch.setattr(SafetyChecker, "passes", lambda *_: verdicts.pop(0))
     whole = read_image(folder.picture(paint(drafting=False)))
     paint(drafting=True)
     assert exported_picture(publish()) == whole

@@ -12,8 +12,9 @@ from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
 from fairycraft.book.model import Book, Character
 from fairycraft.errors import FairyCraftError, Stopped
+from fairycraft.identity.box import Box
 from fairycraft.identity.colours import hair_paint, measure_colours, skin_paint
-from fairycraft.identity.faces import Box, load_face_finder
+from fairycraft.identity.faces import load_face_finder
 from fairycraft.identity.lock import lock_character
 from fairycraft.identity.regions import Region
 from fairycraft.identity.seams import smoothness

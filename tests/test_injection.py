@@ -7,18 +7,19 @@ import pytest
 import tiny
 import torch
 from PIL import Image, ImageDraw
-from tiny.easel import REQUEST, changed, load, paint
+from tiny.helpers import REQUEST, changed, load, paint
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Book, Character, Lock
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.identity.assignment import assign
-from fairycraft.identity.faces import Box, load_face_finder
+from fairycraft.identity.box import Box
+from fairycraft.identity.faces import load_face_finder
 from fairycraft.identity.injection import inject
 from fairycraft.identity.regions import Region
 from fairycraft.models.catalogue import Catalogue
 from fairycraft.painting.latents import Step
-from fairycraft.painting.screening import Screen
+from fairycraft.painting.safety_checker import SafetyChecker
 from fairycraft.progress import Progress
 
 LEFT, RIGHT = Box.square(40, 45, 36), Box.square(80, 50, 28)  # cheek to cheek
@@ -69,18 +70,18 @@ class Scripted:
 
     colours: list[str] = field(default_factory=lambda: ["red"] * 9)
     began_from: list = field(default_factory=list)
-    id, side, strength, reads_portraits, sketches = "scripted", 64, 0.5, True, False
+    id, side, face_strength, accepts_portraits, has_draft_decoder = "scripted", 64, 0.5, True, False
     settings: dict = field(default_factory=dict)
 
     @property
-    def screen(self):
+    def safety_checker(self):
         return self
 
     def first_passing(self, attempt, seed, *_):
         return attempt(seed)
 
     @contextmanager
-    def sitting(self, *_):
+    def denoising(self, *_):
         yield self
 
     def encode(self, picture):
@@ -89,9 +90,9 @@ class Scripted:
     def decode(self, latents):
         return Image.fromarray(latents[0].permute(1, 2, 0).byte().numpy())
 
-    sketch = decode
+    decode_draft = decode
 
-    def redraw(self, latents, strength, seed, after_step):
+    def denoise_face(self, latents, strength, seed, after_step):
         before = self.decode(latents)
         self.began_from.append(before.getpixel((32, 32)))
         drawn = self.encode(Image.new("RGB", before.size, self.colours.pop(0)))
@@ -154,14 +155,14 @@ def test_the_best_cycle_is_kept(cast, injected, colours, kept):
     assert not painter.colours
 
 
-def test_cycles_are_checked_on_sketches_and_the_one_kept_is_decoded_in_full(cast, injected):
-    class Sketching(Scripted):
-        sketches = True
+def test_cycles_are_checked_on_drafts_and_the_one_kept_is_decoded_in_full(cast, injected):
+    class Drafting(Scripted):
+        has_draft_decoder = True
 
-        def sketch(self, latents):
+        def decode_draft(self, latents):
             return self.decode(latents // 2)
 
-    after = injected(Sketching(["#c04040", "black"]), cast[:1], unless_black, cycles=2)
+    after = injected(Drafting(["#c04040", "black"]), cast[:1], unless_black, cycles=2)
     assert after.getpixel((72, 56)) == (192, 64, 64)
 
 
@@ -234,7 +235,7 @@ def test_a_missing_portrait_costs_only_that_likeness(folder, cast, injected, pro
 @pytest.mark.parametrize("script", [[False] * 3, [True, False] * 3], ids=["whole", "close-up"])
 def test_a_flagged_face_is_never_returned(painter, cast, injected, progress, monkeypatch, script):
     verdicts = iter(script)
-    monkeypatch.setattr(Screen, "passes", lambda *_: next(verdicts))
+    monkeypatch.setattr(SafetyChecker, "passes", lambda *_: next(verdicts))
     assert injected(painter, cast[:1]) == GREY
     assert "without the likeness of Mia" in progress.notices[-1]
 

@@ -2,14 +2,14 @@ import pytest
 import tiny
 import torch
 from PIL import Image
-from tiny.easel import REQUEST, load, paint
+from tiny.helpers import REQUEST, load, paint
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Book, Character, Lock
 from fairycraft.errors import FairyCraftError, Stopped
-from fairycraft.identity.faces import Box
+from fairycraft.identity.box import Box
+from fairycraft.identity.deep_lock import learn, read_token
 from fairycraft.identity.injection import inject
-from fairycraft.identity.inversion import learn, read_token
 from fairycraft.progress import Progress
 
 PAGE = Image.new("RGB", REQUEST.size, "grey")
@@ -101,10 +101,12 @@ def test_what_cannot_be_learned_is_explained(
 
 
 def test_a_token_that_overflowed_is_not_saved(painter_of, mia, folder, monkeypatch):
-    def overflowing(_lesson, latents, _prompt, token, _seed):
+    def overflowing(_loss, latents, _prompt, token, _seed):
         return latents * token[0].sum() * torch.inf
 
-    monkeypatch.setattr("fairycraft.painting.diffusion.lesson.Lesson.errors", overflowing)
+    monkeypatch.setattr(
+        "fairycraft.painting.diffusion.textual_inversion.DenoisingLoss.errors", overflowing
+    )
     with pytest.raises(FairyCraftError, match="overflowed"):
         learn(mia, painter_of(), folder, 1, Progress())
     assert not list(folder.path.rglob("*.safetensors"))

@@ -9,7 +9,7 @@ import tiny
 import torch
 from safetensors.torch import save_file
 from tiny.checkpoints import save_single_file, stability_name
-from tiny.easel import REQUEST, distance, load, paint
+from tiny.helpers import REQUEST, distance, load, paint
 
 from fairycraft.book.model import Character
 from fairycraft.errors import FairyCraftError
@@ -49,7 +49,7 @@ def test_a_bundled_entry_fetches_all_that_it_uses(
     painter, progress = load(id_), Progress()
     painter.paint(REQUEST.but(figures=[Character(name="Mia")]), progress, {"Mia": [photo]})
 
-    assert painter.reads_portraits
+    assert painter.accepts_portraits
     assert not progress.notices
     assert capfd.readouterr() == ("", "")
     assert not [warning for warning in recwarn if warning.category is not DeprecationWarning]

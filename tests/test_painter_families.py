@@ -9,13 +9,14 @@ import transformers
 from diffusers.image_processor import IPAdapterMaskProcessor
 from diffusers.models.autoencoders.vae import Decoder, DiagonalGaussianDistribution
 from PIL import Image, ImageDraw
-from tiny.easel import REQUEST, changed, distance, load, paint, run_out
+from tiny.helpers import REQUEST, changed, distance, load, paint, run_out
 
 from fairycraft.book.model import Character
 from fairycraft.errors import FairyCraftError
-from fairycraft.painting.diffusion.adapter import column_masks
-from fairycraft.painting.diffusion.brief import Likeness
-from fairycraft.painting.diffusion.canvas import canvas
+from fairycraft.painting.diffusion.conditioning import Subject
+from fairycraft.painting.diffusion.ip_adapter import column_masks
+from fairycraft.painting.diffusion.resolution import native_size
+from fairycraft.painting.diffusion.textual_inversion import denoising_loss
 from fairycraft.painting.latents import PLACEHOLDER
 from fairycraft.progress import Progress
 
@@ -78,6 +79,10 @@ def makers_pipeline(family, models):
     }
 
 
+def loss_of(painter, progress):
+    return denoising_loss(painter._model, painter._family, painter._recipe({}), progress)
+
+
 def with_adapter(pipeline, models):
     folder = models / "body" / "models"
     (weights,) = folder.glob("*.safetensors")
@@ -131,7 +136,7 @@ def test_two_characters_equal_the_makers_own_pipeline(family, models, exact, pho
         *(("sd15", name) for name in ("DPMSolverMultistep", "EulerAncestralDiscrete")),
     ],
 )
-def test_restyling_equals_the_makers_own_pipeline(family, scheduler, models, exact, photos):
+def test_img2img_equals_the_makers_own_pipeline(family, scheduler, models, exact, photos):
     pipeline, call = makers_pipeline(family, models)
     request = REQUEST
     if scheduler:
@@ -143,11 +148,11 @@ def test_restyling_equals_the_makers_own_pipeline(family, scheduler, models, exa
     picture = Image.open(photos[0]).resize((call.pop("width"), call.pop("height")))
     encoded = pipeline.vae.encode(pipeline.image_processor.preprocess(picture)).latent_dist.mode()
     theirs = redrawing(image=encoded * pipeline.vae.config.scaling_factor, strength=0.5, **call)
-    assert distance(exact.restyle(picture, request, Progress()), theirs.images[0]) <= 1
+    assert distance(exact.img2img(picture, request, Progress()), theirs.images[0]) <= 1
 
 
 @pytest.mark.parametrize("family", ["sd15", "sdxl", "klein"])
-def test_retouching_equals_the_makers_inpainting(family, models, exact, photos, monkeypatch):
+def test_inpainting_equals_the_makers_own_pipeline(family, models, exact, photos, monkeypatch):
     pipeline, call = makers_pipeline(family, models)
     kind = {"sd15": "StableDiffusion", "sdxl": "StableDiffusionXL", "klein": "Flux2Klein"}[family]
     inpainting = getattr(diffusers, f"{kind}InpaintPipeline")(**pipeline.components)
@@ -157,7 +162,7 @@ def test_retouching_equals_the_makers_inpainting(family, models, exact, photos, 
         DiagonalGaussianDistribution, "sample", lambda self, _=None, **__: self.mode()
     )
     theirs = inpainting(image=picture, mask_image=mask, strength=0.75, **call).images[0]
-    ours = exact.retouch(
+    ours = exact.inpaint(
         picture, mask, REQUEST.but(settings={"retouch_strength": 0.75}), Progress()
     )
     inside = 40, 24, 104, 88
@@ -180,34 +185,36 @@ def test_any_shape_is_painted_and_restyled(painter, photos):
         assert paint(painter, size=size).size == size
     for size in [(700, 3), (1, 1), (90, 131)]:
         picture = Image.open(photos[0]).resize(size).convert("P")
-        restyled = painter.restyle(picture, REQUEST, Progress())
+        restyled = painter.img2img(picture, REQUEST, Progress())
         assert (restyled.mode, restyled.size) == ("RGB", size)
-    assert painter.restyle(picture, REQUEST, Progress()) == restyled
-    assert painter.restyle(picture.rotate(180), REQUEST, Progress()) != restyled
+    assert painter.img2img(picture, REQUEST, Progress()) == restyled
+    assert painter.img2img(picture.rotate(180), REQUEST, Progress()) != restyled
 
 
 @every_family
-def test_retouching_changes_only_what_is_brushed(painter, photos):
+def test_inpainting_changes_only_what_is_brushed(painter, photos):
     picture, mask = Image.open(photos[0]).resize((301, 203)), Image.new("1", (301, 203))
     ImageDraw.Draw(mask).line([(0, 20), (150, 120), (280, 40)], 1, width=30)
-    differs = changed(picture, painter.retouch(picture, mask, REQUEST, Progress()))
+    differs = changed(picture, painter.inpaint(picture, mask, REQUEST, Progress()))
     assert differs[np.asarray(mask)].mean() > 0.95
     assert not differs[~np.asarray(mask)].any()
 
 
 @every_family
-def test_a_sitting_follows_its_portraits_and_leaves_no_trace(painter, photos):
+def test_denoising_follows_its_portraits_and_leaves_no_trace(painter, photos):
     def redrawn(portraits):
         steps = []
-        with painter.sitting(REQUEST, portraits, None, Progress()) as sitting:
-            source = sitting.encode(page).repeat(2, 1, 1, 1)
-            latents = sitting.redraw(source, 0.6, 1, lambda now: steps.append(now) or now.latents)
+        with painter.denoising(REQUEST, portraits, None, Progress()) as loop:
+            source = loop.encode(page).repeat(2, 1, 1, 1)
+            latents = loop.denoise_face(
+                source, 0.6, 1, lambda now: steps.append(now) or now.latents
+            )
             assert torch.equal(steps[-1].source, source)
             assert not torch.equal(steps[0].source, source)
-            return sitting.decode(latents[:1])
+            return loop.decode(latents[:1])
 
     page = paint(painter)
-    assert painter.reads_portraits
+    assert painter.accepts_portraits
     assert redrawn(photos[:2]) == redrawn(photos[:2]) != redrawn(photos[2:])
     assert paint(painter) == page
 
@@ -220,17 +227,17 @@ def test_it_paints_in_half_precision_and_in_tiles(family, models, photos, monkey
     request = REQUEST.but(figures=[MIA], size=(576, 144), settings={"size": 288, "steps": 1})
     picture = painter.paint(request, progress, {"Mia": photos[:1]})
     assert "ran out of memory" in progress.notices[0]
-    assert painter.restyle(picture, request, progress).size == request.size
+    assert painter.img2img(picture, request, progress).size == request.size
 
 
 @every_unet
 def test_a_token_stands_exactly_where_its_words_would(exact):
     def redrawn(prompt, token):
-        with exact.sitting(REQUEST.but(prompt=prompt), [], token, Progress()) as sitting:
-            return sitting.redraw(sitting.blank((64, 64)), 1, 1, lambda step: step.latents)
+        with exact.denoising(REQUEST.but(prompt=prompt), [], token, Progress()) as loop:
+            return loop.denoise_face(loop.empty_latents((64, 64)), 1, 1, lambda step: step.latents)
 
-    with exact.lesson(Progress()) as lesson:
-        boy, cat = lesson.embed("boy"), lesson.embed("cat")
+    with loss_of(exact, Progress()) as loss:
+        boy, cat = loss.embed("boy"), loss.embed("cat")
     plain = redrawn("a boy on a hill", None)
     assert torch.equal(redrawn(f"a {PLACEHOLDER} on a hill", boy), plain)
     assert not torch.equal(redrawn(f"a {PLACEHOLDER} on a hill", cat), plain)
@@ -239,30 +246,30 @@ def test_a_token_stands_exactly_where_its_words_would(exact):
 
 
 @every_unet
-def test_a_lesson_gives_the_token_its_true_gradient(exact, photos):
+def test_textual_inversion_gives_the_token_its_true_gradient(exact, photos):
     page = paint(exact)
-    with exact.lesson(Progress()) as lesson:
-        latents = lesson.encode(Image.open(photos[0])).repeat(2, 1, 1, 1)
-        token = [vectors.requires_grad_() for vectors in lesson.embed("boy")]
+    with loss_of(exact, Progress()) as loss:
+        latents = loss.encode(Image.open(photos[0])).repeat(2, 1, 1, 1)
+        token = [vectors.requires_grad_() for vectors in loss.embed("boy")]
 
-        def loss(token):
-            return lesson.errors(latents, f"a {PLACEHOLDER}", token, 3).double().mean()
+        def mean(token):
+            return loss.errors(latents, f"a {PLACEHOLDER}", token, 3).double().mean()
 
-        loss(token).backward()
+        mean(token).backward()
         assert all(vectors.grad.any() for vectors in token)
         slope = sum(vectors.grad.square().sum() for vectors in token).sqrt()
-        up, down = (loss([one + way * one.grad / slope for one in token]) for way in (1e-3, -1e-3))
+        up, down = (mean([one + way * one.grad / slope for one in token]) for way in (1e-3, -1e-3))
     assert ((up - down) / 2e-3).item() == pytest.approx(slope.item(), rel=0.1)
     assert paint(exact) == page
 
 
 @pytest.mark.parametrize("family", ["sdxl"])
-def test_a_lesson_short_of_memory_learns_the_same(exact, photos, monkeypatch):
+def test_textual_inversion_short_of_memory_learns_the_same(exact, photos, monkeypatch):
     def gradient():
-        with exact.lesson(progress) as lesson:
-            token = [vectors.requires_grad_() for vectors in lesson.embed("boy")]
-            latents = lesson.encode(Image.open(photos[0]))
-            lesson.errors(latents, PLACEHOLDER, token, 3).mean().backward()
+        with loss_of(exact, progress) as loss:
+            token = [vectors.requires_grad_() for vectors in loss.embed("boy")]
+            latents = loss.encode(Image.open(photos[0]))
+            loss.errors(latents, PLACEHOLDER, token, 3).mean().backward()
         return token[1].grad
 
     progress = Progress()
@@ -273,11 +280,11 @@ def test_a_lesson_short_of_memory_learns_the_same(exact, photos, monkeypatch):
 
 
 @pytest.mark.parametrize("family", ["sdxl"])
-def test_a_lesson_switches_the_distilling_lora_off(exact, photos):
+def test_textual_inversion_switches_the_distilling_lora_off(exact, photos):
     def errors(painter):
-        with painter.lesson(Progress()) as lesson:
-            latents = lesson.encode(Image.open(photos[0]))
-            return lesson.errors(latents, PLACEHOLDER, lesson.embed("boy"), 3)
+        with loss_of(painter, Progress()) as loss:
+            latents = loss.encode(Image.open(photos[0]))
+            return loss.errors(latents, PLACEHOLDER, loss.embed("boy"), 3)
 
     base = load("tiny-sdxl", precision="float32", distilling_lora="")
     assert torch.allclose(errors(exact), errors(base))
@@ -287,8 +294,8 @@ def test_a_lesson_switches_the_distilling_lora_off(exact, photos):
 
 @pytest.mark.parametrize("family", ["klein"])
 def test_klein_says_that_it_learns_no_token(painter):
-    with pytest.raises(FairyCraftError, match="cannot study"), painter.lesson(Progress()):
-        pass
+    with pytest.raises(FairyCraftError, match="cannot study"):
+        painter.learn_token(MIA, [], 0, Progress())
 
 
 @pytest.mark.parametrize(("family", "most"), [("lcm", 75), ("sdxl", 75), ("klein", 494)])
@@ -298,15 +305,17 @@ def test_a_long_prompt_is_never_cut_silently(painter, most):
     progress = Progress()
     painter.paint(REQUEST.but(prompt="a" * (most + 1)), progress)
     assert "reads only the first" in progress.notices[0]
-    with painter.sitting(REQUEST.but(prompt="a" * (most + 1)), [], None, for_a_face := Progress()):
+    with painter.denoising(
+        REQUEST.but(prompt="a" * (most + 1)), [], None, for_a_face := Progress()
+    ):
         assert for_a_face.notices == progress.notices
 
 
 @pytest.mark.parametrize(("side", "grain", "layers"), [(512, 64, 4), (1024, 32, 3)])
 def test_columns_reach_every_layer_upright_at_any_shape(side, grain, layers):
-    likenesses = [Likeness("Mia", ["a", "b"], 0, 2)]
-    for width, height in {canvas((width, 100), side, grain) for width in range(25, 400, 5)}:
-        masks = column_masks(likenesses, torch.empty(1, 4, height // 8, width // 8))
+    subjects = [Subject("Mia", ["a", "b"], 0, 2)]
+    for width, height in {native_size((width, 100), side, grain) for width in range(25, 400, 5)}:
+        masks = column_masks(subjects, torch.empty(1, 4, height // 8, width // 8))
         for cell in (8 * 2**layer for layer in range(layers)):
             rows, columns = height // cell, width // cell
             seen = IPAdapterMaskProcessor.downsample(masks.sum(1), 1, rows * columns, 1)

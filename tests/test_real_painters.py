@@ -109,7 +109,7 @@ def test_a_reference_draws_the_picture_towards_itself(painter, photo, keep):
 def test_restyling_keeps_the_layout(painter, photo, keep):
     picture = Image.open(photo)
     request = asking(painter, "an astronaut, watercolour picture book illustration")
-    restyled = keep(painter.restyle(picture, request, Progress()), "restyled")
+    restyled = keep(painter.img2img(picture, request, Progress()), "restyled")
     before, after = (np.ravel(one.convert("L").resize((16, 16))) for one in (picture, restyled))
     assert np.corrcoef(before, after)[0, 1] > 0.6
 

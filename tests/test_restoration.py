@@ -5,7 +5,7 @@ from PIL import Image
 from spandrel_extra_arches.architectures.CodeFormer import CodeFormer
 
 from fairycraft.errors import FairyCraftError
-from fairycraft.identity.faces import Box
+from fairycraft.identity.box import Box
 from fairycraft.identity.restoration import Restorer
 from fairycraft.models.catalogue import Catalogue
 
@@ -34,9 +34,9 @@ def test_only_the_face_is_restored_at_half_fidelity(weights, photo):
     assert pixels.min() == -1
     assert 0.5 < pixels.max() <= 1
     differs = (np.asarray(picture) != np.asarray(restored)).any(axis=2)
-    remoteness = np.hypot(*face.offsets(picture.size))
-    assert differs[remoteness < 0.4].mean() > 0.99
-    assert not differs[remoteness > 0.65].any()
+    radial_distance = np.hypot(*face.offsets(picture.size))
+    assert differs[radial_distance < 0.4].mean() > 0.99
+    assert not differs[radial_distance > 0.65].any()
     assert restore(picture, []).tobytes() == picture.tobytes()
 
 

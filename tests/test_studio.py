@@ -218,7 +218,7 @@ def test_splitting_and_joining_lose_no_letter_and_no_mark(runs, offset):
 
 
 def test_the_best_matching_alternatives_are_chosen_and_a_stranger_is_noticed(
-    starters, eyes_installed, folder, photo
+    starters, encoders_installed, folder, photo
 ):
     tools, tale = (
         Toolbox(),

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 import torch
 from tiny import tiny_models_toml
-from tiny.easel import load, paint
+from tiny.helpers import load, paint
 
 from fairycraft.book.model import Character
 from fairycraft.errors import FairyCraftError
+from fairycraft.identity.deep_lock import read_token
 from fairycraft.identity.faces import load_face_finder
-from fairycraft.identity.inversion import read_token
 from fairycraft.identity.restoration import Restorer
 from fairycraft.models.catalogue import Catalogue
 from fairycraft.models.vision import Classifier, Clip, Dino

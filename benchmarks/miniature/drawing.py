@@ -7,7 +7,7 @@ from typing import Self
 
 from PIL import Image, ImageDraw
 
-from fairycraft.identity.faces import Box
+from fairycraft.identity.box import Box
 
 Colour = tuple[int, ...]
 

@@ -18,7 +18,7 @@ from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits as surprise
 from torch.nn.functional import cross_entropy, l1_loss, max_pool2d
 
-from fairycraft.identity.faces import Box
+from fairycraft.identity.box import Box
 
 from .drawing import FEELINGS, HELD_OUT, SEEN, SIDE, Colour, Drawing, Identity, close_up, seen_in
 from .fitting import as_pixels, fit

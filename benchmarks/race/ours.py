@@ -1,4 +1,4 @@
-"""FairyCraft, through the calls that the app makes. Every picture includes its screening."""
+"""FairyCraft, through the calls that the app makes. Every picture includes its safety check."""
 
 import os
 from dataclasses import replace
@@ -10,7 +10,8 @@ from skimage.data import astronaut
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Character, PictureRequest, Scene
 from fairycraft.errors import FairyCraftError
-from fairycraft.identity.faces import Box, FaceFinder
+from fairycraft.identity.box import Box
+from fairycraft.identity.faces import FaceFinder
 from fairycraft.models.catalogue import Catalogue
 from fairycraft.progress import Progress
 from fairycraft.studio.environment import settle_environment
@@ -77,7 +78,7 @@ class _Studio:
             return painter.finish(self.folder.latent("0.jpg"), size, self.progress)
 
     def deep_lock(self, _: str, seed: int) -> None:
-        from fairycraft.identity.inversion import learn
+        from fairycraft.identity.deep_lock import learn
 
         with self.tools.diffusion_painter(self.progress) as painter:
             learn(self.boy, painter, self.folder, seed, self.progress)

@@ -1,4 +1,4 @@
-"""Whose face is whose, in a picture that was painted from the characters' descriptions."""
+"""Matching detected faces to characters, by colour, size and position."""
 
 from collections.abc import Sequence
 
@@ -9,11 +9,11 @@ from scipy.optimize import linear_sum_assignment
 from skimage.color import deltaE_ciede2000, rgb2lab
 
 from fairycraft.book.model import Character
+from fairycraft.identity.box import Box
 from fairycraft.identity.colours import Lab, measure_colours
-from fairycraft.identity.faces import Box
-from fairycraft.painting.collage.wardrobe import described_traits, wardrobe
+from fairycraft.painting.appearance import described_traits
 
-_UNLIKE = 16.0  # colours this far apart speak neither for a face nor against it
+_NEUTRAL_DELTA_E = 16.0  # colours this far apart count neither for a match nor against it
 # The painter was told the description, but may never have seen the photos.
 _DESCRIBED, _PHOTOGRAPHED = 1.0, 0.4
 _LOCKED = 1.0  # where faces are too few, only clear evidence leaves a locked character without
@@ -31,10 +31,10 @@ def assign(picture: Image, people: Sequence[Character], faces: Sequence[Box]) ->
     people = sorted(people, key=lambda person: not person.lock)
     places = np.arange(len(people)) - (len(people) - 1) / 2
     fit = _NEARER * sizes / sizes.max() + _IN_LINE * np.outer(places, rightwards)
-    looks = [_looks(picture, face) for face in faces]
+    measured = [_measured(picture, face) for face in faces]
     for row, person in zip(fit, people, strict=True):
         expected = _expected(person)
-        row += [_agreement(expected, seen) + _LOCKED * bool(person.lock) for seen in looks]
+        row += [_agreement(expected, seen) + _LOCKED * bool(person.lock) for seen in measured]
     pairs = zip(*linear_sum_assignment(fit, maximize=True), strict=True)
     return {people[person].name: faces[face] for person, face in pairs}
 
@@ -42,7 +42,7 @@ def assign(picture: Image, people: Sequence[Character], faces: Sequence[Box]) ->
 def _expected(person: Character) -> dict[str, tuple[Lab, float]]:
     """The colours of skin, hair and top, as far as they are known, and how surely."""
     photographed = person.lock.model_dump() if person.lock else {}
-    described = described_traits(person, wardrobe().shades)
+    described = described_traits(person, human=True)
     return {
         part: (rgb2lab(np.divide(ImageColor.getrgb(str(colours[part])), 255)), weight)
         for colours, weight in ((photographed, _PHOTOGRAPHED), (described, _DESCRIBED))
@@ -51,7 +51,7 @@ def _expected(person: Character) -> dict[str, tuple[Lab, float]]:
     }
 
 
-def _looks(picture: Image, face: Box) -> dict[str, Lab]:
+def _measured(picture: Image, face: Box) -> dict[str, Lab]:
     seen: dict[str, Lab | None] = measure_colours(picture, face)._asdict()
     x, y = face.centre
     chest = Box.square(x, y + 1.15 * face.side, max(2, 0.5 * face.side))
@@ -63,7 +63,7 @@ def _looks(picture: Image, face: Box) -> dict[str, Lab]:
 def _agreement(expected: dict[str, tuple[Lab, float]], seen: dict[str, Lab]) -> float:
     """Lightness counts half: a light blue coat, or one in shadow, is still a blue coat."""
     return sum(
-        weight * max(-1, 1 - float(deltaE_ciede2000(colour, seen[part], kL=2)) / _UNLIKE)
+        weight * max(-1, 1 - float(deltaE_ciede2000(colour, seen[part], kL=2)) / _NEUTRAL_DELTA_E)
         for part, (colour, weight) in expected.items()
         if part in seen
     )

@@ -9,20 +9,20 @@ import numpy as np
 from PIL import Image
 from skimage import data, feature
 
-from fairycraft.identity.faces import Box
+from fairycraft.identity.box import Box
 
 _WINDOW = 24
 _TILTS = (-28, -14, 0, 14, 28)  # degrees; the cascade itself knows only upright faces
 _FEWEST_VOTES = 14
 # How much the window grows from one size to the next, and its stride, in 24ths of itself.
-_GLANCE, _SCRUTINY = (1.15, 2.0), (1.12, 1.1)
+_COARSE, _FINE = (1.15, 2.0), (1.12, 1.1)
 _NEAR, _ALIKE = 0.2, 1.42  # hits of one face lie within this share of it, and this ratio in size
 
 
 class Cascade:
     """A face is hit at many neighbouring places, sizes and tilts; clutter only by chance.
 
-    A glance at the whole picture finds where to count the hits.
+    A coarse scan of the whole picture finds candidates; a fine scan of each counts its hits.
     """
 
     def __init__(self) -> None:
@@ -33,27 +33,27 @@ class Cascade:
             return []
         grey = image.convert("L")
         with ThreadPoolExecutor(len(_TILTS)) as threads:
-            glance = partial(self._hits, grey, _GLANCE, (_WINDOW, min(grey.size)))
-            glimpses = [hit for hits in threads.map(glance, _TILTS) for hit in hits]
-            places = _apart([place for _, place in _polled(glimpses)], _NEAR)
+            coarse_scan = partial(self._hits, grey, _COARSE, (_WINDOW, min(grey.size)))
+            coarse_hits = [hit for hits in threads.map(coarse_scan, _TILTS) for hit in hits]
+            places = _suppress_overlaps([place for _, place in _voted(coarse_hits)], _NEAR)
             counts = sorted(threads.map(partial(self._count, grey), places), reverse=True)
-        return _apart([face for votes, face in counts if votes >= _FEWEST_VOTES], 0.5)
+        return _suppress_overlaps([face for votes, face in counts if votes >= _FEWEST_VOTES], 0.5)
 
     def _count(self, grey: Image.Image, place: Box) -> tuple[int, Box]:
         crop = Box(*map(round, Box.square(*place.centre, 2 * place.side)))
         patch, sizes = grey.crop(crop), (place.side / _ALIKE, place.side * _ALIKE)
-        hits = [hit for tilt in _TILTS for hit in self._hits(patch, _SCRUTINY, sizes, tilt)]
-        votes, face = next(iter(_polled(hits)), (0, place))
+        hits = [hit for tilt in _TILTS for hit in self._hits(patch, _FINE, sizes, tilt)]
+        votes, face = next(iter(_voted(hits)), (0, place))
         return votes, Box.square(crop.left + face.centre[0], crop.top + face.centre[1], face.side)
 
     def _hits(
-        self, grey: Image.Image, pace: tuple[float, float], sizes: tuple[float, float], tilt: int
+        self, grey: Image.Image, steps: tuple[float, float], sizes: tuple[float, float], tilt: int
     ) -> list[Box]:
         least, most = (max(_WINDOW, round(size)) for size in sizes)
         windows = self._cascade.detect_multi_scale(
             np.asarray(grey.rotate(tilt, Image.Resampling.BILINEAR)),
-            scale_factor=pace[0],
-            step_ratio=pace[1],
+            scale_factor=steps[0],
+            step_ratio=steps[1],
             min_size=(least, least),
             max_size=(most, most),
             min_neighbor_number=1,
@@ -68,20 +68,20 @@ class Cascade:
         return hits
 
 
-def _polled(hits: list[Box]) -> list[tuple[int, Box]]:
+def _voted(hits: list[Box]) -> list[tuple[int, Box]]:
     """For each hit, how many agree with it, and their mean. The most agreed comes first."""
     boxes = np.array(hits)
     centres = np.array([complex(*hit.centre) for hit in hits])
     sides = np.array([hit.side for hit in hits])
-    polls = []
+    votes = []
     for centre, side in zip(centres, sides, strict=True):
         larger, smaller = np.maximum(sides, side), np.minimum(sides, side)
-        crowd = boxes[(abs(centres - centre) < _NEAR * larger) & (larger < _ALIKE * smaller)]
-        polls.append((len(crowd), Box(*crowd.mean(axis=0).tolist())))
-    return sorted(polls, reverse=True)
+        neighbours = boxes[(abs(centres - centre) < _NEAR * larger) & (larger < _ALIKE * smaller)]
+        votes.append((len(neighbours), Box(*neighbours.mean(axis=0).tolist())))
+    return sorted(votes, reverse=True)
 
 
-def _apart(boxes: list[Box], share: float) -> list[Box]:
+def _suppress_overlaps(boxes: list[Box], share: float) -> list[Box]:
     """Those whose centre is further from every earlier one's than this share of the larger."""
     kept: list[Box] = []
     for box in boxes:

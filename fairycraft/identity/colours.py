@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 from skimage import color
 
-from fairycraft.identity.faces import Box
+from fairycraft.identity.box import Box
 
 Lab = NDArray[np.float64]  # one colour, or one a row
 
@@ -71,14 +71,14 @@ def _brightening(photo: Image) -> float:
 
 
 def _is_monochrome(pixels: Lab, skin: Lab) -> bool:
-    """In a grey, sepia or tinted print, a pixel's lightness foretells its colour."""
+    """In a grey, sepia or tinted print, a pixel's lightness predicts its colour."""
     _, chroma, hue = color.lab2lch(skin)
     # So it may for brown skin and black hair before a white wall; but skin is redder than sepia.
     if chroma > 12 and 20 < _degrees(hue) < 65:
         return False
     curve, tint = np.vander(pixels[:, 0] / 100, 4), pixels[:, 1:]
-    unforetold = tint - curve @ np.linalg.lstsq(curve, tint)[0]
-    return bool(np.percentile(np.hypot(*unforetold.T), 95) < _LEAST_COLOUR)
+    residual = tint - curve @ np.linalg.lstsq(curve, tint)[0]
+    return bool(np.percentile(np.hypot(*residual.T), 95) < _LEAST_COLOUR)
 
 
 def _hair(crown: Lab, skin: Lab, background: Lab) -> Lab | None:
@@ -87,13 +87,13 @@ def _hair(crown: Lab, skin: Lab, background: Lab) -> Lab | None:
     natural = crown[(chroma < 9) | ((hue > radians(15)) & (hue < radians(100)))]  # grey to gold
     if len(natural) <= len(crown) / 4:  # a hat, or a crop that cuts the hair off
         return None
-    here, on_face, behind = (_likeness(natural, zone) for zone in (crown, skin, background))
+    here, on_face, behind = (_similar_share(natural, zone) for zone in (crown, skin, background))
     # Dark hair before a dark wall is still hair, so the background counts against it only in part.
     evidence = here * (here / (here + 4 * on_face + 2 * behind)) ** 2
     return _lit(natural[np.linalg.norm(natural - natural[evidence.argmax()], axis=1) < 2 * _ALIKE])
 
 
-def _likeness(colours: Lab, zone: Lab) -> NDArray[np.float64]:
+def _similar_share(colours: Lab, zone: Lab) -> NDArray[np.float64]:
     """For each colour, the share of `zone` that looks like it."""
     apart = np.linalg.norm((colours[:, None] - zone) * (0.6, 1, 1), axis=2)  # shade matters less
     share: NDArray[np.float64] = np.exp(-((apart / _ALIKE) ** 2)).sum(axis=1) / max(1, len(zone))

@@ -10,16 +10,16 @@ import torch
 from PIL import Image
 
 from fairycraft.errors import FairyCraftError
-from fairycraft.painting.latents import Sitting, Step
+from fairycraft.painting.latents import DenoisingLoop, Step
 from fairycraft.progress import Progress
 
 # Colours say little of a real face's finer likeness, which grows with the cycles. So a cycle is
 # kept unless it is clearly further from the portraits than the best before it.
-_CLEARLY = 1.1
+_TOLERANCE = 1.1
 
 
 def best_cycle(
-    sitting: Sitting,
+    loop: DenoisingLoop,
     close_up: Image.Image,
     mask: Image.Image,
     distance: Callable[[Image.Image], float],
@@ -28,12 +28,12 @@ def best_cycle(
     progress: Progress,
 ) -> Image.Image:
     """`close_up` repainted under `mask`. Each cycle goes on from the latents last kept."""
-    latents = sitting.encode(close_up)
+    latents = loop.encode(close_up)
     *_, rows, columns = latents.shape
     small = np.array(mask.resize((columns, rows), Image.Resampling.BOX))
     cover = torch.from_numpy(small / 255).to(latents.dtype).to(latents.device)
 
-    def hold_surroundings(cycle: int, step: Step) -> torch.Tensor:
+    def keep_unmasked(cycle: int, step: Step) -> torch.Tensor:
         progress.step("Painting a face", (cycle + step.done) / cycles)
         # The feathered rim is freed only as the noise falls, so it joins what lies outside it.
         return torch.where(cover > 1 - step.done, step.latents, step.source)
@@ -41,15 +41,15 @@ def best_cycle(
     seeds = Random(seed)
     kept, nearest = None, inf
     for cycle in range(cycles):
-        hold = partial(hold_surroundings, cycle)
-        redrawn = sitting.redraw(latents, sitting.strength, seeds.getrandbits(63), hold)
-        picture = sitting.sketch(redrawn)
+        hold = partial(keep_unmasked, cycle)
+        denoised = loop.denoise_face(latents, loop.face_strength, seeds.getrandbits(63), hold)
+        picture = loop.decode_draft(denoised)
         apart = distance(Image.composite(picture, close_up, mask))
-        if apart < _CLEARLY * nearest:
-            latents, kept, nearest = redrawn, picture, min(apart, nearest)
+        if apart < _TOLERANCE * nearest:
+            latents, kept, nearest = denoised, picture, min(apart, nearest)
     if kept is None:
         raise FairyCraftError(
             "The face was lost each time that it was repainted. Paint the picture again, "
             "or raise the likeness to allow more tries."
         )
-    return sitting.decode(latents) if sitting.sketches else kept
+    return loop.decode(latents) if loop.has_draft_decoder else kept

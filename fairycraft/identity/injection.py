@@ -1,4 +1,4 @@
-"""Giving the figures in a picture the likeness of the locked characters."""
+"""Identity injection: inpainting each locked character's face in their likeness."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,8 @@ from fairycraft.book.images import read_image
 from fairycraft.book.model import MOST_CYCLES, USUAL_CYCLES, Character, Lock, PictureRequest
 from fairycraft.errors import FairyCraftError
 from fairycraft.identity.assignment import assign
-from fairycraft.identity.faces import Box, FaceFinder
+from fairycraft.identity.box import Box
+from fairycraft.identity.faces import FaceFinder
 from fairycraft.identity.regions import Region
 from fairycraft.identity.resemblance import Resemblance
 from fairycraft.painting.latents import PLACEHOLDER, LatentPainter, Token
@@ -37,7 +38,7 @@ def inject(
     progress: Progress,
     boxes: Mapping[str, Box] = MappingProxyType({}),
 ) -> Image.Image:
-    """Repaint each locked figure's face. One that fails is a notice, and never costs the picture.
+    """Repaint each locked figure's face. A failure gives a notice and keeps the picture.
 
     `boxes`, by name, are drawn by the writer: around a person's face, or a whole pet or toy.
     """
@@ -100,8 +101,8 @@ class _Injection:
         soft = mask.crop(crop)
         files = [self.folder.portrait(name) for name in lock.portraits]
         portraits = [read_image(file) for file in files]
-        with self.painter.sitting(request, files, token, self.progress) as sitting:
-            size = _enlarged(soft.size, sitting.side)
+        with self.painter.denoising(request, files, token, self.progress) as loop:
+            size = _enlarged(soft.size, loop.side)
             close_up = picture.crop(crop).resize(size, Image.Resampling.LANCZOS)
             cover = soft.resize(size, Image.Resampling.BILINEAR)
             within = Region(_as_enlarged(region.box, crop, size), region.is_face)
@@ -109,13 +110,15 @@ class _Injection:
 
             def attempt(seed: int) -> Image.Image:
                 patch = best_cycle(
-                    sitting, close_up, cover, distance, self.cycles, seed, self.progress
+                    loop, close_up, cover, distance, self.cycles, seed, self.progress
                 )
                 repainted = picture.copy()
                 repainted.paste(patch.resize(soft.size, Image.Resampling.LANCZOS), crop, soft)
                 return repainted
 
-            return self.painter.screen.first_passing(attempt, request.seed, self.progress, crop)
+            return self.painter.safety_checker.first_passing(
+                attempt, request.seed, self.progress, crop
+            )
 
 
 def _drawn_regions(
@@ -149,11 +152,11 @@ def _not_found(figure: Character) -> str:
 
 
 def _token_of(lock: Lock, painter: LatentPainter, folder: BookFolder) -> Token | None:
-    from fairycraft.identity.inversion import read_token
+    from fairycraft.identity.deep_lock import read_token
 
     if painter.id in lock.learned:
         return read_token(folder.portrait(lock.learned[painter.id]))
-    if not painter.reads_portraits:
+    if not painter.accepts_portraits:
         raise FairyCraftError(
             f"{painter.id} cannot take a likeness straight from photos. "
             "Lock the character deeply, or choose another painter."

@@ -11,8 +11,9 @@ from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
 from fairycraft.book.model import MOST_PHOTOS, Character, Lock
 from fairycraft.errors import FairyCraftError, explain
+from fairycraft.identity.box import Box
 from fairycraft.identity.colours import Colours, hair_paint, measure_colours, skin_paint
-from fairycraft.identity.faces import Box, FaceFinder
+from fairycraft.identity.faces import FaceFinder
 from fairycraft.progress import Progress
 
 PORTRAIT_WIDTHS = 1.7  # the head with its hair, and little of the room
@@ -23,7 +24,7 @@ _ADVICE = (
 )
 
 
-class _Likeness(NamedTuple):
+class _Crops(NamedTuple):
     portrait: Image
     body: Image | None
     colours: Colours
@@ -46,40 +47,42 @@ def lock_character(
         raise FairyCraftError(
             f"{character.name} was given {len(photos)} photos. Choose from 1 to {MOST_PHOTOS}."
         )
-    likenesses = []
+    crops = []
     for number, path in enumerate(photos, 1):
         progress.step(f"Looking at {path.name}", (number - 1) / len(photos))
         box = boxes.get(path) if boxes else None
         try:
-            likenesses.append(_study(path, box, character.kind == "person", find_faces))
-            verdict = likenesses[-1].verdict
+            crops.append(_crop_and_measure(path, box, character.kind == "person", find_faces))
+            verdict = crops[-1].verdict
         except (FairyCraftError, OSError) as error:
             verdict = explain(error)
-        if likenesses or len(photos) > 1:
+        if crops or len(photos) > 1:
             progress.notice(f"{character.name}, photo {number}: {verdict}")
-    if not likenesses:
+    if not crops:
         reason = verdict if len(photos) == 1 else "None of the photos could be used. Choose others."
         raise FairyCraftError(f"{character.name} was not locked. {reason}")
 
     progress.check()
-    colours = [likeness.colours for likeness in likenesses]
+    colours = [one.colours for one in crops]
     lock = Lock(
-        portraits=tuple(folder.add_portrait(one.portrait) for one in likenesses),
-        bodies=tuple(folder.add_portrait(one.body) for one in likenesses if one.body),
+        portraits=tuple(folder.add_portrait(one.portrait) for one in crops),
+        bodies=tuple(folder.add_portrait(one.body) for one in crops if one.body),
         skin=skin_paint(colours),
         hair=hair_paint(colours),
     )
     return character.but(lock=lock)
 
 
-def _study(path: Path, box: Box | None, is_person: bool, find_faces: FaceFinder) -> _Likeness:
+def _crop_and_measure(
+    path: Path, box: Box | None, is_person: bool, find_faces: FaceFinder
+) -> _Crops:
     photo = read_image(path)
     if box and not (box.is_centred_in(photo) and box.left < box.right and box.top < box.bottom):
         raise FairyCraftError(f"The box lies outside {path.name}. Draw it around the character.")
     verdict = f"{path.name} was used."
     if not is_person:
         whole = _squared(photo.crop(box) if box else photo)
-        return _Likeness(whole, None, Colours(None, None), verdict)
+        return _Crops(whole, None, Colours(None, None), verdict)
 
     faces = [box] if box else find_faces(photo)
     if not faces:
@@ -94,7 +97,7 @@ def _study(path: Path, box: Box | None, is_person: bool, find_faces: FaceFinder)
     if colours.skin is None:
         verdict += " It is not in colour, so it says nothing of skin and hair colours."
     portrait = _squared(photo.crop(face.surroundings(PORTRAIT_WIDTHS, photo)))
-    return _Likeness(portrait, _body(photo, face), colours, verdict)
+    return _Crops(portrait, _body(photo, face), colours, verdict)
 
 
 def _body(photo: Image, face: Box) -> Image:

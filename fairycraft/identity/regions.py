@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from fairycraft.identity.faces import Box, Plane
+from fairycraft.identity.box import Box, Plane
 
 Size = tuple[int, int]
 
@@ -21,11 +21,11 @@ class Region:
 
     def mask(self, size: Size, regions: Iterable["Region"] = ()) -> Image.Image:
         """A soft oval, which fades out halfway to any other of `regions`."""
-        own = self._oval.remoteness(size)
+        own = self._oval.radial_distance(size)
         limit = np.ones_like(own)
         for other in regions:
             if other != self:
-                limit = np.minimum(limit, other._oval.remoteness(size))
+                limit = np.minimum(limit, other._oval.radial_distance(size))
         return as_mask((limit - own) / _FEATHER)
 
     def close_up(self, size: Size) -> tuple[int, int, int, int]:

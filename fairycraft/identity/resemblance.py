@@ -7,13 +7,14 @@ import numpy as np
 from PIL import Image
 from skimage.color import rgb2lab
 
+from fairycraft.identity.box import Box
 from fairycraft.identity.colours import Lab
-from fairycraft.identity.faces import Box, FaceFinder
+from fairycraft.identity.faces import FaceFinder
 from fairycraft.identity.regions import Region
 
 _SEARCHED = 160  # pixels
 _GRID = 12  # coarse enough to forgive pose and brushwork; fine enough for hairline and glasses
-_INSIDE = Box(0, 0, _GRID, _GRID).remoteness((_GRID, _GRID)) < 1
+_INSIDE = Box(0, 0, _GRID, _GRID).radial_distance((_GRID, _GRID)) < 1
 
 
 class Resemblance:
@@ -29,14 +30,14 @@ class Resemblance:
         self._region, self._find_faces = region, find_faces
         # A finder that could not see the face to begin with cannot say that it has gone.
         self._findable = region.is_face and self._face_in(close_up) is not None
-        self._portraits = [self._layout(one, self._subject_of(one)) for one in portraits]
+        self._portraits = [self._colour_grid(one, self._subject_of(one)) for one in portraits]
 
     def distance(self, close_up: Image.Image) -> float:
         """The mean difference of colour from the portraits; infinite if the face is lost."""
         subject = self._face_in(close_up) if self._findable else self._region.box
         if subject is None:
             return inf
-        apart = self._layout(close_up, subject) - self._portraits
+        apart = self._colour_grid(close_up, subject) - self._portraits
         return float(np.linalg.norm(apart, axis=-1).mean())
 
     def _face_in(self, close_up: Image.Image) -> Box | None:
@@ -64,7 +65,7 @@ class Resemblance:
         middle = Box.square(0.5 * portrait.width, 0.56 * portrait.height, 0.6 * min(portrait.size))
         return next(iter(self._faces_in(portrait)), middle)
 
-    def _layout(self, image: Image.Image, subject: Box) -> Lab:
+    def _colour_grid(self, image: Image.Image, subject: Box) -> Lab:
         """The colours of a head, or of a pet, with its corners of background left out."""
         if self._region.is_face:
             x, y = subject.centre

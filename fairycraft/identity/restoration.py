@@ -1,4 +1,4 @@
-"""Mending painted faces with CodeFormer, as Jeong, Kwon and Ye (2023) do before injection."""
+"""Face restoration with CodeFormer, as Jeong, Kwon and Ye (2023) do before injection."""
 
 import warnings
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from PIL import Image
 
-from fairycraft.identity.faces import Box
+from fairycraft.identity.box import Box
 from fairycraft.identity.regions import as_mask
 from fairycraft.models.catalogue import Model
 from fairycraft.models.loading import loading, within_memory
@@ -22,7 +22,7 @@ _FEATHER = 0.3  # the share of them over which it fades
 
 
 class Restorer:
-    """Runs on the CPU, which leaves the GPU to the painter. Its pictures are not yet screened."""
+    """Runs on the CPU, which leaves the GPU to the painter. It does no safety check."""
 
     def __init__(self, model: Model) -> None:
         with warnings.catch_warnings(action="ignore"):  # its other models use torch's old compiler
@@ -34,7 +34,7 @@ class Restorer:
             self._network = CodeFormerArch().load(stored["params_ema"]).model.eval()
 
     def __call__(self, picture: Image.Image, faces: Sequence[Box]) -> Image.Image:
-        """`picture` with these faces mended. Outside an oval over each, no pixel changes."""
+        """`picture` with these faces restored. Outside an oval over each, no pixel changes."""
         restored = picture.convert("RGB")
         for face in faces:
             x, y = face.centre
@@ -43,17 +43,17 @@ class Restorer:
             frame = restored.crop((left, top, right, bottom))
             if min(frame.size):
                 layer = restored.copy()
-                layer.paste(self._mended(frame), (left, top))
+                layer.paste(self._restored(frame), (left, top))
                 oval = Box.around(x, y, *(radius * face.side for radius in _OVAL))
-                mask = as_mask((1 - oval.remoteness(picture.size)) / _FEATHER)
+                mask = as_mask((1 - oval.radial_distance(picture.size)) / _FEATHER)
                 restored = Image.composite(layer, restored, mask)
         return restored
 
     @torch.inference_mode()
-    def _mended(self, frame: Image.Image) -> Image.Image:
+    def _restored(self, frame: Image.Image) -> Image.Image:
         enlarged = np.array(frame.resize((_SIDE, _SIDE), Image.Resampling.LANCZOS))
         pixels = torch.from_numpy(enlarged).permute(2, 0, 1)[None] / 127.5 - 1
         with within_memory(self._model):
-            mended, _ = self._network(pixels, weight=_FIDELITY)  # its authors' `w=` is ignored
-        levels = (127.5 * (mended[0].clamp(-1, 1) + 1)).round().byte().permute(1, 2, 0)
+            output, _ = self._network(pixels, weight=_FIDELITY)  # its authors' `w=` is ignored
+        levels = (127.5 * (output[0].clamp(-1, 1) + 1)).round().byte().permute(1, 2, 0)
         return Image.fromarray(levels.numpy()).resize(frame.size, Image.Resampling.LANCZOS)

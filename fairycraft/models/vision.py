@@ -1,4 +1,4 @@
-"""The models that look at pictures. Each takes RGB images and gives one row for each."""
+"""Image encoders. Each takes RGB images and gives one row for each."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -19,7 +19,7 @@ Input = TypeVar("Input")
 _BATCH = 8
 _SIDE = 224
 _IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
-_IMAGENET_SPREAD = np.array([0.229, 0.224, 0.225], np.float32)
+_IMAGENET_STD = np.array([0.229, 0.224, 0.225], np.float32)
 
 
 class _Network:
@@ -116,7 +116,7 @@ class Classifier(_Network):
         return self._run(images, _pixels, lambda pixels: self._network(pixels).log_softmax(-1))
 
 
-class Eyes:
+class ImageEncoders:
     """DINOv2 and the ResNet that its entry needs, loaded and lent as one."""
 
     def __init__(self, model: Model) -> None:
@@ -137,4 +137,4 @@ def timm_network(model: Model) -> Any:
 def _pixels(image: Image.Image) -> torch.Tensor:
     """Squashed rather than cropped, so that the ends of a wide picture are seen too."""
     small = np.asarray(image.resize((_SIDE, _SIDE), Image.Resampling.BICUBIC), np.float32) / 255
-    return torch.from_numpy((small - _IMAGENET_MEAN) / _IMAGENET_SPREAD).permute(2, 0, 1)
+    return torch.from_numpy((small - _IMAGENET_MEAN) / _IMAGENET_STD).permute(2, 0, 1)

@@ -13,33 +13,33 @@ import numpy as np
 
 from fairycraft.book.images import read_image
 from fairycraft.errors import FairyCraftError
-from fairycraft.painting.sightings import remembered, stamp
+from fairycraft.painting.embedding_cache import cached_embedding, file_stamp
 from fairycraft.paths import asset
 from fairycraft.progress import Progress
 
 if TYPE_CHECKING:
     from fairycraft.models.embedder import Vectors
-    from fairycraft.models.vision import Eyes
+    from fairycraft.models.vision import ImageEncoders
 
 FEWEST_PICTURES = 4  # fewer do not show what is usual for the book
 MOST_PICTURES = 5_000
 
-# These and assets/usual_manner.npy were set on the tuning books of benchmarks/consistency.py.
+# These and assets/style_statistics.npy were set on the tuning books of benchmarks/consistency.py.
 ODD = 0.95
 _DISSIMILARITY_WEIGHT = 0.1
 _DIVERGENCE_WEIGHT = 0.002
-_LEAST_USUAL_GAP = 0.35  # or, among near twins, any change of scene would stand out
+_LEAST_USUAL_GAP = 0.35  # or, among near duplicates, any change of scene would stand out
 
 _STARTS = 24
 
 
 @dataclass(frozen=True)
-class Looks:
-    """What the eyes saw, a row a picture. Each measure is a matrix over pairs; lower is closer."""
+class ImageFeatures:
+    """One row for each picture. Each measure is a matrix over pairs; lower is closer."""
 
     predictions: Vectors  # the ResNet's log-probabilities
     subjects: Vectors  # DINOv2's unit vectors
-    manners: Vectors  # DINOv2's middle layers
+    style_vectors: Vectors  # DINOv2's middle layers
 
     def divergence(self) -> Vectors:
         """FairyTailor's measure: KL divergence of the class predictions, summed both ways."""
@@ -51,22 +51,24 @@ class Looks:
     def dissimilarity(self) -> Vectors:
         return _cosine_distance(self.subjects)
 
-    def difference_in_manner(self) -> Vectors:
+    def style_distance(self) -> Vectors:
         # Raw, the layers' features are nearly the same for every picture.
-        mean, spread = np.load(asset("usual_manner.npy"))
-        return _cosine_distance((self.manners - mean) / spread)
+        mean, std = np.load(asset("style_statistics.npy"))
+        return _cosine_distance((self.style_vectors - mean) / std)
 
     def distance(self) -> Vectors:
-        """Mostly manner: a story's subject changes from page to page, and its look should not."""
+        """Mostly style: a story's subject changes from page to page, and its look should not."""
         distance: Vectors = (
-            self.difference_in_manner()
+            self.style_distance()
             + _DISSIMILARITY_WEIGHT * self.dissimilarity()
             + _DIVERGENCE_WEIGHT * self.divergence()
         )
         return distance
 
 
-def look_at(pictures: Sequence[Path], eyes: Eyes, progress: Progress) -> Looks:
+def extract_features(
+    pictures: Sequence[Path], encoders: ImageEncoders, progress: Progress
+) -> ImageFeatures:
     if len(pictures) > MOST_PICTURES:
         raise FairyCraftError(
             f"Only {MOST_PICTURES:,} pictures can be compared at once. Delete some alternatives."
@@ -74,32 +76,34 @@ def look_at(pictures: Sequence[Path], eyes: Eyes, progress: Progress) -> Looks:
     predictions, layers = [], []
     for done, path in enumerate(pictures):
         progress.step("Comparing the pictures", done / len(pictures))
-        predicted, seen = _look(path, eyes)
+        predicted, seen = _features_of(path, encoders)
         predictions.append(predicted)
         layers.append(seen)
-    return Looks(
+    return ImageFeatures(
         np.array(predictions),
         np.array([seen[0] for seen in layers]),
         np.array([seen[1:].ravel() for seen in layers]),
     )
 
 
-def odd_one_out(pictures: Sequence[Path], eyes: Eyes, progress: Progress) -> int | None:
+def odd_one_out(
+    pictures: Sequence[Path], encoders: ImageEncoders, progress: Progress
+) -> int | None:
     """The index of the picture that looks out of place, if one does."""
-    distinct = list(dict.fromkeys(pictures))  # a picture must not vouch for itself
+    distinct = list(dict.fromkeys(pictures))  # or a repeat would be its own neighbour
     if len(distinct) < FEWEST_PICTURES:
         raise FairyCraftError(
             f"It takes {FEWEST_PICTURES} pictures to tell which is out of place. Paint more pages."
         )
-    index, oddness = oddest(look_at(distinct, eyes, progress).distance())
+    index, oddness = oddest(extract_features(distinct, encoders, progress).distance())
     return pictures.index(distinct[index]) if oddness > ODD else None
 
 
 def oddest(distance: Vectors) -> tuple[int, float]:
-    """The loneliest picture, with its gap to its neighbours times that gap over the usual one.
+    """The most isolated picture, with its gap to its neighbours times that gap over the usual one.
 
     Neighbours rather than the whole book, because a story may well move between a few settings.
-    A longer book asks for more of them, so that two strays do not excuse each other.
+    A longer book asks for more of them, so that two similar outliers are still found.
     """
     neighbours = min(3, 1 + len(distance) // 12)
     gaps = np.sort(distance)[:, 1 : 1 + neighbours].mean(axis=1)
@@ -110,13 +114,13 @@ def oddest(distance: Vectors) -> tuple[int, float]:
 
 
 def most_consistent(
-    alternatives: Sequence[Sequence[Path]], eyes: Eyes, progress: Progress
+    alternatives: Sequence[Sequence[Path]], encoders: ImageEncoders, progress: Progress
 ) -> list[int | None]:
     """For each page, the index of the alternative to show; None for a page that has none."""
     pictures = [picture for page in alternatives for picture in page]
     if not pictures:
         return [None] * len(alternatives)
-    distance = look_at(pictures, eyes, progress).distance()
+    distance = extract_features(pictures, encoders, progress).distance()
     choices = iter(closest_set(distance, [len(page) for page in alternatives if page], progress))
     return [next(choices) if page else None for page in alternatives]
 
@@ -151,12 +155,14 @@ def closest_set(distance: Vectors, counts: Sequence[int], progress: Progress) ->
     return [row - page.start for row, page in zip(rows, pages, strict=True)]
 
 
-def _look(path: Path, eyes: Eyes) -> tuple[Vectors, Vectors]:
+def _features_of(path: Path, encoders: ImageEncoders) -> tuple[Vectors, Vectors]:
     image = cache(partial(read_image, path))
-    classifier, dino = eyes.classifier, eyes.dino
+    classifier, dino = encoders.classifier, encoders.dino
     return (
-        remembered((classifier.id, stamp(path)), lambda: classifier.predictions([image()])[0]),
-        remembered((dino.id, stamp(path)), lambda: dino.layers([image()])[0]),
+        cached_embedding(
+            (classifier.id, file_stamp(path)), lambda: classifier.predictions([image()])[0]
+        ),
+        cached_embedding((dino.id, file_stamp(path)), lambda: dino.layers([image()])[0]),
     )
 
 

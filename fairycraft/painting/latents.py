@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Protocol
 
 from PIL.Image import Image
 
-from fairycraft.book.model import PictureRequest, Settings
+from fairycraft.book.model import Character, PictureRequest, Settings
 from fairycraft.progress import Progress
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from fairycraft.painting.screening import Screen
+    from fairycraft.painting.safety_checker import SafetyChecker
 
 PLACEHOLDER = "<likeness>"  # the paper's S*: where a learned token goes in a prompt
 
@@ -26,86 +26,70 @@ Token = Sequence["Tensor"]  # for each text encoder, the (vectors, width) that P
 
 @dataclass(frozen=True)
 class Step:
-    """Where denoising has got to."""
+    """The state after one denoising step."""
 
     latents: "Tensor"
-    source: "Tensor"  # what it began from, as noisy as `latents` now are; clean after the last step
+    source: "Tensor"  # the initial latents, noised to this step; clean after the last
     done: float  # the share of the steps
 
 
-class Sitting(Protocol):
-    """A painter with one prompt and one likeness before it."""
+class DenoisingLoop(Protocol):
+    """The VAE and the denoiser, under one conditioning."""
 
     @property
     def side(self) -> int:
         """Of the square picture that the painter was trained on."""
 
     @property
-    def strength(self) -> float:
+    def face_strength(self) -> float:
         """The share of the noise schedule that suits repainting a face."""
 
     @property
-    def sketches(self) -> bool:
-        """Whether `sketch` is quicker than `decode`, and rougher. If not, they are the same."""
+    def has_draft_decoder(self) -> bool:
+        """Whether `decode_draft` uses a tiny VAE. If not, it is the same as `decode`."""
 
     def encode(self, picture: Image) -> "Tensor": ...
 
-    def sketch(self, latents: "Tensor") -> Image: ...
+    def decode_draft(self, latents: "Tensor") -> Image: ...
 
     def decode(self, latents: "Tensor") -> Image:
-        """The picture in a batch of one. It has not been screened."""
+        """The picture in a batch of one. It has not been through the safety checker."""
 
-    def redraw(
+    def denoise_face(
         self, latents: "Tensor", strength: float, seed: int, after_step: Callable[[Step], "Tensor"]
     ) -> "Tensor":
         """Add noise, then remove it step by step, going on from whatever `after_step` returns."""
 
 
-class Lesson(Protocol):
-    """A painter whose networks are frozen, so that only a token can learn."""
-
-    @property
-    def side(self) -> int: ...
-
-    def encode(self, picture: Image) -> "Tensor": ...
-
-    def embed(self, words: str) -> Token:
-        """The painter's own vectors for `words`, one for each of their tokens, in float32."""
-
-    def errors(self, latents: "Tensor", prompt: str, token: Token, seed: int) -> "Tensor":
-        """The denoiser's squared error at each latent, differentiable with respect to `token`.
-
-        Each picture in the batch gets its own noise and timestep, both drawn from `seed`.
-        """
-
-
 class LatentPainter(Protocol):
     @property
     def id(self) -> str:
-        """In models.toml. A token means nothing to any painter but the one that learned it."""
+        """In models.toml. A token works only with the painter that learned it."""
 
     @property
     def settings(self) -> Settings:
         """Those of its entry in models.toml."""
 
     @property
-    def screen(self) -> "Screen": ...
+    def safety_checker(self) -> "SafetyChecker": ...
 
     @property
-    def reads_portraits(self) -> bool:
+    def accepts_portraits(self) -> bool:
         """Whether it can take a likeness from pictures, with no learned token."""
 
-    def sitting(
+    def denoising(
         self,
         request: PictureRequest,
         portraits: Sequence[Path],
         token: Token | None,
         progress: Progress,
-    ) -> AbstractContextManager[Sitting]:
-        """Attend to the request's prompt and settings, and to a likeness. None of it outlasts this.
+    ) -> AbstractContextManager[DenoisingLoop]:
+        """Condition on the request's prompt, the portraits and the token, until the block ends.
 
         A token that does not fit the painter raises `FairyCraftError`.
         """
 
-    def lesson(self, progress: Progress) -> AbstractContextManager[Lesson]:
-        """Raises `FairyCraftError` if this painter cannot learn a token."""
+    def learn_token(
+        self, character: Character, portraits: Sequence[Image], seed: int, progress: Progress
+    ) -> Token:
+        """Textual inversion. Raises `FairyCraftError` if the model's family does not allow it."""

@@ -22,7 +22,7 @@ from fairycraft.book.images import read_image
 from fairycraft.errors import FairyCraftError
 from fairycraft.manuscript import read_text
 from fairycraft.models.embedder import Embedder, Vectors
-from fairycraft.painting.sightings import remembered, stamp
+from fairycraft.painting.embedding_cache import cached_embedding, file_stamp
 from fairycraft.progress import Progress
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def best_matches(
     if isinstance(matcher, Embedder):
         wanted, index = matcher([words])[0], _by_caption(matcher, folder, progress)
     else:
-        wanted, index = _gist(matcher, words), _by_sight(matcher)
+        wanted, index = _text_embedding(matcher, words), _by_image(matcher)
 
     matches, unreadable = [], []
     for done, path in enumerate(paths):
@@ -78,7 +78,7 @@ def best_matches(
             best.append(match)
         except _Unreadable:
             unreadable.append(match.path)
-    _tell_what_was_left_out(best, unreadable, unnamed, progress)
+    _report_skipped(best, unreadable, unnamed, progress)
     return best
 
 
@@ -93,7 +93,7 @@ def _opened(path: Path) -> Image.Image:
         raise _Unreadable from error
 
 
-def _tell_what_was_left_out(
+def _report_skipped(
     best: list[Match], unreadable: list[Path], unnamed: int, progress: Progress
 ) -> None:
     reasons = []
@@ -136,16 +136,18 @@ def _walk(folder: Path, progress: Progress) -> Iterator[Path]:
         yield from (Path(parent, name) for name in folders + files if not name.startswith("."))
 
 
-def _gist(clip: Clip, words: str) -> Vectors:
+def _text_embedding(clip: Clip, words: str) -> Vectors:
     """Sentence by sentence, since CLIP reads only 77 tokens and a page is often longer."""
     mean: Vectors = clip.texts(prose.sentences(words)).mean(axis=0)
     mean /= np.linalg.norm(mean)
     return mean
 
 
-def _by_sight(clip: Clip) -> Callable[[Path], Vectors]:
+def _by_image(clip: Clip) -> Callable[[Path], Vectors]:
     def index(path: Path) -> Vectors:
-        return remembered((clip.id, stamp(path)), lambda: clip.images([_opened(path)])[0])
+        return cached_embedding(
+            (clip.id, file_stamp(path)), lambda: clip.images([_opened(path)])[0]
+        )
 
     return index
 
@@ -163,23 +165,30 @@ def _by_caption(embed: Embedder, folder: Path, progress: Progress) -> Callable[[
         sidecar = path.with_suffix(".txt")
 
         def read() -> Vectors:
-            caption = listed or _beside(sidecar, progress) or _inside(path) or _in_name(within)
+            caption = (
+                listed
+                or _sidecar_text(sidecar, progress)
+                or _exif_description(path)
+                or _path_words(within)
+            )
             return embed([caption] if caption else []).ravel()
 
-        return remembered((embed.id, within, listed, stamp(path), stamp(sidecar)), read)
+        return cached_embedding(
+            (embed.id, within, listed, file_stamp(path), file_stamp(sidecar)), read
+        )
 
     return index
 
 
 def _caption_list(file: Path, progress: Progress) -> dict[str, str]:
     try:
-        return TypeAdapter(dict[str, str]).validate_json(_beside(file, progress) or "{}")
+        return TypeAdapter(dict[str, str]).validate_json(_sidecar_text(file, progress) or "{}")
     except ValidationError:
         progress.notice(f'{file} was not used. Write it as {{"fox.jpg": "A fox in the snow"}}.')
         return {}
 
 
-def _beside(file: Path, progress: Progress) -> str:
+def _sidecar_text(file: Path, progress: Progress) -> str:
     try:
         return read_text(file).strip() if file.is_file() else ""
     except (FairyCraftError, OSError):
@@ -187,7 +196,7 @@ def _beside(file: Path, progress: Progress) -> str:
         return ""
 
 
-def _inside(path: Path) -> str:
+def _exif_description(path: Path) -> str:
     """The description that a photo manager keeps in a JPEG."""
     # Pillow reads the field as Latin-1, where photo managers write UTF-8.
     with (
@@ -200,7 +209,7 @@ def _inside(path: Path) -> str:
     return ""
 
 
-def _in_name(within: Path) -> str:
+def _path_words(within: Path) -> str:
     """The words of winter/redFox_02.jpg; DCIM/IMG_0042.jpg has none."""
     parts = re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", str(within.with_suffix("")))
     words = (part.strip(digits) for part in parts)

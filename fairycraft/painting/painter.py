@@ -34,5 +34,5 @@ class Painter(Protocol):
     ) -> Image:
         """An RGB picture of `request.size`. The same request gives the same picture."""
 
-    def restyle(self, picture: Image, request: PictureRequest, progress: Progress) -> Image:
+    def img2img(self, picture: Image, request: PictureRequest, progress: Progress) -> Image:
         """`picture`, at its own size, in the book's look."""

@@ -11,7 +11,7 @@ Scheduler = Literal["DDIM", "DPMSolverMultistep", "EulerAncestralDiscrete", "Eul
 
 
 class Recipe(BaseModel, frozen=True):
-    """Each family of painters lays its own usual settings over these defaults."""
+    """Each model family overrides some of these defaults."""
 
     size: int = Field(default=512, ge=32, le=2048)  # the square that the model was trained on
     steps: int = Field(default=25, ge=1, le=500)
@@ -22,22 +22,22 @@ class Recipe(BaseModel, frozen=True):
     precision: Literal["auto", "float32", "float16", "bfloat16"] = "auto"
     compile: bool = False
 
-    # The ids of its parts.
+    # Ids in models.toml.
     layout: str = ""  # the configuration and tokenizers that a single-file checkpoint lacks
     vae: str = ""
-    draft_decoder: str = ""  # a tiny one, used if it is installed
+    draft_decoder: str = ""  # a tiny VAE, used if it is installed
     distilling_lora: str = ""
     lora: str = ""
-    adapter: str = ""  # for a face
-    body_adapter: str = ""  # for a whole picture
+    adapter: str = ""  # the IP-Adapter for a face
+    body_adapter: str = ""  # the IP-Adapter for a whole picture
     image_encoder: str = "clip-vit-h"
 
-    # Weights, beside the model's own and the prompt's.
+    # The scales of the style LoRA and of the two IP-Adapters.
     lora_weight: float = Field(default=1, ge=0, le=2)
     likeness: float = Field(default=0.7, ge=0, le=2)
     body_likeness: float = Field(default=0.5, ge=0, le=2)
 
-    # How much of a picture is noised away before it is painted again.
+    # Denoising strengths: for img2img, for inpainting and for identity injection.
     restyle_strength: float = Field(default=0.5, ge=0.1, le=1)
     retouch_strength: float = Field(default=0.85, ge=0.1, le=1)
     face_strength: float = Field(default=0.6, ge=0.1, le=1)

@@ -45,7 +45,7 @@ def lock(
     kind: Kind | None = None,
 ) -> None:
     """Give the named character, new or known, the likeness in these photos or folders of them."""
-    from fairycraft.identity.faces import Box
+    from fairycraft.identity.box import Box
     from fairycraft.identity.lock import lock_character
 
     character = _to_lock(folder.load(), name)
@@ -82,12 +82,12 @@ def learn(
     tools: Toolbox, folder: BookFolder, name: str, seed: int | None, progress: Progress
 ) -> None:
     """The deep lock: teach the painter a word for this character."""
-    from fairycraft.identity import inversion
+    from fairycraft.identity import deep_lock
     from fairycraft.studio.seeds import draw_seed
 
     character = cast_member(folder.load(), name)
     with tools.diffusion_painter(progress) as painter:
-        taught = inversion.learn(character, painter, folder, draw_seed(seed), progress)
+        taught = deep_lock.learn(character, painter, folder, draw_seed(seed), progress)
     assert taught.lock
     amend_lock(folder, taught.lock.but(preview=None))
 

@@ -24,7 +24,7 @@ class Finding(NamedTuple):
 
 
 def examine(catalogue: Catalogue, progress: Progress) -> Iterator[Finding]:
-    """Parts and the screen have no trial of their own: they run with their painter."""
+    """Adapters, VAEs, LoRAs and the safety checker are tried with their painter."""
     for model in catalogue.models.values():
         trial = _TRIALS.get(model.role)
         if trial and catalogue.installed(model) and not _is_a_part(model, catalogue):
@@ -66,17 +66,17 @@ def _faces(tools: Toolbox, progress: Progress) -> str:
 
 
 def _restorer(tools: Toolbox, progress: Progress) -> str:
-    from fairycraft.identity.faces import Box
+    from fairycraft.identity.box import Box
 
     with tools.restorer(progress) as restore:
         restore(_portrait(), [Box(175, 65, 275, 175)])
     return "mended a face"
 
 
-def _eye(tools: Toolbox, progress: Progress) -> str:
-    with tools.eyes(progress) as eyes:
-        upright, turned = eyes.dino.images([_portrait(), _portrait().rotate(10)])
-        eyes.classifier.predictions([_portrait()])
+def _image_encoders(tools: Toolbox, progress: Progress) -> str:
+    with tools.image_encoders(progress) as encoders:
+        upright, turned = encoders.dino.images([_portrait(), _portrait().rotate(10)])
+        encoders.classifier.predictions([_portrait()])
     return f"a portrait is like itself tilted {upright @ turned:.2f}"
 
 
@@ -96,6 +96,6 @@ _TRIALS: dict[Role, Callable[[Toolbox, Progress], str]] = {
     "painter": _painter,
     "faces": _faces,
     "restorer": _restorer,
-    "eye": _eye,
+    "eye": _image_encoders,
     "matcher": _matcher,
 }

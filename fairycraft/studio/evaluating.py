@@ -13,7 +13,8 @@ from fairycraft.book.images import read_image
 from fairycraft.book.model import Book, Character, Page
 from fairycraft.errors import FairyCraftError
 from fairycraft.identity.assignment import assign
-from fairycraft.identity.faces import Box, FaceFinder
+from fairycraft.identity.box import Box
+from fairycraft.identity.faces import FaceFinder
 from fairycraft.identity.lock import PORTRAIT_WIDTHS
 from fairycraft.identity.regions import Region
 from fairycraft.identity.seams import smoothness
@@ -76,12 +77,12 @@ def _likenesses(
 ) -> dict[str, float]:
     """Each character beside held-out photos or, without any, beside their other pages."""
     likenesses = {}
-    with tools.eyes(progress) as eyes:
+    with tools.image_encoders(progress) as encoders:
         for name, seen in views.items():
             progress.step("Comparing the characters")
-            vectors = eyes.dino.images(seen)
+            vectors = encoders.dino.images(seen)
             if name in photos:
-                likenesses[name] = float((vectors @ eyes.dino.images(photos[name]).T).mean())
+                likenesses[name] = float((vectors @ encoders.dino.images(photos[name]).T).mean())
             elif len(seen) > 1:
                 likenesses[name] = float(
                     (vectors @ vectors.T)[np.triu_indices(len(seen), 1)].mean()

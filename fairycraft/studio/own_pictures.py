@@ -58,8 +58,8 @@ def odd_page(tools: Toolbox, folder: BookFolder, progress: Progress) -> int | No
         for number, page in enumerate(folder.load().pages, 1)
         if page.picture
     }
-    with tools.eyes(progress) as eyes:
-        index = consistency.odd_one_out(list(shown.values()), eyes, progress)
+    with tools.image_encoders(progress) as encoders:
+        index = consistency.odd_one_out(list(shown.values()), encoders, progress)
     return None if index is None else list(shown)[index]
 
 
@@ -71,9 +71,9 @@ def choose_matching(tools: Toolbox, folder: BookFolder, progress: Progress) -> i
         [one.file for one in page.pictures if one.source == page.source or one == page.picture]
         for page in pages
     ]
-    with tools.eyes(progress) as eyes:
+    with tools.image_encoders(progress) as encoders:
         paths = [list(map(folder.picture, files)) for files in options]
-        choices = consistency.most_consistent(paths, eyes, progress)
+        choices = consistency.most_consistent(paths, encoders, progress)
     changes = {
         page.id: {"chosen": files[choice]}
         for page, files, choice in zip(pages, options, choices, strict=True)

@@ -70,10 +70,10 @@ def carry_out(
         if base is None:
             picture = painter.paint(request, progress, _references(folder, request))
         elif request.work == "restyle":
-            return painter.restyle(base, request, progress)
+            return painter.img2img(base, request, progress)
         elif request.mask:
             mask = read_image(folder.picture(request.mask))
-            return cast("DiffusionPainter", painter).retouch(base, mask, request, progress)
+            return cast("DiffusionPainter", painter).inpaint(base, mask, request, progress)
         else:
             picture = base
         if not _repaints_faces(request):
@@ -122,7 +122,7 @@ def _with_likenesses(
     painter: "DiffusionPainter",
     progress: Progress,
 ) -> Image:
-    from fairycraft.identity.faces import Box
+    from fairycraft.identity.box import Box
     from fairycraft.identity.injection import inject
 
     boxes = {name: Box(*edges) for name, edges in request.boxes.items()}
@@ -131,5 +131,5 @@ def _with_likenesses(
         progress.step("Mending faces")
         with tools.restorer(progress) as restore:
             restored = restore(picture, find_faces(picture))
-        picture = restored if painter.screen.passes(restored) else picture
+        picture = restored if painter.safety_checker.passes(restored) else picture
     return inject(picture, request, painter, find_faces, folder, progress, boxes=boxes)

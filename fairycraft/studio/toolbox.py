@@ -16,11 +16,12 @@ from fairycraft.progress import Progress
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from fairycraft.identity.faces import Box, FaceFinder
+    from fairycraft.identity.box import Box
+    from fairycraft.identity.faces import FaceFinder
     from fairycraft.identity.restoration import Restorer
     from fairycraft.llm.protocol import LanguageModel
     from fairycraft.models.embedder import Embedder
-    from fairycraft.models.vision import Clip, Eyes
+    from fairycraft.models.vision import Clip, ImageEncoders
     from fairycraft.painting.diffusion import DiffusionPainter
     from fairycraft.painting.painter import Painter
 
@@ -75,10 +76,10 @@ class Toolbox:
 
         return find_faces
 
-    def eyes(self, progress: Progress) -> AbstractContextManager[Eyes]:
-        from fairycraft.models.vision import Eyes
+    def image_encoders(self, progress: Progress) -> AbstractContextManager[ImageEncoders]:
+        from fairycraft.models.vision import ImageEncoders
 
-        return self.borrow(self.model("eye"), Eyes, progress)
+        return self.borrow(self.model("eye"), ImageEncoders, progress)
 
     def clip(self, progress: Progress) -> AbstractContextManager[Clip]:
         from fairycraft.models.vision import Clip

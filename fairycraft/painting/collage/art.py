@@ -7,12 +7,12 @@ from typing import Any, Literal
 from pydantic import Field
 
 from fairycraft.book.model import Colour, Frozen
+from fairycraft.painting.appearance import Traits
 from fairycraft.painting.collage.cutout import Cutout, cut_out, dyed
 from fairycraft.paths import asset_table
 from fairycraft.publishing import emoji
 
-Traits = dict[str, bool | float | str]
-Role = Literal[
+ArtRole = Literal[
     "creature", "held", "loose", "landmark", "afloat", "furniture", "hung", "sky", "detail"
 ]
 
@@ -29,7 +29,7 @@ class Named(Frozen):
 class Art(Named):
     """One thing that can be shown: a Twemoji, a drawing, or a `body` of figures.svg.jinja."""
 
-    role: Role = "creature"
+    role: ArtRole = "creature"
     size: float = 1  # a Twemoji of size 1 is half as tall as a grown-up
     emoji: str = ""
     svg: str = ""

@@ -4,16 +4,17 @@ from dataclasses import dataclass
 
 from fairycraft.book.model import Character, Scene
 from fairycraft.models.embedder import Embedder
+from fairycraft.painting.appearance import colour_in
 from fairycraft.painting.collage.art import Art, Named, Place, gallery, places
 from fairycraft.painting.collage.figures import Figure
-from fairycraft.painting.collage.matching import Index, phrases_of, words_of
+from fairycraft.painting.collage.matching import Index
 from fairycraft.painting.collage.wardrobe import (
     animal_traits,
-    colour_in,
     is_a_person,
     person_traits,
     subject_of,
 )
+from fairycraft.painting.phrases import phrases_of, words_of
 
 MOST_FIGURES = 8
 

@@ -11,7 +11,8 @@ from jinja2.environment import TemplateModule
 from PIL import ImageColor
 
 from fairycraft.book.model import Feeling
-from fairycraft.painting.collage.art import Art, Traits, gallery
+from fairycraft.painting.appearance import Traits
+from fairycraft.painting.collage.art import Art, gallery
 from fairycraft.painting.collage.cutout import Cutout, cut_out, mix, shade
 from fairycraft.paths import asset, cache_folder
 

@@ -1,19 +1,14 @@
 """From a story's words to the art that shows them, or to nothing."""
 
-import re
 from collections.abc import Iterable
 from typing import Generic, TypeVar
 
 from fairycraft.models.embedder import Embedder
 from fairycraft.painting.collage.art import Named
-from fairycraft.painting.sightings import remembered
+from fairycraft.painting.embedding_cache import cached_embedding
+from fairycraft.painting.phrases import singulars
 
 Entry = TypeVar("Entry", bound=Named)
-
-_POSSESSIVE_OR_AGE = re.compile(r"\b\w+['’]s\b|years?[ -]old")
-_QUALIFIER = re.compile(
-    r",|\b(?:in|with|wearing|who|that|on|at|by|near|from|of|and|named|called)\b"
-)
 
 
 class Index(Generic[Entry]):
@@ -23,7 +18,7 @@ class Index(Generic[Entry]):
         self._entries = {label: entry for entry in entries for label in entry.labels}
         self._embed = embed
         labels = list(self._entries)
-        self._vectors = remembered((embed.id, labels), lambda: embed(labels))
+        self._vectors = cached_embedding((embed.id, labels), lambda: embed(labels))
 
     def named(self, words: list[str]) -> Entry | None:
         """The entry that these words end by naming: a "fish hook" is no fish."""
@@ -51,19 +46,3 @@ class Index(Generic[Entry]):
     def _closest(self, text: str) -> tuple[str, float]:
         likeness = self._vectors @ self._embed([text])[0]
         return list(self._entries)[likeness.argmax()], float(likeness.max())
-
-
-def words_of(text: str) -> list[str]:
-    """The words, less those that mislead: a king's daughter is no king, a two-year-old not old."""
-    return re.findall(r"[^\W\d_]+", _POSSESSIVE_OR_AGE.sub(" ", text.casefold()))
-
-
-def phrases_of(text: str) -> list[list[str]]:
-    """One or more lists of words: [a, basket] and [apples] for "a basket of apples"."""
-    return list(filter(None, map(words_of, _QUALIFIER.split(text.casefold())))) or [[]]
-
-
-def singulars(word: str) -> list[str]:
-    """The word itself, then what it may be the plural of."""
-    endings = (("s$", ""), ("(?<=[hoxs])es$", ""), ("ies$", "y"))
-    return [word, *(re.sub(plural, singular, word) for plural, singular in endings)]

@@ -45,7 +45,7 @@ class CollagePainter:
         progress.step("Painting over it", 0.6)
         return finish(flat, style_of(request.style), request.seed)
 
-    def restyle(self, picture: Image, request: PictureRequest, progress: Progress) -> Image:
+    def img2img(self, picture: Image, request: PictureRequest, progress: Progress) -> Image:
         progress.step("Painting over it")
         return finish(picture, style_of(request.style), request.seed)
 

@@ -4,40 +4,19 @@ import re
 from functools import cache
 from random import Random
 
-from pydantic import ConfigDict
-
 from fairycraft.book.model import Character, Colour, Frozen
-from fairycraft.painting.collage.art import Art, Traits, read
+from fairycraft.painting.appearance import Cue, Traits, colour_in, cued_traits, described_traits
+from fairycraft.painting.collage.art import Art, read
 from fairycraft.painting.collage.cutout import mix
-from fairycraft.painting.collage.matching import phrases_of, singulars, words_of
+from fairycraft.painting.phrases import phrases_of, words_of
 
 _RELATIVE = re.compile(r"(.+)['’]s \w+")  # "Mia's mother"
-
-
-class Cue(Frozen):
-    """Words, and (as its other fields) the traits that they stand for."""
-
-    model_config = ConfigDict(extra="allow")
-
-    words: str
-    dyes: str = ""
-
-    def find(self, words: list[str]) -> int | None:
-        """Where in `words` this cue starts."""
-        own = set(self.words.split(", "))
-        for start in range(len(words)):
-            if own & {*singulars(words[start]), " ".join(words[start : start + 2])}:
-                return start
-        return None
 
 
 class Wardrobe(Frozen):
     people: tuple[Cue, ...]
     animals: tuple[Cue, ...]
-    features: tuple[Cue, ...]
     choices: dict[str, tuple[Colour | bool, ...]]
-    colours: dict[str, Colour]
-    shades: dict[str, dict[str, Colour]]
 
 
 @cache
@@ -55,20 +34,15 @@ def subject_of(character: Character) -> list[str]:
     return phrases_of(character.description.replace(",", " ") or character.name)[0]
 
 
-def colour_in(words: list[str]) -> str | None:
-    colours = wardrobe().colours
-    return next((colours[word] for word in reversed(words) if word in colours), None)
-
-
 def person_traits(character: Character, member: int, sounds_female: bool) -> Traits:
     """The traits of a person, or of one member of a group. They never depend on the page."""
     random = Random(f"{character.name.casefold()} {member}")
-    traits = _left_to_chance(random)
+    traits = _random_traits(random)
     who = _who(character)
     known = character.description or any(cue.find(who) is not None for cue in wardrobe().people)
     traits |= {"dressed": True, "build": "adult" if known else "child"}
     traits["female"] = member % 2 == 1 if character.group else sounds_female
-    traits |= _cued(wardrobe().people, who) | _family_likeness(character)
+    traits |= cued_traits(wardrobe().people, who) | _family_likeness(character)
 
     dark = traits["skin"] in wardrobe().choices["skin"][3:]
     if dark and not traits.get("old"):
@@ -80,7 +54,7 @@ def person_traits(character: Character, member: int, sounds_female: bool) -> Tra
     else:
         hairdos = ["plaits", "bunches", "bunches" if dark else "long"]
     traits = {"hairdo": random.choice(hairdos), "dress": traits["female"]} | traits
-    traits |= described_traits(character, wardrobe().shades)
+    traits |= described_traits(character, human=True)
     if character.lock:
         traits |= character.lock.model_dump(include={"skin", "hair"}, exclude_none=True)
     return traits
@@ -89,15 +63,15 @@ def person_traits(character: Character, member: int, sounds_female: bool) -> Tra
 def _family_likeness(character: Character) -> Traits:
     """Someone also known as "Mia's mother" has the skin that Mia's name gives her."""
     for match in filter(None, map(_RELATIVE.fullmatch, (character.name, *character.aliases))):
-        traits = _left_to_chance(Random(f"{match[1].casefold()} 0"))
-        return {"skin": (traits | _cued(wardrobe().people, words_of(match[1])))["skin"]}
+        traits = _random_traits(Random(f"{match[1].casefold()} 0"))
+        return {"skin": (traits | cued_traits(wardrobe().people, words_of(match[1])))["skin"]}
     return {}
 
 
 def animal_traits(character: Character, art: Art) -> Traits:
-    traits = _left_to_chance(Random(character.name.casefold())) | art.traits
+    traits = _random_traits(Random(character.name.casefold())) | art.traits
     traits |= {"animal": True, "build": "animal", "striped": False}
-    traits |= _cued(wardrobe().animals, _who(character))
+    traits |= cued_traits(wardrobe().animals, _who(character))
     if (
         art.body in ("upright", "on_all_fours")
         and not character.group
@@ -108,7 +82,7 @@ def animal_traits(character: Character, art: Art) -> Traits:
         traits |= {"skin": mix(str(traits["skin"]), shade, 0.22), "neckerchief": traits["top"]}
     if coat := colour_in(_who(character)):
         traits["wool" if "wool" in traits else "skin" if art.body else "dye"] = coat
-    return traits | described_traits(character, {})
+    return traits | described_traits(character, human=False)
 
 
 def _is_just_a(character: Character, art: Art) -> bool:
@@ -121,23 +95,5 @@ def _who(character: Character) -> list[str]:
     return phrases_of(character.name)[0] + subject_of(character)
 
 
-def _left_to_chance(random: Random) -> Traits:
+def _random_traits(random: Random) -> Traits:
     return {trait: random.choice(options) for trait, options in wardrobe().choices.items()}
-
-
-def _cued(cues: tuple[Cue, ...], words: list[str]) -> Traits:
-    found = (cue for cue in cues if cue.find(words) is not None)
-    return {trait: value for cue in found for trait, value in (cue.model_extra or {}).items()}
-
-
-def described_traits(character: Character, shades: dict[str, dict[str, Colour]]) -> Traits:
-    cues = wardrobe().features
-    traits = _cued(cues, words_of(f"{character.name} {character.description}"))
-    for words in phrases_of(character.name) + phrases_of(character.description):
-        for cue in cues:
-            if cue.dyes and (start := cue.find(words)):
-                colours = wardrobe().colours | shades.get(cue.dyes, {})
-                for word in words[max(start - 2, 0) : start]:
-                    if word in colours:
-                        traits[cue.dyes] = colours[word]
-    return traits

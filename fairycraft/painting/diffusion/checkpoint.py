@@ -1,4 +1,4 @@
-"""From a painter's files to its networks: a diffusers folder or one checkpoint, and its parts."""
+"""Loading a diffusers folder or a single-file checkpoint, with its VAE and LoRAs."""
 
 import json
 import warnings
@@ -14,12 +14,12 @@ from fairycraft.models.device import best_device, best_precision
 from fairycraft.models.loading import loading
 from fairycraft.painting.diffusion.family import Family
 from fairycraft.painting.diffusion.klein import Klein
+from fairycraft.painting.diffusion.offload import Offloader
 from fairycraft.painting.diffusion.stable import StableDiffusion, StableDiffusionXL
-from fairycraft.painting.diffusion.stage import Stage
 from fairycraft.painting.diffusion.weights import read_unet
 from fairycraft.painting.recipe import Recipe
 
-_ROOM_FOR_WEIGHTS = 0.7  # of a card's memory; painting itself needs the rest
+_ROOM_FOR_WEIGHTS = 0.7  # of GPU memory; activations need the rest
 
 
 def load_family(model: Model, catalogue: Catalogue) -> Family:
@@ -29,20 +29,20 @@ def load_family(model: Model, catalogue: Catalogue) -> Family:
     device = best_device()
     with loading(model):
         family = _family_of(model)
-        recipe = Recipe.of(model.id, family.usual_settings | model.settings)
+        recipe = Recipe.of(model.id, family.default_settings | model.settings)
         pipeline = _pipeline(family, model, recipe, catalogue, device)
         for name, id_ in _loras(recipe).items():
             _add_lora(pipeline, name, catalogue.choose("part", id_))
-        weigh_loras(pipeline, recipe, distilled=True)
-        # Decided now, since on Windows a full card slows to a crawl rather than run out.
+        set_lora_weights(pipeline, recipe, distilled=True)
+        # Decided now, since on Windows a full GPU slows down instead of failing.
         weights = sum(one.nbytes for network in _networks(pipeline) for one in network.parameters())
         room = _ROOM_FOR_WEIGHTS * catalogue.hardware.gpu_gb * 2**30
-        taking_turns = device.type == "cuda" and weights > room
-        return family(pipeline, Stage(model, device, taking_turns, recipe.compile), catalogue)
+        offloading = device.type == "cuda" and weights > room
+        return family(pipeline, Offloader(model, device, offloading, recipe.compile), catalogue)
 
 
-def weigh_loras(pipeline: Any, recipe: Recipe, distilled: bool) -> None:
-    """They are never fused into the weights, so that the distilling one can be switched off."""
+def set_lora_weights(pipeline: Any, recipe: Recipe, distilled: bool) -> None:
+    """LoRAs are never fused into the weights, so that the distilling one can be switched off."""
     weights = {"distilling": float(distilled), "style": recipe.lora_weight}
     if names := list(_loras(recipe)):
         pipeline.set_adapters(names, [weights[name] for name in names])
@@ -84,13 +84,13 @@ def _pipeline(
         return kind.from_pretrained(
             model.location, variant=variant, use_safetensors=True, **options
         )
-    # One file holds weights alone. Left to itself, diffusers would go online for the rest.
+    # A single file has no configuration, which diffusers would otherwise download.
     layout = catalogue.choose("part", recipe.layout).location
     return kind.from_single_file(str(model.weights("*.safetensors")), config=str(layout), **options)
 
 
 def _add_lora(pipeline: Any, name: str, lora: Model) -> None:
-    with loading(lora), warnings.catch_warnings(action="ignore"):  # peft remarks on a second one
+    with loading(lora), warnings.catch_warnings(action="ignore"):  # peft warns of a second LoRA
         file = lora.weights("*.safetensors")
         pipeline.load_lora_weights(
             file.parent, name, weight_name=file.name, use_safetensors=True, local_files_only=True

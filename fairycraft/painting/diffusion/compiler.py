@@ -19,7 +19,7 @@ class Compiler:
     def begin_picture(self) -> None:
         self._pictures += 1
 
-    def give_up(self) -> None:
+    def disable(self) -> None:
         self._wanted, self._compiled = False, None
 
     def call(self, denoiser: Any, progress: Progress, **inputs: Any) -> Tensor:
@@ -30,6 +30,6 @@ class Compiler:
                 # A CUDA graph writes over its last output.
                 return cast("Tensor", self._compiled(**inputs).sample.clone())
             except Exception:  # the compiler's own, or those of a missing C++ compiler or Triton
-                self.give_up()
+                self.disable()
                 progress.notice("The painter could not be compiled, so it goes on without that.")
         return cast("Tensor", denoiser(**inputs).sample)

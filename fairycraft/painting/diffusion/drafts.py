@@ -1,4 +1,4 @@
-"""A draft's latents as a file, which may have come in a stranger's book."""
+"""Saving and reading a draft's latents. The file is untrusted, since books are shared."""
 
 from pathlib import Path
 
@@ -12,11 +12,11 @@ from fairycraft.errors import FairyCraftError
 _NAME = "latents"
 
 
-def pack(latents: Tensor) -> bytes:
+def serialise_latents(latents: Tensor) -> bytes:
     return save({_NAME: latents.cpu().contiguous()})
 
 
-def unpack(file: Path, channels: int, most_cells: int) -> Tensor:
+def read_latents(file: Path, channels: int, most_latents: int) -> Tensor:
     """The shape is checked before any numbers are read."""
     unusable = FairyCraftError(
         "The numbers saved with it are damaged, or are another painter's. Paint it again."
@@ -24,7 +24,7 @@ def unpack(file: Path, channels: int, most_cells: int) -> Tensor:
     try:
         with safe_open(file, "pt", backend="pread") as stored:
             batch, found, rows, columns = stored.get_slice(_NAME).get_shape()
-            if (batch, found) != (1, channels) or not 0 < rows * columns <= most_cells:
+            if (batch, found) != (1, channels) or not 0 < rows * columns <= most_latents:
                 raise unusable
             latents: Tensor = stored.get_tensor(_NAME)
     except (OSError, SafetensorError, ValueError) as error:

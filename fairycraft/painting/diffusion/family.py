@@ -1,4 +1,4 @@
-"""What differs between the families of painters. The denoising loop is the same for all."""
+"""What differs between model families. The denoising loop is the same for all."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -10,8 +10,8 @@ from torch import Tensor
 
 from fairycraft.book.model import Settings
 from fairycraft.models.catalogue import Catalogue
-from fairycraft.painting.diffusion.brief import Brief
-from fairycraft.painting.diffusion.stage import Stage
+from fairycraft.painting.diffusion.conditioning import Conditioning
+from fairycraft.painting.diffusion.offload import Offloader
 from fairycraft.painting.latents import Token
 from fairycraft.painting.recipe import Recipe
 from fairycraft.progress import Progress
@@ -24,39 +24,39 @@ class Family(ABC):
 
     pipeline_class: ClassVar[str]
     loading_options: ClassVar[dict[str, object]] = {}
-    usual_settings: ClassVar[Settings]
+    default_settings: ClassVar[Settings]
 
     dtype: torch.dtype  # of the denoiser and its latents
     channels: int
-    cell: int  # the side of one latent, in pixels
-    grain: int  # a canvas's sides are multiples of this
+    latent_scale: int  # the side of one latent, in pixels
+    size_multiple: int  # of a picture's width and height
     most_tokens: int
 
-    def __init__(self, pipeline: Any, stage: Stage, catalogue: Catalogue) -> None:
-        self.pipeline, self.stage, self.catalogue = pipeline, stage, catalogue
+    def __init__(self, pipeline: Any, offloader: Offloader, catalogue: Catalogue) -> None:
+        self.pipeline, self.offloader, self.catalogue = pipeline, offloader, catalogue
 
     @property
     def defaults(self) -> Settings:
-        return self.usual_settings
+        return self.default_settings
 
     @abstractmethod
     def fits(self, prompt: str) -> bool:
-        """Asked from another thread than the one that paints, so it needs its own tokenizers."""
+        """Called while another thread paints, so it needs its own tokenizers."""
 
-    def wording(self, brief: Brief) -> str:
+    def full_prompt(self, conditioning: Conditioning) -> str:
         """The whole prompt that the text encoder is given."""
-        return brief.prompt
+        return conditioning.prompt
 
-    def hindrance(self, adapter: str, recipe: Recipe) -> str:
-        """Why it cannot take a likeness from pictures, or nothing if it can."""
+    def adapter_problem(self, adapter: str, recipe: Recipe) -> str:
+        """Why reference pictures cannot be used, or "" if they can."""
         return ""
 
-    def knows(self, token: Token) -> bool:
-        """Whether a learned token has the shape of its own words."""
+    def accepts_token(self, token: Token) -> bool:
+        """Whether a learned token has the shape of this family's token embeddings."""
         return False
 
     def draft_decoder(self, recipe: Recipe) -> Any:
-        """The tiny autoencoder that `recipe` names, or None if it has none that is installed."""
+        """The tiny VAE that `recipe` names, or None if it has none that is installed."""
         return None
 
     @abstractmethod
@@ -66,21 +66,26 @@ class Family(ABC):
     def decode(self, latents: Tensor) -> Tensor: ...
 
     @abstractmethod
-    def schedule(self, recipe: Recipe, steps: int, latents: Tensor) -> Any:
+    def make_scheduler(self, recipe: Recipe, steps: int, latents: Tensor) -> Any:
         """A fresh scheduler, with its timesteps set."""
 
     @abstractmethod
-    def noised(self, scheduler: Any, clean: Tensor, noise: Tensor, timestep: Tensor) -> Tensor: ...
+    def add_noise(
+        self, scheduler: Any, clean: Tensor, noise: Tensor, timestep: Tensor
+    ) -> Tensor: ...
 
     @abstractmethod
-    def attending(self, brief: Brief, progress: Progress) -> AbstractContextManager[Predict]:
-        """The denoiser under `brief`, of which nothing remains after the block."""
+    def conditioned(
+        self, conditioning: Conditioning, progress: Progress
+    ) -> AbstractContextManager[Predict]:
+        """The denoiser under `conditioning`, which is undone after the block."""
 
-    def autoencoder(self) -> Any:
-        vae = self.stage.bring(self.pipeline.vae)
-        if self.stage.cramped:
+    def vae(self) -> Any:
+        """The VAE, on the device, and tiled once memory has run out."""
+        vae = self.offloader.onload(self.pipeline.vae)
+        if self.offloader.low_memory:
             vae.enable_tiling()
-            # Its own tiles are as large as a whole picture.
+            # The default tiles are as large as a whole picture.
             vae.tile_latent_min_size = 32
             vae.tile_sample_min_size = 32 * self.pipeline.vae_scale_factor
         return vae

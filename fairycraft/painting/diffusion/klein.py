@@ -16,15 +16,15 @@ from torch.nn.functional import pixel_shuffle, pixel_unshuffle
 from fairycraft.book.images import read_image
 from fairycraft.book.model import Settings
 from fairycraft.models.catalogue import Catalogue
-from fairycraft.painting.diffusion.brief import Brief, Likeness
-from fairycraft.painting.diffusion.canvas import canvas, on_canvas
+from fairycraft.painting.diffusion.conditioning import Conditioning, Subject
 from fairycraft.painting.diffusion.family import Family, Predict
-from fairycraft.painting.diffusion.stage import Stage
+from fairycraft.painting.diffusion.offload import Offloader
+from fairycraft.painting.diffusion.resolution import native_size, resized
 from fairycraft.painting.recipe import Recipe
 from fairycraft.progress import Progress
 
 _MOST_REFERENCES = 4
-_PATCH = 2  # the transformer's latents are squares of this many of the autoencoder's
+_PATCH = 2  # the transformer's latents are squares of this many of the VAE's
 _PLACES = {
     1: [""],
     2: [", on the left", ", on the right"],
@@ -35,52 +35,56 @@ _PLACES = {
 
 class Klein(Family):
     pipeline_class = "Flux2KleinPipeline"
-    usual_settings: ClassVar[Settings] = {
+    default_settings: ClassVar[Settings] = {
         "size": 1024,
         "steps": 4,
         "precision": "bfloat16",
-        "restyle_strength": 1,  # it is shown the original, so need not start from it
+        "restyle_strength": 1,  # the init image is a reference, so it can start from noise
     }
 
-    def __init__(self, pipeline: Any, stage: Stage, catalogue: Catalogue) -> None:
-        super().__init__(pipeline, stage, catalogue)
+    def __init__(self, pipeline: Any, offloader: Offloader, catalogue: Catalogue) -> None:
+        super().__init__(pipeline, offloader, catalogue)
         if not (pipeline.config.is_distilled and pipeline.tokenizer.chat_template):
             raise ValueError("not the distilled model, or its chat template is missing")
         self.dtype = pipeline.transformer.dtype
         self.channels = pipeline.transformer.config.in_channels
-        self.cell = self.grain = _PATCH * pipeline.vae_scale_factor
+        self.latent_scale = self.size_multiple = _PATCH * pipeline.vae_scale_factor
         self.most_tokens = pipeline.tokenizer_max_length
-        self._counter = deepcopy(pipeline.tokenizer)
+        self._own_tokenizer = deepcopy(pipeline.tokenizer)
 
     def fits(self, prompt: str) -> bool:
-        chat = self._counter.apply_chat_template(
+        chat = self._own_tokenizer.apply_chat_template(
             [{"role": "user", "content": prompt}], add_generation_prompt=True, enable_thinking=False
         )
         return len(chat.input_ids) <= self.most_tokens
 
-    def wording(self, brief: Brief) -> str:
-        if brief.restyling:
-            return f"Repaint image 1, with everything in its place, as: {brief.prompt}"
+    def full_prompt(self, conditioning: Conditioning) -> str:
+        if conditioning.is_img2img:
+            return f"Repaint image 1, with everything in its place, as: {conditioning.prompt}"
         pointers = (
-            f" Image {number} shows {likeness.subject}{_PLACES[likeness.columns][likeness.column]}."
-            for number, (likeness, _) in enumerate(_shown(brief.likenesses), start=1)
+            f" Image {number} shows {one.description}{_PLACES[one.columns][one.column]}."
+            for number, (one, _) in enumerate(_reference_files(conditioning.subjects), start=1)
         )
-        return f"{brief.prompt}.{''.join(pointers)}" if brief.likenesses else brief.prompt
+        return (
+            f"{conditioning.prompt}.{''.join(pointers)}"
+            if conditioning.subjects
+            else conditioning.prompt
+        )
 
     def encode(self, pixels: Tensor) -> Tensor:
-        vae = self.autoencoder()
+        vae = self.vae()
         fine = vae.encode(pixels.to(vae.device, vae.dtype)).latent_dist.mode()
-        mean, spread = _statistics(vae)
-        return (pixel_unshuffle(fine, _PATCH) - mean) / spread
+        mean, std = _statistics(vae)
+        return (pixel_unshuffle(fine, _PATCH) - mean) / std
 
     def decode(self, latents: Tensor) -> Tensor:
-        vae = self.autoencoder()
-        mean, spread = _statistics(vae)
-        fine = pixel_shuffle(latents.to(vae.dtype) * spread + mean, _PATCH)
+        vae = self.vae()
+        mean, std = _statistics(vae)
+        fine = pixel_shuffle(latents.to(vae.dtype) * std + mean, _PATCH)
         pixels: Tensor = vae.decode(fine).sample
         return pixels
 
-    def schedule(self, recipe: Recipe, steps: int, latents: Tensor) -> Any:
+    def make_scheduler(self, recipe: Recipe, steps: int, latents: Tensor) -> Any:
         scheduler = deepcopy(self.pipeline.scheduler)
         scheduler.set_timesteps(
             sigmas=np.linspace(1, 1 / steps, steps),
@@ -89,20 +93,22 @@ class Klein(Family):
         )
         return scheduler
 
-    def noised(self, scheduler: Any, clean: Tensor, noise: Tensor, timestep: Tensor) -> Tensor:
+    def add_noise(self, scheduler: Any, clean: Tensor, noise: Tensor, timestep: Tensor) -> Tensor:
         latents: Tensor = scheduler.scale_noise(clean, timestep[None], noise)
         return latents
 
     @contextmanager
-    def attending(self, brief: Brief, progress: Progress) -> Iterator[Predict]:
-        text, text_ids = self.stage.run(lambda: self._read(self.wording(brief)), progress)
-        references = self.stage.run(lambda: self._references(brief), progress)
+    def conditioned(self, conditioning: Conditioning, progress: Progress) -> Iterator[Predict]:
+        text, text_ids = self.offloader.run(
+            lambda: self._encode_prompt(self.full_prompt(conditioning)), progress
+        )
+        references = self.offloader.run(lambda: self._references(conditioning), progress)
 
         def predict(latents: Tensor, timestep: Tensor) -> Tensor:
             batch = len(latents)
             pictures = [latents, *(one.expand(batch, -1, -1, -1) for one in references)]
-            flow = self.stage.compiler.call(
-                self.stage.bring(self.pipeline.transformer),
+            flow = self.offloader.compiler.call(
+                self.offloader.onload(self.pipeline.transformer),
                 progress,
                 hidden_states=torch.cat([one.flatten(2) for one in pictures], dim=2).mT,
                 timestep=timestep.expand(batch).to(latents.dtype) / 1000,
@@ -114,27 +120,29 @@ class Klein(Family):
 
         yield predict
 
-    def _read(self, prompt: str) -> Any:
-        self.stage.bring(self.pipeline.text_encoder)
-        return self.pipeline.encode_prompt(prompt, device=self.stage.device)
+    def _encode_prompt(self, prompt: str) -> Any:
+        self.offloader.onload(self.pipeline.text_encoder)
+        return self.pipeline.encode_prompt(prompt, device=self.offloader.device)
 
-    def _references(self, brief: Brief) -> list[Tensor]:
+    def _references(self, conditioning: Conditioning) -> list[Tensor]:
         def encoded(picture: Image, side: int) -> Tensor:
-            fitted = on_canvas(picture, canvas(picture.size, side, self.grain))
+            fitted = resized(picture, native_size(picture.size, side, self.size_multiple))
             return self.encode(self.pipeline.image_processor.preprocess(fitted))
 
-        if brief.original:
-            return [encoded(brief.original, brief.recipe.size)]
+        if conditioning.init_image:
+            return [encoded(conditioning.init_image, conditioning.recipe.size)]
         # At half size, four references cost as much as the picture itself.
-        side = brief.recipe.size // 2
-        return [encoded(read_image(file), side) for _, file in _shown(brief.likenesses)]
+        side = conditioning.recipe.size // 2
+        return [
+            encoded(read_image(file), side) for _, file in _reference_files(conditioning.subjects)
+        ]
 
 
-def _shown(likenesses: Sequence[Likeness]) -> list[tuple[Likeness, Path]]:
+def _reference_files(subjects: Sequence[Subject]) -> list[tuple[Subject, Path]]:
     return [
-        (likeness, file)
-        for likeness in likenesses
-        for file in likeness.files[: _MOST_REFERENCES // len(likenesses)]
+        (subject, file)
+        for subject in subjects
+        for file in subject.files[: _MOST_REFERENCES // len(subjects)]
     ]
 
 
@@ -150,5 +158,5 @@ def _positions(pictures: Sequence[Tensor]) -> Tensor:
 
 
 def _statistics(vae: Any) -> tuple[Tensor, Tensor]:
-    spread = (vae.bn.running_var + vae.config.batch_norm_eps).sqrt()
-    return vae.bn.running_mean[:, None, None].to(vae.dtype), spread[:, None, None].to(vae.dtype)
+    std = (vae.bn.running_var + vae.config.batch_norm_eps).sqrt()
+    return vae.bn.running_mean[:, None, None].to(vae.dtype), std[:, None, None].to(vae.dtype)

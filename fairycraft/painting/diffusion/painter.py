@@ -1,4 +1,4 @@
-"""What a diffusion painter can be asked for. Every picture that leaves it has been screened."""
+"""txt2img, img2img, inpainting and drafts. Each result has passed the safety checker."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,20 +10,26 @@ import torch
 from PIL import Image, ImageChops, ImageFilter, ImageOps
 from torch import Tensor
 
-from fairycraft.book.model import PictureRequest, Settings
+from fairycraft.book.model import Character, PictureRequest, Settings
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Catalogue, Model
 from fairycraft.models.loading import within_memory
-from fairycraft.painting.diffusion.brief import MOST_LIKENESSES, Brief, Likeness, lined_up
-from fairycraft.painting.diffusion.canvas import Size, canvas, on_canvas
 from fairycraft.painting.diffusion.checkpoint import load_family
-from fairycraft.painting.diffusion.drafts import pack, unpack
-from fairycraft.painting.diffusion.lesson import Lesson, lesson
-from fairycraft.painting.diffusion.sitting import Easel, Sitting
+from fairycraft.painting.diffusion.conditioning import (
+    MOST_SUBJECTS,
+    Conditioning,
+    Subject,
+    subjects_in_columns,
+)
+from fairycraft.painting.diffusion.denoise import DenoisingLoop
+from fairycraft.painting.diffusion.drafts import read_latents, serialise_latents
+from fairycraft.painting.diffusion.resolution import Size, native_size, resized
+from fairycraft.painting.diffusion.textual_inversion import train_token
+from fairycraft.painting.diffusion.vae import VaeCodec
 from fairycraft.painting.latents import Step, Token
 from fairycraft.painting.painter import NO_REFERENCES, Draft, References
 from fairycraft.painting.recipe import Recipe
-from fairycraft.painting.screening import Screen
+from fairycraft.painting.safety_checker import SafetyChecker
 from fairycraft.progress import Progress
 
 _FEATHER = 1 / 128  # of the picture's shorter side
@@ -33,7 +39,7 @@ _LARGEST_DRAFT = 4  # times the area of the painter's own square
 class DiffusionPainter:
     def __init__(self, model: Model, catalogue: Catalogue) -> None:
         self.id, self.settings = model.id, model.settings
-        self.screen = Screen(catalogue.choose("screen"))
+        self.safety_checker = SafetyChecker(catalogue.choose("screen"))
         self._model = model
         self._family = load_family(model, catalogue)
 
@@ -43,9 +49,9 @@ class DiffusionPainter:
         return self._recipe({}).size
 
     @property
-    def reads_portraits(self) -> bool:
+    def accepts_portraits(self) -> bool:
         recipe = self._recipe({})
-        return not self._family.hindrance(recipe.adapter, recipe)
+        return not self._family.adapter_problem(recipe.adapter, recipe)
 
     def fits(self, prompt: str) -> bool:
         return self._family.fits(prompt)
@@ -53,44 +59,48 @@ class DiffusionPainter:
     def paint(
         self, request: PictureRequest, progress: Progress, references: References = NO_REFERENCES
     ) -> Image.Image:
-        brief = self._with_references(self._brief(request), request, references, progress)
-        return self._afresh(request, brief, Sitting.decode, progress)[0]
+        conditioning = self._with_references(
+            self._conditioning(request), request, references, progress
+        )
+        return self._txt2img(request, conditioning, DenoisingLoop.decode, progress)[0]
 
     def draft(self, request: PictureRequest, progress: Progress) -> Draft | None:
-        """None if it has no tiny decoder. `finish` turns a draft into what `paint` gives."""
-        brief = self._brief(request)
-        if self._family.draft_decoder(brief.recipe) is None:
+        """None if it has no tiny VAE. `finish` turns a draft into what `paint` gives."""
+        conditioning = self._conditioning(request)
+        if self._family.draft_decoder(conditioning.recipe) is None:
             return None
-        picture, latents = self._afresh(request, brief, Sitting.sketch, progress)
-        return Draft(picture, pack(latents))
+        picture, latents = self._txt2img(
+            request, conditioning, DenoisingLoop.decode_draft, progress
+        )
+        return Draft(picture, serialise_latents(latents))
 
     def finish(self, latent: Path, size: Size, progress: Progress) -> Image.Image:
         family, recipe = self._family, self._recipe({})
-        most_cells = _LARGEST_DRAFT * (recipe.size // family.cell) ** 2
-        latents = unpack(latent, family.channels, most_cells).to(family.stage.device)
-        picture = _fitted(Easel(self._model, family, recipe, progress).decode(latents), size)
-        if not self.screen.passes(picture):
+        most_latents = _LARGEST_DRAFT * (recipe.size // family.latent_scale) ** 2
+        latents = read_latents(latent, family.channels, most_latents).to(family.offloader.device)
+        picture = _fitted(VaeCodec(self._model, family, recipe, progress).decode(latents), size)
+        if not self.safety_checker.passes(picture):
             raise FairyCraftError(
                 "The picture screen turned it down once finished. Paint it again."
             )
         return picture
 
-    def restyle(
+    def img2img(
         self, picture: Image.Image, request: PictureRequest, progress: Progress
     ) -> Image.Image:
         """`picture` at its own size, painted over in the look that the prompt asks for."""
         picture = picture.convert("RGB")
-        brief = replace(self._brief(request), original=picture, restyling=True)
-        with self._painting(brief, progress) as sitting:
-            source = sitting.encode(on_canvas(picture, self._canvas(picture.size, brief)))
+        conditioning = replace(self._conditioning(request), init_image=picture, is_img2img=True)
+        with self._new_picture(conditioning, progress) as loop:
+            source = loop.encode(resized(picture, self._native_size(picture.size, conditioning)))
 
             def attempt(seed: int) -> Image.Image:
-                restyled = _drawn(sitting, source, brief.recipe.restyle_strength, seed)
-                return on_canvas(sitting.decode(restyled), picture.size)
+                latents = _denoised(loop, source, conditioning.recipe.restyle_strength, seed)
+                return resized(loop.decode(latents), picture.size)
 
-            return self.screen.first_passing(attempt, request.seed, progress)
+            return self.safety_checker.first_passing(attempt, request.seed, progress)
 
-    def retouch(
+    def inpaint(
         self, picture: Image.Image, mask: Image.Image, request: PictureRequest, progress: Progress
     ) -> Image.Image:
         """`picture`, painted again where `mask` is light. Where it is black, no pixel changes."""
@@ -100,107 +110,123 @@ class DiffusionPainter:
             raise FairyCraftError("Nothing is brushed. Brush over the part to paint again.")
         blurred = mask.filter(ImageFilter.GaussianBlur(_FEATHER * min(mask.size)))
         soft = ImageChops.multiply(mask, blurred)  # fades inwards only
-        brief = replace(self._brief(request), original=picture)
-        with self._painting(brief, progress) as sitting:
-            source = sitting.encode(on_canvas(picture, self._canvas(picture.size, brief)))
+        conditioning = replace(self._conditioning(request), init_image=picture)
+        with self._new_picture(conditioning, progress) as loop:
+            source = loop.encode(resized(picture, self._native_size(picture.size, conditioning)))
             pixels = torch.from_numpy(np.array(mask, np.float32))[None]
-            touched = torch.nn.functional.adaptive_max_pool2d(pixels, source.shape[-2:]) > 0
-            touched = touched.to(source.device)
+            masked = torch.nn.functional.adaptive_max_pool2d(pixels, source.shape[-2:]) > 0
+            masked = masked.to(source.device)
 
-            def keep_the_rest(step: Step) -> Tensor:
-                return torch.where(touched, step.latents, step.source)
+            def keep_unmasked(step: Step) -> Tensor:
+                return torch.where(masked, step.latents, step.source)
 
             def attempt(seed: int) -> Image.Image:
-                fresh = _drawn(sitting, source, brief.recipe.retouch_strength, seed, keep_the_rest)
-                patch = on_canvas(sitting.decode(fresh), picture.size)
+                fresh = _denoised(
+                    loop, source, conditioning.recipe.retouch_strength, seed, keep_unmasked
+                )
+                patch = resized(loop.decode(fresh), picture.size)
                 return Image.composite(patch, picture, soft)
 
-            return self.screen.first_passing(attempt, request.seed, progress, brushed)
+            return self.safety_checker.first_passing(attempt, request.seed, progress, brushed)
 
     @contextmanager
-    def sitting(
+    def denoising(
         self,
         request: PictureRequest,
         portraits: Sequence[Path],
         token: Token | None,
         progress: Progress,
-    ) -> Iterator[Sitting]:
-        if token and not self._family.knows(token):
+    ) -> Iterator[DenoisingLoop]:
+        if token and not self._family.accepts_token(token):
             raise FairyCraftError(
                 f"The learned likeness does not fit {self._model.name}. Let it learn again."
             )
-        brief = replace(self._brief(request), token=token)
-        recipe = brief.recipe
-        # The face adapter has seen only people.
+        conditioning = replace(self._conditioning(request), token=token)
+        recipe = conditioning.recipe
+        # The face adapter was trained only on people.
         creature = request.figures and all(one.kind != "person" for one in request.figures)
         adapters = [recipe.body_adapter, recipe.adapter] if creature else [recipe.adapter]
-        usable = [one for one in adapters if not self._family.hindrance(one, recipe)]
+        usable = [one for one in adapters if not self._family.adapter_problem(one, recipe)]
         if portraits and usable:
-            likeness = Likeness("the character", portraits)
-            brief = replace(brief, likenesses=[likeness], adapter=usable[0], weight=recipe.likeness)
-        with self._attending(brief, progress) as sitting:
-            yield sitting
+            subject = Subject("the character", portraits)
+            conditioning = replace(
+                conditioning, subjects=[subject], adapter=usable[0], adapter_scale=recipe.likeness
+            )
+        with self._conditioned(conditioning, progress) as loop:
+            yield loop
 
-    @contextmanager
-    def lesson(self, progress: Progress) -> Iterator[Lesson]:
-        frozen = lesson(self._model, self._family, self._recipe({}), progress)
-        with within_memory(self._model), frozen as pupil:
-            yield pupil
+    def learn_token(
+        self, character: Character, portraits: Sequence[Image.Image], seed: int, progress: Progress
+    ) -> Token:
+        model, recipe = self._model, self._recipe({})
+        with within_memory(model):
+            return train_token(model, self._family, recipe, character, portraits, seed, progress)
 
-    def _afresh(
+    def _txt2img(
         self,
         request: PictureRequest,
-        brief: Brief,
-        decode: Callable[[Sitting, Tensor], Image.Image],
+        conditioning: Conditioning,
+        decode: Callable[[DenoisingLoop, Tensor], Image.Image],
         progress: Progress,
     ) -> tuple[Image.Image, Tensor]:
-        with self._painting(brief, progress) as sitting:
-            blank, tries = sitting.blank(self._canvas(request.size, brief)), []
+        with self._new_picture(conditioning, progress) as loop:
+            empty, tries = loop.empty_latents(self._native_size(request.size, conditioning)), []
 
             def attempt(seed: int) -> Image.Image:
-                tries.append(_drawn(sitting, blank, 1, seed))
-                return _fitted(decode(sitting, tries[-1]), request.size)
+                tries.append(_denoised(loop, empty, 1, seed))
+                return _fitted(decode(loop, tries[-1]), request.size)
 
-            return self.screen.first_passing(attempt, request.seed, progress), tries[-1]
+            return self.safety_checker.first_passing(attempt, request.seed, progress), tries[-1]
 
     def _recipe(self, changes: Settings) -> Recipe:
         return Recipe.of(self.id, self._family.defaults | self.settings | changes)
 
-    def _brief(self, request: PictureRequest) -> Brief:
-        return Brief(request.prompt, self._recipe(request.settings))
+    def _conditioning(self, request: PictureRequest) -> Conditioning:
+        return Conditioning(request.prompt, self._recipe(request.settings))
 
-    def _canvas(self, shape: Size, brief: Brief) -> Size:
-        return canvas(shape, brief.recipe.size, self._family.grain)
+    def _native_size(self, shape: Size, conditioning: Conditioning) -> Size:
+        return native_size(shape, conditioning.recipe.size, self._family.size_multiple)
 
     def _with_references(
-        self, brief: Brief, request: PictureRequest, references: References, progress: Progress
-    ) -> Brief:
-        recipe = brief.recipe
-        if not (likenesses := lined_up(request.figures, references)):
-            return brief
-        if hindrance := self._family.hindrance(recipe.body_adapter, recipe):
+        self,
+        conditioning: Conditioning,
+        request: PictureRequest,
+        references: References,
+        progress: Progress,
+    ) -> Conditioning:
+        recipe = conditioning.recipe
+        if not (subjects := subjects_in_columns(request.figures, references)):
+            return conditioning
+        if problem := self._family.adapter_problem(recipe.body_adapter, recipe):
             progress.notice(
-                f"{self._model.name} cannot match build and clothes to the photos. {hindrance}"
+                f"{self._model.name} cannot match build and clothes to the photos. {problem}"
             )
-            return brief
-        if sum(bool(references.get(one.name)) for one in request.figures) > len(likenesses):
+            return conditioning
+        if sum(bool(references.get(one.name)) for one in request.figures) > len(subjects):
             progress.notice(
-                f"Only the first {MOST_LIKENESSES} locked characters in a picture "
+                f"Only the first {MOST_SUBJECTS} locked characters in a picture "
                 "take their build and clothes from the photos."
             )
         return replace(
-            brief, likenesses=likenesses, adapter=recipe.body_adapter, weight=recipe.body_likeness
+            conditioning,
+            subjects=subjects,
+            adapter=recipe.body_adapter,
+            adapter_scale=recipe.body_likeness,
         )
 
     @contextmanager
-    def _painting(self, brief: Brief, progress: Progress) -> Iterator[Sitting]:
-        self._family.stage.compiler.begin_picture()
-        with self._attending(brief, progress) as sitting:
-            yield sitting
+    def _new_picture(
+        self, conditioning: Conditioning, progress: Progress
+    ) -> Iterator[DenoisingLoop]:
+        self._family.offloader.compiler.begin_picture()
+        with self._conditioned(conditioning, progress) as loop:
+            yield loop
 
     @contextmanager
-    def _attending(self, brief: Brief, progress: Progress) -> Iterator[Sitting]:
-        if not self.fits(self._family.wording(brief)):
+    def _conditioned(
+        self, conditioning: Conditioning, progress: Progress
+    ) -> Iterator[DenoisingLoop]:
+        if not self.fits(self._family.full_prompt(conditioning)):
             progress.notice(
                 f"{self._model.name} reads only the first {self._family.most_tokens} "
                 "tokens of a prompt, so the end of one was left out. Shorten the picture prompt, "
@@ -209,24 +235,24 @@ class DiffusionPainter:
         with (
             within_memory(self._model),
             torch.no_grad(),
-            self._family.attending(brief, progress) as predict,
+            self._family.conditioned(conditioning, progress) as predict,
         ):
-            yield Sitting(self._model, self._family, brief.recipe, progress, predict)
+            yield DenoisingLoop(self._model, self._family, conditioning.recipe, progress, predict)
 
 
-def _drawn(
-    sitting: Sitting,
+def _denoised(
+    loop: DenoisingLoop,
     source: Tensor,
     strength: float,
     seed: int,
     keep: Callable[[Step], Tensor] = lambda step: step.latents,
 ) -> Tensor:
     def report(step: Step) -> Tensor:
-        sitting.progress.step("Painting", 0.8 * step.done)  # decoding is the rest
+        loop.progress.step("Painting", 0.8 * step.done)  # decoding is the rest
         return keep(step)
 
-    sitting.progress.step("Painting", 0)
-    return sitting.draw(source, strength, seed, report)
+    loop.progress.step("Painting", 0)
+    return loop.denoise(source, strength, seed, report)
 
 
 def _fitted(picture: Image.Image, size: Size) -> Image.Image:

@@ -1,4 +1,4 @@
-"""Stable Diffusion 1.5 and XL: a UNet that attends to CLIP's reading of the prompt."""
+"""Stable Diffusion 1.5 and XL: a UNet conditioned on CLIP text embeddings."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,28 +13,28 @@ from fairycraft.book.model import Settings
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Catalogue, Model
 from fairycraft.models.loading import loading
-from fairycraft.painting.diffusion.adapter import Adapters, ReferenceReader, column_masks
-from fairycraft.painting.diffusion.brief import Brief
+from fairycraft.painting.diffusion.conditioning import Conditioning
+from fairycraft.painting.diffusion.cpu_kernels import optimise_unet, optimise_vae
 from fairycraft.painting.diffusion.family import Family, Predict
-from fairycraft.painting.diffusion.shortcuts import quicken_autoencoder, quicken_unet
-from fairycraft.painting.diffusion.stage import Stage
+from fairycraft.painting.diffusion.ip_adapter import IPAdapters, ReferenceEncoder, column_masks
+from fairycraft.painting.diffusion.offload import Offloader
 from fairycraft.painting.latents import PLACEHOLDER, Token
 from fairycraft.painting.recipe import Recipe
 from fairycraft.progress import Progress
 
 # What the UNet attends to, under diffusers' names. Each has a row for every prompt.
-Reading = dict[str, Tensor]
+Embeddings = dict[str, Tensor]
 
 
 class StableDiffusion(Family):
     pipeline_class = "StableDiffusionPipeline"
-    # Its own checker blacks pictures out, and many checkpoints lack it. Our screen does its job.
+    # Its checker blacks pictures out and many checkpoints lack it, so SafetyChecker runs instead.
     loading_options: ClassVar[dict[str, object]] = {
         "safety_checker": None,
         "feature_extractor": None,
         "requires_safety_checker": False,
     }
-    usual_settings: ClassVar[Settings] = {
+    default_settings: ClassVar[Settings] = {
         "size": 512,
         "layout": "sd15-layout",
         "adapter": "ip-adapter-face",
@@ -42,43 +42,47 @@ class StableDiffusion(Family):
     }
     _suffixes: ClassVar[tuple[str, ...]] = ("",)
 
-    def __init__(self, pipeline: Any, stage: Stage, catalogue: Catalogue) -> None:
-        super().__init__(pipeline, stage, catalogue)
+    def __init__(self, pipeline: Any, offloader: Offloader, catalogue: Catalogue) -> None:
+        super().__init__(pipeline, offloader, catalogue)
         self.unet = pipeline.unet
-        self.readers = [
+        self.text_encoders = [
             (getattr(pipeline, f"tokenizer{suffix}"), getattr(pipeline, f"text_encoder{suffix}"))
             for suffix in self._suffixes
         ]
         # Each would load without complaint, then fail later or ignore every prompt.
         config = self.unet.config
-        if config.in_channels != 4 or bool(config.addition_embed_type) != (len(self.readers) > 1):
+        if config.in_channels != 4 or bool(config.addition_embed_type) != (
+            len(self.text_encoders) > 1
+        ):
             raise ValueError("not a text-to-image model of this family")
-        if any(len(words) < encoder.config.vocab_size for words, encoder in self.readers):
+        if any(len(words) < encoder.config.vocab_size for words, encoder in self.text_encoders):
             raise ValueError("the tokenizer's vocabulary is missing")
         for network in (self.unet, pipeline.vae):
             network.to(memory_format=torch.channels_last)
-        if stage.device.type == "cpu":
-            quicken_unet(self.unet)
-            quicken_autoencoder(pipeline.vae)
+        if offloader.device.type == "cpu":
+            optimise_unet(self.unet)
+            optimise_vae(pipeline.vae)
         self.dtype, self.channels = self.unet.dtype, config.in_channels
-        self.cell = pipeline.vae_scale_factor
-        self.grain = self.cell * 2 ** (len(config.block_out_channels) - 1)
+        self.latent_scale = pipeline.vae_scale_factor
+        self.size_multiple = self.latent_scale * 2 ** (len(config.block_out_channels) - 1)
         self.most_tokens = pipeline.tokenizer.model_max_length
-        self._counters = [deepcopy(tokenizer) for tokenizer, _ in self.readers]
-        self._references, self._adapters = ReferenceReader(), Adapters(pipeline, stage)
+        self._own_tokenizers = [deepcopy(tokenizer) for tokenizer, _ in self.text_encoders]
+        self._references, self._adapters = ReferenceEncoder(), IPAdapters(pipeline, offloader)
         self._draft_decoders: dict[str, Any] = {}
 
     @property
     def defaults(self) -> Settings:
         if not isinstance(self.pipeline.scheduler, diffusers.LCMScheduler):
-            return self.usual_settings
+            return self.default_settings
         guidance = 8 if self.unet.config.time_cond_proj_dim else 1
-        return self.usual_settings | {"steps": 4, "face_steps": 4, "guidance": guidance}
+        return self.default_settings | {"steps": 4, "face_steps": 4, "guidance": guidance}
 
     def fits(self, prompt: str) -> bool:
-        return all(len(count(prompt).input_ids) <= self.most_tokens for count in self._counters)
+        return all(
+            len(tokenize(prompt).input_ids) <= self.most_tokens for tokenize in self._own_tokenizers
+        )
 
-    def hindrance(self, adapter: str, recipe: Recipe) -> str:
+    def adapter_problem(self, adapter: str, recipe: Recipe) -> str:
         if not adapter:
             return "Its entry in models.toml names no adapter."
         try:
@@ -88,8 +92,8 @@ class StableDiffusion(Family):
             return str(error)
         return ""
 
-    def knows(self, token: Token) -> bool:
-        widths = [(encoder.config.hidden_size,) for _, encoder in self.readers]
+    def accepts_token(self, token: Token) -> bool:
+        widths = [(encoder.config.hidden_size,) for _, encoder in self.text_encoders]
         return [vectors.shape[1:] for vectors in token] == widths and all(
             len(vectors) <= self.most_tokens - 2 for vectors in token
         )
@@ -98,20 +102,20 @@ class StableDiffusion(Family):
         if not (recipe.draft_decoder and (model := self.catalogue[recipe.draft_decoder]).present):
             return None
         if model.id not in self._draft_decoders:
-            self._draft_decoders[model.id] = self._tiny_autoencoder(model)
+            self._draft_decoders[model.id] = self._load_tiny_vae(model)
         return self._draft_decoders[model.id]
 
     def encode(self, pixels: Tensor) -> Tensor:
-        vae = self.autoencoder()
+        vae = self.vae()
         latents: Tensor = vae.encode(pixels.to(vae.device, vae.dtype)).latent_dist.mode()
         return (latents * float(vae.config.scaling_factor)).to(self.dtype)
 
     def decode(self, latents: Tensor) -> Tensor:
-        vae = self.autoencoder()
+        vae = self.vae()
         pixels: Tensor = vae.decode(latents.to(vae.dtype) / vae.config.scaling_factor).sample
         return pixels
 
-    def schedule(self, recipe: Recipe, steps: int, latents: Tensor) -> Any:
+    def make_scheduler(self, recipe: Recipe, steps: int, latents: Tensor) -> Any:
         own = self.pipeline.scheduler
         kind = getattr(diffusers, f"{recipe.scheduler}Scheduler") if recipe.scheduler else type(own)
         spacing = {"timestep_spacing": recipe.spacing} if recipe.spacing else {}
@@ -120,111 +124,120 @@ class StableDiffusion(Family):
         scheduler.set_timesteps(steps, device=latents.device)
         return scheduler
 
-    def noised(self, scheduler: Any, clean: Tensor, noise: Tensor, timestep: Tensor) -> Tensor:
+    def add_noise(self, scheduler: Any, clean: Tensor, noise: Tensor, timestep: Tensor) -> Tensor:
         latents: Tensor = scheduler.add_noise(clean, noise, timestep[None])
         return latents
 
     @contextmanager
-    def attending(self, brief: Brief, progress: Progress) -> Iterator[Predict]:
-        recipe = brief.recipe
+    def conditioned(self, conditioning: Conditioning, progress: Progress) -> Iterator[Predict]:
+        recipe = conditioning.recipe
         guided = recipe.guidance > 1 and not self.unet.config.time_cond_proj_dim
-        wanted = self.stage.run(lambda: self.read(brief.prompt, brief.token), progress)
-        unwanted = (
-            self.stage.run(lambda: self._unwanted(recipe.negative_prompt, wanted), progress)
+        positive = self.offloader.run(
+            lambda: self.encode_prompt(conditioning.prompt, conditioning.token), progress
+        )
+        negative = (
+            self.offloader.run(lambda: self._negative(recipe.negative_prompt, positive), progress)
             if guided
             else {}
         )
         with ExitStack() as until_done:
-            if brief.likenesses:
-                unwanted["image_embeds"], wanted["image_embeds"] = self._references.read(
-                    [file for likeness in brief.likenesses for file in likeness.files],
+            if conditioning.subjects:
+                negative["image_embeds"], positive["image_embeds"] = self._references.encode(
+                    [file for subject in conditioning.subjects for file in subject.files],
                     self.catalogue.choose("part", recipe.image_encoder),
                     progress,
                 )
-                adapter = self.catalogue.choose("part", brief.adapter)
-                self.stage.run(
-                    lambda: until_done.enter_context(self._adapters.fitted(adapter, brief.weight)),
+                adapter = self.catalogue.choose("part", conditioning.adapter)
+                self.offloader.run(
+                    lambda: until_done.enter_context(
+                        self._adapters.attached(adapter, conditioning.adapter_scale)
+                    ),
                     progress,
                 )
-            rows = (unwanted, wanted) if guided else (wanted,)
-            reading = {name: torch.cat([row[name] for row in rows]) for name in wanted}
+            rows = (negative, positive) if guided else (positive,)
+            embeddings = {name: torch.cat([row[name] for row in rows]) for name in positive}
 
             def predict(latents: Tensor, timestep: Tensor) -> Tensor:
-                masks = column_masks(brief.likenesses, latents)
+                masks = column_masks(conditioning.subjects, latents)
                 batch = torch.cat([latents] * len(rows))
-                guesses = self.guess(batch, timestep, reading, recipe.guidance, progress, masks)
+                outputs = self.run_unet(
+                    batch, timestep, embeddings, recipe.guidance, progress, masks
+                )
                 if not guided:
-                    return guesses
-                without, within = guesses.chunk(2)
-                return without + recipe.guidance * (within - without)
+                    return outputs
+                unconditional, conditional = outputs.chunk(2)
+                return unconditional + recipe.guidance * (conditional - unconditional)
 
             yield predict
 
-    def read(self, prompt: str, token: Token | None) -> Reading:
-        (output,) = self._encoded(prompt, token)
+    def encode_prompt(self, prompt: str, token: Token | None) -> Embeddings:
+        (output,) = self._encoder_outputs(prompt, token)
         return {"text": output.last_hidden_state}
 
-    def guess(
+    def run_unet(
         self,
         latents: Tensor,
         timesteps: Tensor,
-        reading: Reading,
+        embeddings: Embeddings,
         guidance: float,
         progress: Progress,
         masks: Tensor | None = None,
     ) -> Tensor:
-        """The UNet's output. The batch is shared out equally among the rows of `reading`."""
-        unet = self.stage.bring(self.unet)
-        each = len(latents) // len(reading["text"])
+        """The UNet's output. The batch is shared out equally among the rows of `embeddings`."""
+        unet = self.offloader.onload(self.unet)
+        each = len(latents) // len(embeddings["text"])
         given: dict[str, Any] = {
-            name: rows.to(latents).repeat_interleave(each, dim=0) for name, rows in reading.items()
+            name: rows.to(latents).repeat_interleave(each, dim=0)
+            for name, rows in embeddings.items()
         }
         if "image_embeds" in given:
             given["image_embeds"] = [given["image_embeds"]]  # one for each adapter
-        built_in = None
+        guidance_embedding = None
         if width := unet.config.time_cond_proj_dim:
             scales = torch.full([len(latents)], guidance - 1)
-            built_in = self.pipeline.get_guidance_scale_embedding(scales, width).to(latents)
-        return self.stage.compiler.call(
+            guidance_embedding = self.pipeline.get_guidance_scale_embedding(scales, width).to(
+                latents
+            )
+        return self.offloader.compiler.call(
             unet,
             progress,
             sample=latents,
             timestep=timesteps,
             encoder_hidden_states=given.pop("text"),
-            timestep_cond=built_in,
-            added_cond_kwargs=given | self._framing(latents),
+            timestep_cond=guidance_embedding,
+            added_cond_kwargs=given | self._size_conditioning(latents),
             cross_attention_kwargs=None if masks is None else {"ip_adapter_masks": [masks]},
         )
 
-    def _tiny_autoencoder(self, model: Model) -> Any:
-        """Too small to need to take turns with the others."""
+    def _load_tiny_vae(self, model: Model) -> Any:
+        """Too small to be worth offloading."""
         with loading(model):
             tiny = diffusers.AutoencoderTiny.from_pretrained(
                 model.location, dtype=self.dtype, use_safetensors=True, local_files_only=True
             )
             if tiny.config.latent_channels != self.channels:
                 raise ValueError("made for another family")
-            quicken_autoencoder(tiny)
-            return tiny.to(self.stage.device, memory_format=torch.channels_last)
+            optimise_vae(tiny)
+            return tiny.to(self.offloader.device, memory_format=torch.channels_last)
 
-    def _unwanted(self, negative_prompt: str, wanted: Reading) -> Reading:
-        return self.read(negative_prompt, None)
+    def _negative(self, negative_prompt: str, positive: Embeddings) -> Embeddings:
+        return self.encode_prompt(negative_prompt, None)
 
-    def _framing(self, latents: Tensor) -> Reading:
+    def _size_conditioning(self, latents: Tensor) -> Embeddings:
         return {}
 
-    def _encoded(self, prompt: str, token: Token | None) -> Iterator[Any]:
-        for place, (tokenizer, encoder) in enumerate(self.readers):
-            # While a token learns, gradients need the UNet and every encoder to stay put.
-            if not (self.stage.taking_turns and torch.is_grad_enabled()):
-                self.stage.bring(encoder)
+    def _encoder_outputs(self, prompt: str, token: Token | None) -> Iterator[Any]:
+        for place, (tokenizer, encoder) in enumerate(self.text_encoders):
+            # In textual inversion, backward needs the UNet and every encoder to stay where it is.
+            if not (self.offloader.offloading and torch.is_grad_enabled()):
+                self.offloader.onload(encoder)
             yield _encode_text(tokenizer, encoder, prompt, token[place] if token else None)
 
 
 class StableDiffusionXL(StableDiffusion):
     pipeline_class = "StableDiffusionXLPipeline"
     loading_options: ClassVar[dict[str, object]] = {"add_watermarker": False}
-    usual_settings: ClassVar[Settings] = {
+    default_settings: ClassVar[Settings] = {
         "size": 1024,
         "guidance": 5,
         "layout": "sdxl-layout",
@@ -233,29 +246,29 @@ class StableDiffusionXL(StableDiffusion):
     }
     _suffixes = ("", "_2")
 
-    def autoencoder(self) -> Any:
-        vae = super().autoencoder()
-        # The original one overflows in float16, and says so in its configuration.
+    def vae(self) -> Any:
+        vae = super().vae()
+        # SDXL's original VAE overflows in float16, and says so in its configuration.
         return vae.float() if vae.dtype == torch.float16 and vae.config.force_upcast else vae
 
-    def read(self, prompt: str, token: Token | None) -> Reading:
-        first, second = self._encoded(prompt, token)
+    def encode_prompt(self, prompt: str, token: Token | None) -> Embeddings:
+        first, second = self._encoder_outputs(prompt, token)
         text = torch.cat([first.hidden_states[-2], second.hidden_states[-2]], dim=-1)
         return {"text": text, "text_embeds": second.text_embeds}
 
-    def _unwanted(self, negative_prompt: str, wanted: Reading) -> Reading:
+    def _negative(self, negative_prompt: str, positive: Embeddings) -> Embeddings:
         if negative_prompt or not self.pipeline.config.force_zeros_for_empty_prompt:
-            return self.read(negative_prompt, None)
-        return {name: torch.zeros_like(rows) for name, rows in wanted.items()}
+            return self.encode_prompt(negative_prompt, None)
+        return {name: torch.zeros_like(rows) for name, rows in positive.items()}
 
-    def _framing(self, latents: Tensor) -> Reading:
+    def _size_conditioning(self, latents: Tensor) -> Embeddings:
         """Original size, crop corner and final size: a whole picture, painted as large as it is."""
-        size = [self.cell * side for side in latents.shape[-2:]]
+        size = [self.latent_scale * side for side in latents.shape[-2:]]
         return {"time_ids": latents.new_tensor([[*size, 0, 0, *size]] * len(latents))}
 
 
 def _encode_text(tokenizer: Any, encoder: Any, prompt: str, vectors: Tensor | None) -> Any:
-    """`vectors` stand in for the placeholder on their way in, so no vocabulary ever changes."""
+    """A hook puts `vectors` in the placeholder's position, so the vocabulary never changes."""
     before, after = (prompt, "") if vectors is None else prompt.partition(PLACEHOLDER)[::2]
     lead, rest = tokenizer([before, after], add_special_tokens=False).input_ids
     length, start = tokenizer.model_max_length, tokenizer.bos_token_id

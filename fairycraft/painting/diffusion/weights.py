@@ -1,4 +1,4 @@
-"""Reading a large network a tensor at a time.
+"""Embeddings a large network a tensor at a time.
 
 The libraries' own loaders hold a whole float32 file in memory beside its 16-bit copy.
 """
@@ -37,8 +37,8 @@ def read_unet(folder: Path, variant: str | None, dtype: torch.dtype) -> Any:
 
 
 @contextmanager
-def passing_encoder(file: Path, dtype: torch.dtype, progress: Progress) -> Iterator[Any]:
-    """CLIP's image encoder, whose layers are read as they run, each over the last of its shape."""
+def streamed_image_encoder(file: Path, dtype: torch.dtype, progress: Progress) -> Iterator[Any]:
+    """CLIP's image encoder, whose layers are read as they run, into reused buffers."""
     with torch.device("meta"):
         config = CLIPVisionConfig.from_pretrained(file.parent, local_files_only=True)
         encoder = CLIPVisionModelWithProjection(config).eval().to(dtype)
@@ -46,18 +46,18 @@ def passing_encoder(file: Path, dtype: torch.dtype, progress: Progress) -> Itera
     patches.position_ids = torch.arange(patches.num_positions)[None]  # not among the weights
 
     @cache
-    def room(name: str, shape: torch.Size) -> torch.Tensor:
+    def buffer(name: str, shape: torch.Size) -> torch.Tensor:
         return torch.empty(shape, dtype=dtype)
 
-    def fetch(path: str, layer: torch.nn.Module, *_: object) -> None:
+    def load_layer(path: str, layer: torch.nn.Module, *_: object) -> None:
         progress.check()
         tensors = {
-            name: room(name, blank.shape).copy_(stored.get_tensor(f"{path}.{name}"))
+            name: buffer(name, blank.shape).copy_(stored.get_tensor(f"{path}.{name}"))
             for name, blank in layer.named_parameters(recurse=False)
         }
         layer.load_state_dict(tensors, strict=False, assign=True)
 
     with safe_open(file, "pt", backend="pread") as stored:
         for path, layer in encoder.named_modules():
-            layer.register_forward_pre_hook(partial(fetch, path))
+            layer.register_forward_pre_hook(partial(load_layer, path))
         yield encoder

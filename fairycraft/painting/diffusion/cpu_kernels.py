@@ -1,4 +1,4 @@
-"""Quicker routes to the same sums on a CPU. docs/performance.md has what they gain."""
+"""Faster CPU kernels with equivalent results. docs/performance.md has what they gain."""
 
 from collections.abc import Sequence
 from math import e, log2, sqrt
@@ -15,16 +15,16 @@ _SMALL_MAP = 20 * 20
 _CORNERS = (0, 0), (0, 1), (1, 0), (1, 1)
 
 
-def quicken_autoencoder(vae: Any) -> None:
-    _fold_doublings(vae)
+def optimise_vae(vae: Any) -> None:
+    _fuse_upsamplers(vae)
     for layer in vae.modules():
         if isinstance(layer, nn.SiLU | nn.ReLU):
-            layer.inplace = True  # in these networks, nothing else reads what they are given
+            layer.inplace = True  # in these networks, nothing else reads their input
 
 
-def quicken_unet(unet: Any) -> None:
-    _fold_doublings(unet)
-    # The rest pay where torch's matrix products use bfloat16 instructions and its attention cannot.
+def optimise_unet(unet: Any) -> None:
+    _fuse_upsamplers(unet)
+    # The rest help where torch's matmul uses bfloat16 instructions and its attention cannot.
     # With AMX it can, and without bfloat16 there is nothing to gain.
     if unet.dtype != torch.bfloat16 or torch.cpu.get_capabilities().get("amx_bf16"):
         return
@@ -39,7 +39,7 @@ class BlockwiseAttention:
     """A UNet's self-attention as plain matrix products."""
 
     def __call__(self, attn: Any, states: Tensor, *_: Any, **__: Any) -> Tensor:
-        if torch.is_grad_enabled():  # every block of scores would be kept for the way back
+        if torch.is_grad_enabled():  # every block of scores would be kept for backward
             return AttnProcessor2_0()(attn, states)
         heads = (attn.head_to_batch_dim(to(states)) for to in (attn.to_q, attn.to_k, attn.to_v))
         attended = torch.stack([attend(*head) for head in zip(*heads, strict=True)])
@@ -62,7 +62,7 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
 
 
 class _PatchConv(nn.Conv2d):
-    """On a small map, torch's 3 × 3 convolution spends longer reordering weights than adding up."""
+    """im2col: on a small map, torch's 3 × 3 convolution mostly spends time reordering weights."""
 
     def forward(self, maps: Tensor) -> Tensor:
         if maps[:, 0].numel() > _SMALL_MAP:
@@ -73,8 +73,8 @@ class _PatchConv(nn.Conv2d):
         return linear(patches, kernels, self.bias).permute(0, 3, 1, 2)
 
 
-class _Doubling(nn.Module):
-    """Doubling each pixel and then a 3 × 3 convolution, with 4/9 of the products.
+class _FusedUpsample(nn.Module):
+    """Nearest 2× upsampling and a 3 × 3 convolution, fused: 4/9 of the multiplications.
 
     Each corner of a doubled pixel sees only 2 × 2 of the old ones.
     """
@@ -98,7 +98,7 @@ class _Doubling(nn.Module):
         return doubled
 
 
-def _fold_doublings(network: Any) -> None:
+def _fuse_upsamplers(network: Any) -> None:
     for name, layer in list(network.named_modules()):
         if isinstance(layer, Upsample2D) and isinstance(layer.conv, nn.Conv2d):  # not with a LoRA
-            network.set_submodule(name, _Doubling(layer))
+            network.set_submodule(name, _FusedUpsample(layer))

@@ -1,4 +1,4 @@
-"""The check that every diffusion picture passes before anyone sees it."""
+"""The safety checker: an NSFW classifier that every diffusion picture must pass."""
 
 from collections.abc import Callable
 from random import Random
@@ -16,7 +16,7 @@ from fairycraft.progress import Progress
 ATTEMPTS = 3
 
 
-class Screen:
+class SafetyChecker:
     def __init__(self, model: Model) -> None:
         with loading(model):
             self._network = timm_network(model)
@@ -34,8 +34,8 @@ class Screen:
 
     @torch.inference_mode()
     def passes(self, picture: Image) -> bool:
-        chances = self._network(self._prepare(picture)[None]).softmax(dim=-1)
-        return bool(chances[0, self._safe] > 0.5)
+        probabilities = self._network(self._prepare(picture)[None]).softmax(dim=-1)
+        return bool(probabilities[0, self._safe] > 0.5)
 
     def first_passing(
         self,

@@ -1,4 +1,4 @@
-"""The quicker routes give the libraries' own results, and compiling costs nothing but speed."""
+"""The CPU kernels give the libraries' own results, and compiling costs nothing but speed."""
 
 from copy import deepcopy
 from importlib import import_module
@@ -8,10 +8,10 @@ import diffusers
 import pytest
 import torch
 from diffusers.models.attention_processor import Attention
-from tiny.easel import REQUEST, load, paint
+from tiny.helpers import REQUEST, load, paint
 from torch.nn.functional import scaled_dot_product_attention
 
-from fairycraft.painting.diffusion import shortcuts
+from fairycraft.painting.diffusion import cpu_kernels
 from fairycraft.painting.diffusion.weights import read_unet
 from fairycraft.progress import Progress
 
@@ -30,30 +30,30 @@ def seeded():
 
 
 @pytest.mark.parametrize("shape", [(1, 4, 12, 12), (2, 4, 13, 6), (1, 4, 24, 24)])
-def test_a_trained_unet_gives_the_same_sums(monkeypatch, shape):
+def test_a_trained_unet_gives_the_same_results(monkeypatch, shape):
     monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
-    monkeypatch.setattr(shortcuts, "_SCORES_AT_ONCE", 999)
+    monkeypatch.setattr(cpu_kernels, "_SCORES_AT_ONCE", 999)
     plain = diffusers.UNet2DConditionModel.from_pretrained(MINIATURE / "unet", dtype=torch.bfloat16)
     quick = read_unet(MINIATURE / "unet", None, torch.bfloat16)
-    shortcuts.quicken_unet(quick)
+    cpu_kernels.optimise_unet(quick)
     kinds = {type(layer.processor) for layer in quick.modules() if isinstance(layer, Attention)}
-    assert shortcuts.BlockwiseAttention in kinds
+    assert cpu_kernels.BlockwiseAttention in kinds
     inputs = torch.randn(shape), 500, torch.randn(shape[0], 9, plain.config.cross_attention_dim)
     # The summed kernels of its upsamplers have been rounded to bfloat16.
     assert apart(quick.float()(*inputs).sample, plain.float()(*inputs).sample) < 2**-9
 
 
-def test_a_trained_autoencoder_gives_the_same_sums():
+def test_a_trained_vae_gives_the_same_results():
     plain = diffusers.AutoencoderKL.from_pretrained(MINIATURE / "vae", dtype=torch.float32)
-    shortcuts.quicken_autoencoder(quick := deepcopy(plain))
+    cpu_kernels.optimise_vae(quick := deepcopy(plain))
     latents = torch.randn(1, plain.config.latent_channels, 5, 7)
     assert apart(quick.decode(latents).sample, picture := plain.decode(latents).sample) < 1e-4
     assert torch.equal(*(vae.encode(picture).latent_dist.mode() for vae in (quick, plain)))
 
 
-def test_the_draft_decoder_gives_the_same_sums():
+def test_the_draft_decoder_gives_the_same_results():
     plain, latents = diffusers.AutoencoderTiny(), torch.randn(1, 4, 3, 2)
-    shortcuts.quicken_autoencoder(quick := deepcopy(plain))
+    cpu_kernels.optimise_vae(quick := deepcopy(plain))
     assert torch.equal(quick.decode(latents).sample, plain.decode(latents).sample)
 
 
@@ -61,19 +61,19 @@ def test_what_all_keys_share_costs_attention_no_precision():
     queries, keys, values = torch.randn(3, 256, 40).bfloat16()
     keys += 30
     exact = scaled_dot_product_attention(queries.float(), keys.float(), values.float())
-    assert apart(shortcuts.attend(queries, keys, values), exact) < 0.01
+    assert apart(cpu_kernels.attend(queries, keys, values), exact) < 0.01
 
 
 def test_sharp_attention_stays_within_three_percent():
     queries, keys, values = torch.randn(3, 256, 40).bfloat16()
     exact = scaled_dot_product_attention(8 * queries.float(), keys.float(), values.float())
-    assert apart(shortcuts.attend(8 * queries, keys, values), exact) < 0.03
+    assert apart(cpu_kernels.attend(8 * queries, keys, values), exact) < 0.03
 
 
 def test_attention_survives_scores_that_overflow():
     queries, keys, values = torch.randn(3, 256, 40).bfloat16()
     exact = scaled_dot_product_attention(64 * queries.float(), keys.float(), values.float())
-    assert apart(shortcuts.attend(64 * queries, keys, values), exact) < 0.01
+    assert apart(cpu_kernels.attend(64 * queries, keys, values), exact) < 0.01
 
 
 def test_a_unet_in_several_files_is_read_whole(tmp_path):
