@@ -1,6 +1,7 @@
 """FairyCraft, through the calls that the app makes. Every picture includes its safety check."""
 
 import os
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from unittest.mock import patch
 
@@ -13,6 +14,7 @@ from fairycraft.errors import FairyCraftError
 from fairycraft.identity.box import Box
 from fairycraft.identity.faces import FaceFinder
 from fairycraft.models.catalogue import Catalogue
+from fairycraft.painting.painter import Painter
 from fairycraft.progress import Progress
 from fairycraft.studio.environment import settle_environment
 from fairycraft.studio.requests import carry_out, draft
@@ -55,6 +57,9 @@ class _Studio:
             size=(self.course.size, self.course.size),
         )
 
+    def painter(self) -> AbstractContextManager[Painter]:
+        return self.tools.painter(self.tools.model("painter"), self.progress)
+
     def page(self, prompt: str, seed: int) -> Image:
         return carry_out(self.tools, self.folder, self.request(prompt, seed), self.progress)
 
@@ -64,7 +69,7 @@ class _Studio:
 
     def with_references(self, prompt: str, seed: int) -> Image:
         request = self.request(prompt, seed, self.boy)
-        with self.tools.diffusion_painter(self.progress) as painter:
+        with self.painter() as painter:
             return painter.paint(request, self.progress, {"Boy": [self.course.portrait]})
 
     def with_identity(self, prompt: str, seed: int) -> Image:
@@ -73,15 +78,15 @@ class _Studio:
 
     def finished(self, latent: bytes) -> Image:
         self.folder.add_latent("0.jpg", latent)
-        with self.tools.diffusion_painter(self.progress) as painter:
+        with self.painter() as painter:
             size = self.course.size, self.course.size
             return painter.finish(self.folder.latent("0.jpg"), size, self.progress)
 
     def deep_lock(self, _: str, seed: int) -> None:
         from fairycraft.identity.deep_lock import learn
 
-        with self.tools.diffusion_painter(self.progress) as painter:
-            learn(self.boy, painter, self.folder, seed, self.progress)
+        with self.painter() as painter:
+            learn(self.boy, painter.in_latent_space(), self.folder, seed, self.progress)
 
 
 def run(course: Course, deep_lock: bool = False) -> Stopwatch:

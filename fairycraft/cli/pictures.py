@@ -38,7 +38,7 @@ def lock(
         raise FairyCraftError("--box is for one photo, not a folder. Name that photo first.")
     tools, folder = Toolbox(painter=painter), BookFolder(book)
     if deep:
-        tools.require_diffusion()
+        tools.require_painter("textual_inversion")
     with shown_progress() as progress:
         characters.lock(
             tools, folder, name, photos, progress, {photos[0]: box} if box else {}, kind

@@ -107,11 +107,6 @@ class Catalogue:
             raise FairyCraftError(f"There is no model called {id_}. See `fairycraft models`.")
         return self.models[id_]
 
-    def engine_of(self, painter_id: str) -> str | None:
-        """None for one that is not listed here, as a picture in someone else's book may name."""
-        model = self.models.get(painter_id)
-        return model.engine if model else None
-
     def missing(self, model: Model) -> list[Model]:
         """What must still be fetched before `model` can run."""
         ids = model.needs if model.present else (*model.needs, *model.extras)

@@ -71,7 +71,7 @@ def lock(
         progress.notice(
             f"The story does not name {locked.name}, who may be in no picture. Check the spelling."
         )
-    if locked.kind != "person" and tools.model("painter").engine == "collage":
+    if locked.kind != "person" and not tools.painter_can("references"):
         progress.notice(
             f"The collage draws {locked.name} from the description; "
             "a diffusion painter will use the photos."
@@ -86,8 +86,10 @@ def learn(
     from fairycraft.studio.seeds import draw_seed
 
     character = cast_member(folder.load(), name)
-    with tools.diffusion_painter(progress) as painter:
-        taught = deep_lock.learn(character, painter, folder, draw_seed(seed), progress)
+    with tools.painter(tools.require_painter("textual_inversion"), progress) as painter:
+        taught = deep_lock.learn(
+            character, painter.in_latent_space(), folder, draw_seed(seed), progress
+        )
     assert taught.lock
     amend_lock(folder, taught.lock.but(preview=None))
 

@@ -18,7 +18,8 @@ from fairycraft.identity.faces import FaceFinder
 from fairycraft.identity.lock import PORTRAIT_WIDTHS
 from fairycraft.identity.regions import Region
 from fairycraft.identity.seams import smoothness
-from fairycraft.models.catalogue import Catalogue
+from fairycraft.models.catalogue import Catalogue, Model
+from fairycraft.painting.engines import can
 from fairycraft.progress import Progress
 from fairycraft.studio.characters import cast_member
 from fairycraft.studio.finishing import best_file
@@ -46,7 +47,7 @@ def evaluate(
         progress.step("Looking for the characters", done / len(painted))
         for figure, face in _appearances(book, page, picture, find_faces):
             views[figure.name].append(_head(picture, face))
-            if face and figure.lock and _engine_of(page) == "diffusion":
+            if face and figure.lock and can(_painter_of(page), "injection"):
                 seams.append(smoothness(picture, Region(face)))
     likenesses = _likenesses(tools, views, photos, progress)
     return {
@@ -95,15 +96,15 @@ def _appearances(
 ) -> list[tuple[Character, Box | None]]:
     figures = book.figures(page.scene) if page.scene else ()
     people = [one for one in figures if one.kind == "person" and not one.group]
-    # A collage's faces are a few dots and lines: the finder would be slow, and seldom see one.
-    searched = people and _engine_of(page) != "collage"
+    # Faces in vector art are a few dots and lines: the finder would be slow, and seldom see one.
+    searched = people and not can(_painter_of(page), "vector_art")
     faces = assign(picture, people, find_faces(picture)) if searched else {}
     return [(figure, faces.get(figure.name)) for figure in figures]
 
 
-def _engine_of(page: Page) -> str | None:
+def _painter_of(page: Page) -> Model | None:
     request = page.picture and page.picture.request
-    return Catalogue.load().engine_of(request.painter) if request else None
+    return Catalogue.load().models.get(request.painter) if request else None
 
 
 def _subject(photo: Image, find_faces: FaceFinder) -> Image:

@@ -15,6 +15,7 @@ from fairycraft.book.images import pixels_of, read_image
 from fairycraft.book.model import Book, Picture, PictureRequest
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Catalogue, Model
+from fairycraft.painting.engines import can
 from fairycraft.painting.styles import style_of
 from fairycraft.paths import replacing
 from fairycraft.progress import Progress
@@ -195,13 +196,13 @@ class Edition:
         if not (pixels := pixels_of(path)):
             return None
         alt = " ".join(tidy(picture.alt).split()) or f"The picture for page {number}"
-        if not request or not self._is_collage(request):
+        if not request or not self._is_vector_art(request):
             return Art(path, pixels, alt)
         margin = style_of(request.style).finish.margin
         return Art(path, pixels, alt, margin and margin + _RAGGED_EDGE, has_sky=not request.base)
 
-    def _is_collage(self, request: PictureRequest) -> bool:
-        return self.catalogue.engine_of(request.painter) == "collage"
+    def _is_vector_art(self, request: PictureRequest) -> bool:
+        return can(self.catalogue.models.get(request.painter), "vector_art")
 
     @property
     def _embedder(self) -> Model:
@@ -214,7 +215,7 @@ class Edition:
             picture.file: request
             for page in self.book.pages
             if (picture := page.picture) and (request := picture.request) and page.id in self.arts
-            if self._is_collage(request) and not (request.base or request.has_lost_lock)
+            if self._is_vector_art(request) and not (request.base or request.has_lost_lock)
             if request.size == self.arts[page.id].pixels  # it may be a stranger's word
         }
 

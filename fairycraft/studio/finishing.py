@@ -3,18 +3,15 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import pixels_of
 from fairycraft.book.model import Book, Picture
 from fairycraft.errors import FairyCraftError, explain
 from fairycraft.models.catalogue import Catalogue, Model
+from fairycraft.painting.engines import can
 from fairycraft.progress import Progress
 from fairycraft.studio.toolbox import Toolbox
-
-if TYPE_CHECKING:
-    from fairycraft.painting.diffusion import DiffusionPainter
 
 Drafts = Mapping[int, Picture]  # by page number
 
@@ -45,7 +42,7 @@ def finish(tools: Toolbox, folder: BookFolder, drafts: Drafts, progress: Progres
             with tools.painter(model, progress) as painter:
                 progress.step("Finishing the pictures", share)
                 latent = folder.latent(draft.file)
-                finished = cast("DiffusionPainter", painter).finish(latent, size, progress)
+                finished = painter.finish(latent, size, progress)
             folder.add_print_copy(draft.file, finished)
 
     for warning in _warnings(drafts, decode):
@@ -80,7 +77,7 @@ def _installed_painter(id_: str) -> Model:
     """The id may be a stranger's word, so it must never start a download."""
     catalogue = Catalogue.load()
     model = catalogue.models.get(id_)
-    if not model or (model.role, model.engine) != ("painter", "diffusion"):
+    if not model or not can(model, "drafts"):
         raise FairyCraftError("Its painter is not known here. Paint it again.")
     if not catalogue.installed(model):
         raise FairyCraftError(

@@ -68,12 +68,12 @@ class Illustrating:
 
     def retouch(self, page_id: str, mask: Image) -> None:
         """Paint again only where `mask` is light."""
-        self.tools.require_diffusion()
+        self.tools.require_painter("inpainting")
         self._rework(page_id, work="retouch", mask=self.folder.add_picture(mask, lossless=True))
 
     def give_likenesses(self, page_id: str, boxes: Mapping[str, Edges]) -> None:
         """Repaint the locked characters in the page's picture, or just those in `boxes`."""
-        self.tools.require_diffusion()
+        self.tools.require_painter("injection")
         self.plan([page_id])
         book = self.folder.load()
         scene = book.page(page_id).scene or Scene()

@@ -1,7 +1,5 @@
 """Writing a picture request, and carrying one out."""
 
-from typing import TYPE_CHECKING, cast
-
 from PIL.Image import Image
 
 from fairycraft.book.folder import BookFolder
@@ -9,6 +7,8 @@ from fairycraft.book.images import read_image
 from fairycraft.book.model import Book, PictureRequest, Scene, Shape
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Catalogue
+from fairycraft.painting.engines import can
+from fairycraft.painting.latents import LatentPainter
 from fairycraft.painting.painter import Draft, References
 from fairycraft.painting.styles import style_of
 from fairycraft.progress import Progress
@@ -16,9 +16,6 @@ from fairycraft.storyboard.picture_prompt import describe, fit_prompt
 from fairycraft.studio.finishing import best_file
 from fairycraft.studio.toolbox import Toolbox
 from fairycraft.writing.suitability import flagged
-
-if TYPE_CHECKING:
-    from fairycraft.painting.diffusion import DiffusionPainter
 
 # Of the painter's own square: about the same area, at about 4 to 3.
 _STRETCH: dict[Shape, tuple[float, float]] = {
@@ -73,23 +70,23 @@ def carry_out(
             return painter.img2img(base, request, progress)
         elif request.mask:
             mask = read_image(folder.picture(request.mask))
-            return cast("DiffusionPainter", painter).inpaint(base, mask, request, progress)
+            return painter.inpaint(base, mask, request, progress)
         else:
             picture = base
         if not _repaints_faces(request):
             return picture
         return _with_likenesses(
-            tools, folder, picture, request, cast("DiffusionPainter", painter), progress
+            tools, folder, picture, request, painter.in_latent_space(), progress
         )
 
 
 def draft(tools: Toolbox, request: PictureRequest, progress: Progress) -> Draft | None:
     """None where a picture must be finished at once, since more is painted over it."""
     model = Catalogue.load().choose("painter", request.painter)
-    if model.engine != "diffusion" or request.base or _repaints_faces(request):
+    if not can(model, "drafts") or request.base or _repaints_faces(request):
         return None
     with tools.painter(model, progress) as painter:
-        return cast("DiffusionPainter", painter).draft(request, progress)
+        return painter.draft(request, progress)
 
 
 def mends_faces(tools: Toolbox, request: PictureRequest) -> bool:
@@ -102,7 +99,7 @@ def _repaints_faces(request: PictureRequest) -> bool:
     return (
         request.work in ("paint", "likeness")
         and any(one.lock for one in request.figures)
-        and Catalogue.load()[request.painter].engine == "diffusion"
+        and can(Catalogue.load()[request.painter], "injection")
     )
 
 
@@ -119,7 +116,7 @@ def _with_likenesses(
     folder: BookFolder,
     picture: Image,
     request: PictureRequest,
-    painter: "DiffusionPainter",
+    painter: LatentPainter,
     progress: Progress,
 ) -> Image:
     from fairycraft.identity.box import Box

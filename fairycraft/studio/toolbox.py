@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import AUTO, Catalogue, Model, Role
+from fairycraft.painting.engines import can, load_painter
+from fairycraft.painting.painter import Ability, MissingAbility, Painter
 from fairycraft.progress import Progress
 
 if TYPE_CHECKING:
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
     from fairycraft.llm.protocol import LanguageModel
     from fairycraft.models.embedder import Embedder
     from fairycraft.models.vision import Clip, ImageEncoders
-    from fairycraft.painting.diffusion import DiffusionPainter
-    from fairycraft.painting.painter import Painter
 
 Tool = TypeVar("Tool")
 
@@ -88,28 +87,17 @@ class Toolbox:
 
     def painter(self, model: Model, progress: Progress) -> AbstractContextManager[Painter]:
         def load(model: Model) -> Painter:
-            if model.engine == "collage":
-                from fairycraft.painting.collage import CollagePainter
-
-                return CollagePainter(self.embedder(progress))
-            from fairycraft.painting.diffusion import DiffusionPainter
-
-            return DiffusionPainter(model, Catalogue.load())
+            return load_painter(model, Catalogue.load(), lambda: self.embedder(progress))
 
         return self.borrow(model, load, progress)
 
-    def require_diffusion(self) -> Model:
-        model = self.model("painter")
-        if model.engine != "diffusion":
-            raise FairyCraftError(
-                "Deep locks and repainting a part need a diffusion painter. Fetch one on the "
-                "Models page, or with `fairycraft models get recommended`."
-            )
-        return model
+    def painter_can(self, ability: Ability) -> bool:
+        return can(self.model("painter"), ability)
 
-    def diffusion_painter(self, progress: Progress) -> AbstractContextManager[DiffusionPainter]:
-        model = self.require_diffusion()
-        return cast("AbstractContextManager[DiffusionPainter]", self.painter(model, progress))
+    def require_painter(self, ability: Ability) -> Model:
+        if not can(model := self.model("painter"), ability):
+            raise MissingAbility
+        return model
 
     def restorer(self, progress: Progress) -> AbstractContextManager[Restorer]:
         from fairycraft.identity.restoration import Restorer

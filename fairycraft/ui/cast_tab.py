@@ -45,7 +45,7 @@ class Cast:
         return {
             "members": [_card(folder, member, painter.id) for member in folder.load().cast],
             "most_photos": MOST_PHOTOS,
-            "can_learn": painter.engine == "diffusion",
+            "can_learn": self.studio.tools.painter_can("textual_inversion"),
             "jobs": jobs,
         }
 

@@ -55,7 +55,7 @@ class Desk:
             "can_redo": bool(history.future),
             "outdated": sum(map(story.is_outdated, story.pages)),
             "cast": [{"name": one.name, "locked": bool(one.lock)} for one in story.cast],
-            "diffusion": self.studio.tools.model("painter").engine == "diffusion",
+            "diffusion": self.studio.tools.painter_can("inpainting"),
             "pages": [_tile(folder, one) for one in story.pages],
             "page": _spread(folder, story, shown),
             "jobs": jobs,

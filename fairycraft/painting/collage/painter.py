@@ -14,12 +14,12 @@ from fairycraft.painting.collage.cutout import Frame, render
 from fairycraft.painting.collage.sky import Light, sky, weather
 from fairycraft.painting.collage.staging import clear_spots, stage
 from fairycraft.painting.finish import finish
-from fairycraft.painting.painter import NO_REFERENCES, References
+from fairycraft.painting.painter import NO_REFERENCES, Painter, References
 from fairycraft.painting.styles import style_of
 from fairycraft.progress import Progress
 
 
-class CollagePainter:
+class CollagePainter(Painter):
     side = 1024
 
     def __init__(self, embed: Embedder) -> None:

@@ -26,8 +26,8 @@ from fairycraft.painting.diffusion.drafts import read_latents, serialise_latents
 from fairycraft.painting.diffusion.resolution import Size, native_size, resized
 from fairycraft.painting.diffusion.textual_inversion import train_token
 from fairycraft.painting.diffusion.vae import VaeCodec
-from fairycraft.painting.latents import Step, Token
-from fairycraft.painting.painter import NO_REFERENCES, Draft, References
+from fairycraft.painting.latents import LatentPainter, Step, Token
+from fairycraft.painting.painter import NO_REFERENCES, Draft, Painter, References
 from fairycraft.painting.recipe import Recipe
 from fairycraft.painting.safety_checker import SafetyChecker
 from fairycraft.progress import Progress
@@ -36,7 +36,7 @@ _FEATHER = 1 / 128  # of the picture's shorter side
 _LARGEST_DRAFT = 4  # times the area of the painter's own square
 
 
-class DiffusionPainter:
+class DiffusionPainter(Painter):
     def __init__(self, model: Model, catalogue: Catalogue) -> None:
         self.id, self.settings = model.id, model.settings
         self.safety_checker = SafetyChecker(catalogue.choose("screen"))
@@ -103,7 +103,6 @@ class DiffusionPainter:
     def inpaint(
         self, picture: Image.Image, mask: Image.Image, request: PictureRequest, progress: Progress
     ) -> Image.Image:
-        """`picture`, painted again where `mask` is light. Where it is black, no pixel changes."""
         picture = picture.convert("RGB")
         mask = mask.convert("L").resize(picture.size, Image.Resampling.NEAREST)
         if not (brushed := mask.getbbox()):
@@ -128,6 +127,9 @@ class DiffusionPainter:
                 return Image.composite(patch, picture, soft)
 
             return self.safety_checker.first_passing(attempt, request.seed, progress, brushed)
+
+    def in_latent_space(self) -> LatentPainter:
+        return self
 
     @contextmanager
     def denoising(

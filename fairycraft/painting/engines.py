@@ -1,0 +1,51 @@
+"""What each painter engine can do, and how it is loaded. Asking loads neither a model nor torch.
+
+To add a painter: subclass `Painter`, list it in `_ENGINES`, and allow its name in `Model.engine`.
+"""
+
+from collections.abc import Callable, Set
+from typing import TYPE_CHECKING, NamedTuple
+
+from fairycraft.models.catalogue import Catalogue, Model
+from fairycraft.painting.painter import Ability, Painter
+
+if TYPE_CHECKING:
+    from fairycraft.models.embedder import Embedder
+
+GetEmbedder = Callable[[], "Embedder"]  # called only by a painter that needs one
+
+
+class _Engine(NamedTuple):
+    load: Callable[[Model, Catalogue, GetEmbedder], Painter]
+    abilities: Set[Ability]
+
+
+def can(model: Model | None, ability: Ability) -> bool:
+    """False for None, since a picture in a shared book may name a painter that is not listed."""
+    if model is None or model.role != "painter":
+        return False
+    return ability in _ENGINES[model.engine].abilities
+
+
+def load_painter(model: Model, catalogue: Catalogue, embedder: GetEmbedder) -> Painter:
+    return _ENGINES[model.engine].load(model, catalogue, embedder)
+
+
+def _collage(model: Model, catalogue: Catalogue, embedder: GetEmbedder) -> Painter:
+    from fairycraft.painting.collage import CollagePainter
+
+    return CollagePainter(embedder())
+
+
+def _diffusion(model: Model, catalogue: Catalogue, embedder: GetEmbedder) -> Painter:
+    from fairycraft.painting.diffusion import DiffusionPainter
+
+    return DiffusionPainter(model, catalogue)
+
+
+_ENGINES = {
+    "collage": _Engine(_collage, {"vector_art"}),
+    "diffusion": _Engine(
+        _diffusion, {"references", "inpainting", "drafts", "injection", "textual_inversion"}
+    ),
+}
