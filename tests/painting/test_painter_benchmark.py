@@ -7,7 +7,7 @@ import tiny
 
 from fairycraft.studio.toolbox import Toolbox
 
-BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
+BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 
 
 def test_the_gpu_benchmark_runs_through(monkeypatch, tmp_path_factory):

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Book
 
-BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
+BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 
 
 @pytest.fixture

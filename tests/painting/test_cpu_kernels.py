@@ -15,7 +15,7 @@ from fairycraft.painting.diffusion import cpu_kernels
 from fairycraft.painting.diffusion.weights import read_unet
 from fairycraft.progress import Progress
 
-MINIATURE = Path(__file__).parents[1] / "benchmarks" / "miniature" / "painter"
+MINIATURE = Path(__file__).parents[2] / "benchmarks" / "miniature" / "painter"
 
 
 def apart(ours, theirs):
