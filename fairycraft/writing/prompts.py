@@ -55,6 +55,11 @@ def numbered(beats: Sequence[str]) -> str:
     return "\n".join(f"{n}. {beat}" for n, beat in enumerate(beats, 1))
 
 
+def plotted(problem: str, solution: str, beats: str) -> str:
+    """The answer to "plot". A small model that says the solution first goes on to reach it."""
+    return f"Problem: {problem}\nSolution: {solution}\n{beats}"
+
+
 def rewrite_prompt(how: str, old: str, words: str = "", prefill: str = "") -> Prompt:
     """`how` is a manner's name or the writer's instruction; `words` a part of `old`."""
     lines = wording()["rewrite"]

@@ -11,12 +11,13 @@ from fairycraft.llm.protocol import Completion, Sampling
 from fairycraft.writing import cleaning, context, lexicon
 from fairycraft.writing.cowriter import CoWriter, Task
 from fairycraft.writing.features import Values
-from fairycraft.writing.prompts import ask
+from fairycraft.writing.prompts import ask, plotted
 from fairycraft.writing.requests import Caret, Effort, Request
-from fairycraft.writing.suggestions import TEMPERATURE, follows, suggestion
+from fairycraft.writing.suggestions import at_least, follows, suggestion
 from fairycraft.writing.surroundings import Surroundings
 
 _BEST_OF_FOUR = Effort(batches=(4,), shown=1)
+_TEMPERATURE = 0.6
 _BEAT_LETTERS, _BEAT_TOKENS = 160, 80
 _NUMBER = re.compile(r"^\d+\. ", re.MULTILINE)
 
@@ -56,7 +57,7 @@ def page(cowriter: CoWriter, caret: Caret, is_last: bool) -> str:
         return None if not text or around.repeats(text) else text
 
     def merit(texts: Sequence[str]) -> Values:
-        """Does what its beat says, names whom the premise names, and fills the page."""
+        """Does what its beat says, and fills the page."""
         lengths = np.array([len(words(text)) for text in texts])
         return np.array(follows(cowriter, beat, texts) - abs(np.log(lengths / room)) / 5)
 
@@ -64,7 +65,8 @@ def page(cowriter: CoWriter, caret: Caret, is_last: bool) -> str:
     around = Surroundings(caret.story, caret.book.age)
     talk = context.story_so_far(cowriter.llm, caret, cowriter.progress)
     prompt = talk.prompt(context.page_question(cowriter.llm, caret.book, caret.page, last=is_last))
-    task = Task(prompt, Sampling(room * 3 + 30, TEMPERATURE), usable, around, merit, 0.6)
+    sampling = Sampling(room * 3 + 30, _TEMPERATURE, pattern=at_least(room * 3 // 4))
+    task = Task(prompt, sampling, usable, around, merit, 0.6)
     return cowriter.write(task, _BEST_OF_FOUR)[0].text
 
 
@@ -79,21 +81,26 @@ def _beats(cowriter: CoWriter, book: Book, earlier: list[str], given: list[str])
     premise = book.but(notes=" ".join([book.notes, *ahead]))
 
     def usable(raw: Completion) -> str | None:
-        beats = _NUMBER.sub("", raw.text).split("\n")
-        if not raw.ended:
-            return None
-        new = [beat for beat, text in zip(beats, given, strict=True) if not text]
-        return "\n".join(beats) if all(map(cleaning.story_text, new)) else None
+        plot = _NUMBER.sub("", raw.text)
+        new = (b for b, text in zip(plot.split("\n")[2:], given, strict=True) if not text)
+        return plot if raw.ended and all(map(cleaning.story_text, new)) else None
 
-    def merit(texts: Sequence[str]) -> Values:
-        """Keeps to the premise, and no two beats tell the same."""
-        wanted = f"{book.title} {book.notes}"
-        kept = np.array([lexicon.coverage(wanted, text) for text in texts])
-        vectors = [cowriter.embed(text.split("\n")) for text in texts]
-        return np.array(kept - [np.triu(one @ one.T, 1).max() / 2 for one in vectors])
+    def merit(plots: Sequence[str]) -> Values:
+        return np.array([_plot_merit(cowriter, book, plot) for plot in plots])
 
     talk = context.brief(llm, premise, earlier, cowriter.progress)
-    sampling = Sampling(_BEAT_TOKENS * len(given), TEMPERATURE, pattern="\n".join(lines))
+    pattern = plotted(free, free, "\n".join(lines))
+    sampling = Sampling(_BEAT_TOKENS * (len(given) + 2), _TEMPERATURE, pattern=pattern)
     around = Surroundings(f"{book.title}. {premise.notes} {' '.join(given)}", book.age)
-    task = Task(talk.prompt(ask("outline", pages=len(given))), sampling, usable, around, merit, 0.9)
-    return cowriter.write(task, _BEST_OF_FOUR)[0].text.split("\n")
+    task = Task(talk.prompt(ask("plot", pages=len(given))), sampling, usable, around, merit, 0.9)
+    return cowriter.write(task, _BEST_OF_FOUR)[0].text.split("\n")[-len(given) :]
+
+
+def _plot_merit(cowriter: CoWriter, book: Book, plot: str) -> float:
+    """Keeps to the premise, tells nothing twice, and ends gladly with its own solution."""
+    _, solution, *beats = plot.split("\n")
+    kept = lexicon.coverage(f"{book.title} {book.notes}", " ".join(beats))
+    vectors = cowriter.embed(beats)
+    sameness = np.triu(vectors @ vectors.T, 1).max()
+    solved = cowriter.nearness(beats[-3:], solution).max()
+    return float(kept + (solved - sameness + lexicon.warmth(beats[-1])) / 2)

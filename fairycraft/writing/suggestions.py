@@ -35,6 +35,7 @@ def suggestion(cowriter: CoWriter, caret: Caret, request: Request) -> Task:
     sampling = Sampling(
         max_tokens=_SENTENCE_TOKENS + least_words * 3 // 2,
         temperature=TEMPERATURE,
+        pattern=at_least(_LEAST_WORDS if request.amount == "ending" else least_words),
         stop=lambda text: cleaning.finished_part(before, text, least_words) is not None,
     )
     clean: Cleaner = partial(cleaning.continuation, before, least_words=least_words)
@@ -58,6 +59,11 @@ def suggestion(cowriter: CoWriter, caret: Caret, request: Request) -> Task:
 
     merit = partial(follows, cowriter, direction) if direction else None
     return Task(prompt, sampling, usable, around, merit, lead=lead)
+
+
+def at_least(word_count: int) -> str:
+    """A pattern that keeps the model from ending before about so many short words."""
+    return rf"\s*\S(?s:.){{{word_count * 3},}}"
 
 
 def follows(cowriter: CoWriter, direction: str, texts: Sequence[str]) -> Values:
@@ -106,12 +112,15 @@ def _until(
         strands_the_rest = text and between_sentences(text) and not arrival[0].isupper()
         return cleaning.joined(before, text) if text and not strands_the_rest else None
 
-    return replace(sampling, stop=lambda text: arrival in text or sampling.stop(text)), clean
+    def stop(text: str) -> bool:
+        return arrival in text or sampling.stop(text)
+
+    return replace(sampling, stop=stop, pattern=None), clean
 
 
 def _least_words(caret: Caret, request: Request) -> int:
     if request.amount == "sentence":
-        return _LEAST_WORDS if between_sentences(caret.before) else 1
+        return _LEAST_WORDS if between_sentences(caret.before) else _LEAST_WORDS // 2
     level = reading_level(caret.book.age)
     room = level.words_per_page - len(words(caret.before)) - len(words(caret.after))
     if request.amount == "ending":  # more than the model will want, so that it ends by itself

@@ -16,6 +16,7 @@ from fairycraft.writing.requests import BEST, Caret, Request
 from fairycraft.writing.suggestions import suggestion
 
 STORY = "Mia and her dog Pip lived by the sea. One morning they found a little boat on the sand."
+PLOT = "Problem: All goes wrong.\nSolution: A friend helps.\n"
 
 
 @pytest.fixture
@@ -133,18 +134,20 @@ def outlined(cowriter, book):
 
 
 def test_the_outline_that_keeps_to_the_premise_is_chosen(replying):
-    kept = "1. Leo fears the dentist.\n2. Gran brings the dog.\n3. Leo opens wide."
-    lost = "1. Leo is at home.\n2. Leo eats his lunch.\n3. Leo goes to bed."
+    kept = f"{PLOT}1. Leo fears the dentist.\n2. Gran brings the dog.\n3. Leo opens wide."
+    lost = f"{PLOT}1. Leo is at home.\n2. Leo eats his lunch.\n3. Leo goes to bed."
     book = outlined(replying(lost, kept), Book(notes="Leo fears the dentist. Gran and a dog help."))
     assert book.beats == ["Leo fears the dentist.", "Gran brings the dog.", "Leo opens wide."]
 
 
 def test_a_new_premise_drops_the_machines_beats_and_keeps_the_writers(replying):
-    book = outlined(replying("1. Leo is scared.\n2. Gran helps him.\n3. Leo smiles."), Book())
+    book = outlined(
+        replying(f"{PLOT}1. Leo is scared.\n2. Gran helps him.\n3. Leo smiles."), Book()
+    )
     book = with_outline(book, "1. Leo is scared.\n2. Gran helps him.\n3. A cake (with jam)!")
     book = book.but(title="Pip and the Lost Star")
     assert book.beats == ["", "", "A cake (with jam)!"]
-    new = "1. Pip sees a star.\n2. Pip climbs to it.\n3. A cake (with jam)!"
+    new = f"{PLOT}1. Pip sees a star.\n2. Pip climbs to it.\n3. A cake (with jam)!"
     cowriter = replying(new)
     assert [beat.machine for beat in outlined(cowriter, book).outline.beats] == [True, True, False]
     assert "Leo" not in str(cowriter.llm.prompts[0])

@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from records import DATA, FORMS, Edit, PlannedBook, PlannedPage, Story, Verdict, read
+from records import DATA, FORMS, Edit, PlannedBook, PlannedPage, Plot, Story, Verdict, read
 
 from fairycraft.book.model import Character, Scene
 from fairycraft.book.prose import sentences
@@ -18,7 +18,7 @@ from fairycraft.writing.prompts import Conversation, ask, ask_for_page
 
 _OUTLINED = 0.65  # the share of stories written from beats; the others are written freely
 _PLANS_A_BOOK = 6  # more books teach more than more pages of each
-_EDITS_TOGETHER, _VERDICTS_TOGETHER = 10, 16
+_PLOTS_TOGETHER, _EDITS_TOGETHER, _VERDICTS_TOGETHER = 3, 10, 16
 
 
 class Example(NamedTuple):
@@ -48,6 +48,8 @@ def packs(published: Path, random: Random) -> Iterator[Pack]:
         yield Pack("edits", list(map(_edit, edits)))
     for verdicts in _in_groups(records("suitability"), _VERDICTS_TOGETHER):
         yield Pack("suitability", list(map(_verdict, verdicts)))
+    for plots in _in_groups(records("outlines"), _PLOTS_TOGETHER):
+        yield Pack("outlines", list(map(_plot, plots)))
 
 
 def _with_text(book: PlannedBook, published: Path) -> PlannedBook:
@@ -128,6 +130,12 @@ def _freely(story: Story, random: Random) -> Iterator[Example]:
 
 def _after(parts: Sequence[str]) -> str:
     return "".join(parts).rstrip().removeprefix(parts[0].rstrip())
+
+
+def _plot(plot: Plot) -> Example:
+    talk = Conversation.about(plot.age, title=plot.title, notes=plot.premise)
+    reply = prompts.plotted(plot.problem, plot.solution, prompts.numbered(plot.beats))
+    return Example(talk.prompt(ask("plot", pages=len(plot.beats))), reply)
 
 
 def _edit(edit: Edit) -> Example:

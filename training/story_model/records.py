@@ -73,6 +73,15 @@ class Story(Record):
     pages: list[WrittenPage]
 
 
+class Plot(Record):
+    title: str
+    age: int
+    premise: str
+    problem: str
+    solution: str
+    beats: list[str]
+
+
 class Edit(Record):
     how: str = ""
     old: str = ""
@@ -89,7 +98,13 @@ class Verdict(Record):
 
 
 Form = TypeVar("Form", bound=Record)
-FORMS = {"plans": PlannedBook, "stories": Story, "edits": Edit, "suitability": Verdict}
+FORMS = {
+    "plans": PlannedBook,
+    "stories": Story,
+    "outlines": Plot,
+    "edits": Edit,
+    "suitability": Verdict,
+}
 
 
 def read(file: Path, form: type[Form]) -> list[Form]:
