@@ -3,6 +3,7 @@ import json
 import random
 import shutil
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -34,6 +35,9 @@ class Hub(BaseHTTPRequestHandler):
             return self.answer(200, json.dumps([file]).encode())
         start = int(self.headers["Range"].removeprefix("bytes=").rstrip("-"))
         self.server.starts.append(start)
+        if self.server.fault == "stall":
+            self.answer(206, WEIGHTS, cut=True)
+            return self.server.released.wait(30)
         if self.server.fault == "no ranges":
             return self.answer(200, WEIGHTS)
         body = WEIGHTS[::-1] if self.server.fault == "damage" else WEIGHTS
@@ -53,6 +57,7 @@ class Hub(BaseHTTPRequestHandler):
 def hub(monkeypatch, add_models):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
     server.fault, server.starts = None, []
+    server.released = threading.Event()
     threading.Thread(target=server.serve_forever, args=(0.01,)).start()
     address = f"http://127.0.0.1:{server.server_port}"
     monkeypatch.setattr(constants, "ENDPOINT", address)
@@ -61,6 +66,7 @@ def hub(monkeypatch, add_models):
     server.address = address
     add_models('[mine]\nrole = "writer"\nrepo = "me/mine"\nfiles = ["*.gguf"]')
     yield server
+    server.released.set()
     server.shutdown()
     server.server_close()
 
@@ -114,6 +120,22 @@ def test_a_download_reports_progress_and_stops(hub):
         install(mine(), progress := StopsEarly())
     assert 0 < progress.fraction < 1
     assert not mine().present
+
+
+def test_a_stalled_download_stops_at_once_and_resumes(hub):
+    class StopsWhenStalled(Progress):
+        def step(self, label, fraction=None):
+            super().step(label, fraction)
+            if fraction == 0.5:
+                threading.Timer(0.2, self.stop.set).start()
+
+    hub.fault, started = "stall", time.monotonic()
+    with pytest.raises(Stopped):
+        install(mine(), StopsWhenStalled())
+    assert time.monotonic() - started < 10
+    hub.fault = None
+    install(mine(), Progress())
+    assert (mine().weights("*.gguf").read_bytes(), hub.starts) == (WEIGHTS, [0, len(WEIGHTS) // 2])
 
 
 def test_a_download_under_way_is_waited_for_and_cannot_be_removed(hub):

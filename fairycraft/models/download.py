@@ -6,11 +6,14 @@ and leaves checksums unchecked.
 
 import hashlib
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
+from queue import Empty, Queue
+from threading import Event, Thread
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 import httpx2
@@ -22,6 +25,8 @@ from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Model
 from fairycraft.progress import Progress
+
+Item = TypeVar("Item")
 
 _CURES = {
     401: "Check its name in models.toml. If its maker asks you to sign in, run `hf auth login`.",
@@ -102,7 +107,7 @@ def _download(model: Model, staging: Path, progress: Progress) -> None:
     label = f"Downloading {model.name}"
     progress.step(label)
     try:
-        files = _list_files(model)
+        files = _list_files(model, progress)
         total = sum(file.size or 0 for file in files) or model.size_gb * 1e9 or 1
         _require_room(model, total, staging)
         received: dict[str, int] = {}
@@ -112,7 +117,7 @@ def _download(model: Model, staging: Path, progress: Progress) -> None:
             progress.step(label, min(1, sum(received.values()) / total))
 
         for file in files:
-            _fetch(file, staging / file.name, report)
+            _fetch(file, staging / file.name, report, progress)
         for file in files:
             progress.step(f"Checking {model.name}")
             if not _is_whole(file, staging / file.name, progress):
@@ -146,13 +151,13 @@ def _require_room(model: Model, size: float, staging: Path) -> None:
         )
 
 
-def _list_files(model: Model) -> list[_RemoteFile]:
+def _list_files(model: Model, progress: Progress) -> list[_RemoteFile]:
     if model.repo is None:
         url = str(model.url)
         return [_RemoteFile(PurePosixPath(urlsplit(url).path).name, url, None, model.sha256, {})]
     listed = [
         entry
-        for entry in HfApi().list_repo_tree(model.repo, recursive=True)
+        for entry in _stoppable(HfApi().list_repo_tree(model.repo, recursive=True), progress)
         if isinstance(entry, RepoFile)
     ]
     for pattern in model.files:
@@ -173,27 +178,70 @@ def _list_files(model: Model) -> list[_RemoteFile]:
     ]
 
 
-def _fetch(file: _RemoteFile, target: Path, report: Callable[[str, int], None]) -> None:
+def _fetch(
+    file: _RemoteFile, target: Path, report: Callable[[str, int], None], progress: Progress
+) -> None:
     """Bring `target` up to full length."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with target.open("ab") as out:
         if out.tell() != file.size:
-            headers = file.headers | {
-                "Range": f"bytes={out.tell()}-",
-                "Accept-Encoding": "identity",
-            }
-            request = get_session().stream(
-                "GET", file.url, headers=headers, follow_redirects=True, timeout=60
-            )
-            with request as response:
-                if response.status_code != httpx2.codes.RANGE_NOT_SATISFIABLE:
-                    response.raise_for_status()
-                    if response.status_code != httpx2.codes.PARTIAL_CONTENT:
-                        out.seek(out.truncate(0))
-                    for chunk in response.iter_bytes():
-                        out.write(chunk)
-                        report(file.name, out.tell())
+            for offset, chunk in _stoppable(_chunks(file, out.tell()), progress):
+                if offset != out.tell():
+                    out.seek(out.truncate(offset))
+                out.write(chunk)
+                report(file.name, out.tell())
         report(file.name, out.tell())
+
+
+def _chunks(file: _RemoteFile, offset: int) -> Iterator[tuple[int, bytes]]:
+    """Each with its place in the file. A server that cannot resume starts again from 0."""
+    headers = file.headers | {"Range": f"bytes={offset}-", "Accept-Encoding": "identity"}
+    request = get_session().stream(
+        "GET", file.url, headers=headers, follow_redirects=True, timeout=60
+    )
+    with request as response:
+        if response.status_code == httpx2.codes.RANGE_NOT_SATISFIABLE:
+            return
+        response.raise_for_status()
+        if response.status_code != httpx2.codes.PARTIAL_CONTENT:
+            offset = 0
+        for chunk in response.iter_bytes():
+            yield offset, chunk
+            offset += len(chunk)
+
+
+def _stoppable(items: Iterable[Item], progress: Progress) -> Iterator[Item]:
+    """Read `items` in a thread, so that Stop need not wait for a server that has gone quiet."""
+    arrived: Queue[Item | Exception | None] = Queue(16)
+    abandoned = Event()
+
+    def read() -> None:
+        try:
+            for item in items:
+                arrived.put(item)
+                if abandoned.is_set():
+                    return
+            arrived.put(None)
+        except Exception as error:
+            arrived.put(error)
+
+    Thread(target=read, daemon=True).start()
+    try:
+        while (item := _next_from(arrived, progress)) is not None:
+            if isinstance(item, Exception):
+                raise item
+            yield item
+    finally:
+        abandoned.set()
+        while not arrived.empty():  # the reader may be waiting for room
+            arrived.get()
+
+
+def _next_from(queue: Queue[Item], progress: Progress) -> Item:
+    while True:
+        progress.check()
+        with suppress(Empty):
+            return queue.get(timeout=0.1)
 
 
 def _is_whole(file: _RemoteFile, target: Path, progress: Progress) -> bool:
