@@ -60,6 +60,7 @@ def test_a_book_saved_in_format_1_opens_and_is_saved_with_nothing_lost(name, par
     stored |= {"format": FORMAT, "outline": {"beats": beats, "pages": len(beats), "source": ""}}
     for page in stored["pages"]:
         page["own_scene"] = False
+        page["pictures"] = [picture | {"kept_for": ""} for picture in page["pictures"]]
         if page["scene"]:
             page["scene"]["action"] = f"Mia {page['scene']['action']}"
     assert folder.load().model_dump(mode="json") == stored

@@ -21,6 +21,7 @@ runs = st.lists(
     max_size=3,
 )
 places = st.integers(0, 5)
+ANY_OTHER = "stands for an erased picture"
 
 
 class Leaf(NamedTuple):
@@ -43,7 +44,7 @@ class Editing(RuleBasedStateMachine):
         self.scratch, self.made = TemporaryDirectory(), 0
         self.folder = BookFolder.create(self.new_path(), Book(pages=[Page(id="first")]))
         self.leaves, self.past, self.future = [Leaf("first")], [], []
-        self.history = History(self.folder)
+        self.history = History(self.folder, pause=0)
 
     def teardown(self):
         self.scratch.cleanup()
@@ -67,6 +68,14 @@ class Editing(RuleBasedStateMachine):
             self.future = []
         self.leaves = new
         self.history.look()
+
+    def arrive_at(self, leaves):
+        self.leaves = []
+        for leaf, page in zip(leaves, self.folder.load().pages, strict=True):
+            if leaf.shown == ANY_OTHER:
+                assert page.chosen or not page.pictures
+                leaf = leaf._replace(shown=page.chosen)
+            self.leaves.append(leaf)
 
     def change(self, edit, *arguments):
         return self.folder.change(lambda book: edit(book, *arguments))
@@ -135,7 +144,9 @@ class Editing(RuleBasedStateMachine):
         assert not self.folder.picture(leaf.shown).exists()
         self.expect(index, index + 1, leaf._replace(shown=self.folder.load().pages[index].chosen))
         for step in self.past + self.future:
-            step[:] = [one._replace(shown=None) if one.shown == leaf.shown else one for one in step]
+            step[:] = [
+                one._replace(shown=ANY_OTHER) if one.shown == leaf.shown else one for one in step
+            ]
 
     @rule(steps=st.integers(1, 4))
     def undo(self, steps):
@@ -143,14 +154,14 @@ class Editing(RuleBasedStateMachine):
             assert bool(self.history.undo()) == bool(self.past)
             if self.past:
                 self.future.append(self.leaves)
-                self.leaves = self.past.pop()
+                self.arrive_at(self.past.pop())
 
     @precondition(lambda self: self.future)
     @rule()
     def redo(self):
         assert self.history.redo()
         self.past.append(self.leaves)
-        self.leaves = self.future.pop()
+        self.arrive_at(self.future.pop())
 
     @rule(mishap=st.sampled_from(["none", "damaged", "sent"]))
     def restart(self, mishap):
@@ -163,7 +174,7 @@ class Editing(RuleBasedStateMachine):
         elif mishap == "sent":
             archive.pack(self.folder, packed := self.new_path(), Progress())
             self.folder = archive.unpack(packed, self.new_path())
-        self.history, self.past, self.future = History(self.folder), [], []
+        self.history, self.past, self.future = History(self.folder, pause=0), [], []
 
     @invariant()
     def the_disk_holds_what_is_expected(self):

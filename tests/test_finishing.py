@@ -43,7 +43,7 @@ def tools():
 
 @pytest.fixture
 def folder(tiny, tmp_path):
-    book = Book(style="ink", pages=[Page.of("A hill.").but(id="one")])
+    book = Book(title="Hill", style="ink", pages=[Page.of("A hill.").but(id="one")])
     return BookFolder.create(tmp_path / "book", planned(book))
 
 

@@ -13,7 +13,7 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile, ZipInfo
 import pytest
 from PIL import Image
 
-from fairycraft.book import archive, bookfile
+from fairycraft.book import archive, bookfile, claims
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import pixels_of
 from fairycraft.book.manuscript import parse_manuscript
@@ -101,9 +101,10 @@ def test_a_link_is_neither_read_nor_written_through(folder, tmp_path, home, name
 
 
 @posix_only
-@pytest.mark.parametrize("name", ["book.last-good.json", ".in-use-{pid}", ".in-use-0x"])
+@pytest.mark.parametrize("name", ["book.last-good.json", "{claim}", ".in-use-0x"])
 def test_a_link_that_is_never_read_is_replaced_rather_than_followed(folder, tmp_path, name):
-    (folder.path / name.format(pid=os.getpid())).symlink_to(tmp_path / "outside")
+    link = folder.path / name.format(claim=claims.own(folder.path).name)
+    link.symlink_to(tmp_path / "outside")
     assert refusals(folder, tmp_path) == []
     assert not (tmp_path / "outside").exists()
 

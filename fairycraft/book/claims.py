@@ -1,10 +1,13 @@
-"""Who is at work in a book's folder. A claim is named for its process, and so dies with it.
+"""Who is at work in a book's folder. A claim is named for its computer and process.
 
 It lists the files that its process left loose: added and not yet in the book, or let go of. No
 others are ever tidied away, so an old book.json that is put back by hand costs no picture.
 """
 
 import os
+import platform
+import re
+import time
 from collections.abc import Iterable
 from pathlib import Path
 from secrets import token_hex
@@ -13,13 +16,16 @@ from typing import Literal
 import psutil
 
 from fairycraft.book.contents import inside
+from fairycraft.book.model import fingerprint
 
 _PREFIX = ".in-use-"
+_CLAIM = re.compile(rf"{re.escape(_PREFIX)}(?P<computer>[0-9a-f]{{12}})-(?P<pid>[0-9]+)")
 _MOST_BYTES = 10**7
+_TRUSTED_SECONDS = 30 * 24 * 3600
 
 
 def own(folder: Path) -> Path:
-    return folder / f"{_PREFIX}{os.getpid()}"
+    return folder / f"{_PREFIX}{_this_computer()}-{os.getpid()}"
 
 
 def is_staked(folder: Path) -> bool:
@@ -38,6 +44,7 @@ def stake(folder: Path) -> None:
 def note(folder: Path, stems: Iterable[str], state: Literal["loose", "named"]) -> None:
     with inside(folder, own(folder).name).open("a", encoding="utf-8") as claim:
         claim.writelines(f"{stem} {state}\n" for stem in stems)
+    own(folder).touch()  # shows other computers that it is still in use
 
 
 def loose(claim: Path) -> list[str]:
@@ -58,8 +65,23 @@ def every(folder: Path) -> list[Path]:
 
 
 def living(folder: Path) -> set[Path]:
-    running = {f"{_PREFIX}{pid}" for pid in psutil.pids()}
-    return {claim for claim in every(folder) if claim.name in running}
+    return set(filter(_is_living, every(folder)))
+
+
+def _is_living(claim: Path) -> bool:
+    """On a synced folder, another computer's processes cannot be seen: its claim is trusted."""
+    if not (name := _CLAIM.fullmatch(claim.name)):
+        return False
+    if name["computer"] == _this_computer():
+        return int(name["pid"]) in psutil.pids()
+    try:
+        return time.time() - claim.lstat().st_mtime < _TRUSTED_SECONDS
+    except FileNotFoundError:
+        return False
+
+
+def _this_computer() -> str:
+    return fingerprint(platform.node())
 
 
 def _is_plain(claim: Path) -> bool:

@@ -22,7 +22,7 @@ from fairycraft.book.contents import BOOK, LAST_GOOD, inside, stem
 from fairycraft.book.model import Book, Page
 from fairycraft.book.moving_in import moving_in
 from fairycraft.errors import FairyCraftError
-from fairycraft.paths import clear_scratch, replacing
+from fairycraft.paths import cache_folder, clear_scratch, replacing
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -161,6 +161,7 @@ class BookFolder:
         copies = (file for file, of in contents.made_files(self.path).items() if of == stem(name))
         for file in (self.picture(name), self.latent(name), *copies):
             file.unlink(missing_ok=True)
+        _erase_embeddings()
 
     def claim(self) -> None:
         """Say that this process may want files that the book does not name: new ones, or for undo.
@@ -180,6 +181,8 @@ class BookFolder:
 
     def discard(self) -> None:
         """Erase the book. The folder may be the writer's own, or the current one, so it stays."""
+        if (self.path / "pictures").exists():
+            _erase_embeddings()
         contents.clear_parts(self.path)
         for entry in (*claims.every(self.path), self.path / _LOCK, self._last_good, self.file):
             contents.remove(entry)
@@ -281,6 +284,12 @@ class BookFolder:
         with self._adding(file) as scratch:
             image.save(scratch, quality=95, subsampling=0, comment=b"")
         return file.name
+
+
+def _erase_embeddings() -> None:
+    """All of them, since their names do not say which picture each describes."""
+    for file in cache_folder().glob("*/*.npy"):
+        file.unlink(missing_ok=True)
 
 
 @cache

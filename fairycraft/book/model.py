@@ -139,6 +139,15 @@ class PictureRequest(Frozen):
         """If so, it would no longer give the same picture."""
         return any(figure.lock == LOST_LOCK for figure in self.figures)
 
+    def after(self, work: Self) -> Self:
+        """This request, with what later work on its picture has brought up to date."""
+        if work.work == "restyle":
+            return self.but(style=work.style)
+        if work.work == "likeness":
+            redrawn = {figure.name: figure for figure in work.figures if figure.lock}
+            return self.but(figures=[redrawn.get(one.name, one) for one in self.figures])
+        return self
+
     @property
     def shape(self) -> Shape:
         across, down = self.size
@@ -152,6 +161,12 @@ class Picture(Frozen):
     credit: str = ""  # attribution that every export must carry
     alt: str = ""
     source: str = ""  # `Page.source` when it was made
+    kept_for: str = ""  # `Book.picture_source` when the writer said that it still fits
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the writer supplied it or reworked it."""
+        return not self.request or bool(self.request.base)
 
     @property
     def files(self) -> Iterator[str]:
@@ -212,6 +227,18 @@ class Page(Frozen):
     @property
     def picture(self) -> Picture | None:
         return next((picture for picture in self.pictures if picture.file == self.chosen), None)
+
+    @property
+    def painted_as(self) -> PictureRequest | None:
+        """What the picture shows, through any reworking. None if it began as the writer's own."""
+        found: dict[str, PictureRequest | None] = {}
+        for picture in self.pictures:
+            request = picture.request
+            if request and request.base:
+                under = found.get(request.base)
+                request = under and under.after(request)
+            found[picture.file] = request
+        return found.get(self.chosen or "")
 
     def followed_by(self, *more: Run) -> Self:
         hands = groupby((run for run in self.runs + more if run.text), lambda run: run.machine)
@@ -336,13 +363,25 @@ class Book(Frozen):
         """Whether the page's words, the style or a character has changed since its picture."""
         if not (picture := page.picture):
             return False
+        if picture.kept_for and picture.kept_for == self.picture_source(page):
+            return False
         if picture.source != page.source:
             return True
-        if not (request := picture.request) or request.base:
-            return False  # the writer's own, or reworked by them
-        drawn = {figure.name: figure.look for figure in request.figures}
-        recast = any(drawn.get(one.name, one.look) != one.look for one in self.cast)
+        if not (request := page.painted_as):
+            return False
+        recast = self._looks(request) != [figure.look for figure in request.figures]
         return recast or (request.style, request.shape) != (self.style, self.shape)
+
+    def picture_source(self, page: Page) -> str:
+        """A fingerprint of all that can put the page's picture out of date."""
+        request = page.painted_as
+        painted = request and (self.style, self.shape, self._looks(request))
+        return fingerprint(page.source, ascii(painted))
+
+    def _looks(self, request: PictureRequest) -> list[object]:
+        """How its figures look now. None for one who has left the cast."""
+        members = (self.character(figure.name) for figure in request.figures)
+        return [member and member.look for member in members]
 
     def scene_source(self, page: Page) -> str:
         """A fingerprint of all that a page's scene is planned from."""

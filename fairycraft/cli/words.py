@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from pydantic import BaseModel, ValidationError
 
-from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import USUAL_AGE, USUAL_PAGES, Book
 from fairycraft.cli.options import Age, File, NewFolder, Pages, Seed, WriterId
 from fairycraft.cli.terminal import working
@@ -30,10 +29,11 @@ def write(
     writer: WriterId = AUTO,
 ) -> None:
     """Write a story's text from its title."""
+    from fairycraft.studio import shelf
     from fairycraft.studio.cowriting import CoWriting
 
     tools = Toolbox(writer=writer)
-    folder = BookFolder.create(book, Book(title=title.strip(), age=age, notes=premise))
+    folder = shelf.begin(Book(title=title.strip(), age=age, notes=premise), book)
     try:
         with working(tools, "writer") as progress:
             CoWriting(tools, progress, seed).write_story(folder, pages or USUAL_PAGES)

@@ -37,7 +37,8 @@ def gaps(book: Book, arts: Mapping[str, Art]) -> list[str]:
             elif page.has_words and not page.picture:
                 yield "There is no picture yet", number
 
-    return _by_page(found()) + non_commercial(book)
+    untitled = [] if book.title.strip() else ["The book has no title. Give it one under Story."]
+    return untitled + _by_page(found()) + non_commercial(book)
 
 
 def fitting(layout: Layout) -> list[str]:

@@ -130,22 +130,23 @@ def cast_member(book: Book, name: str) -> Character:
 
 def edit(folder: BookFolder, name: str, /, **changes: object) -> None:
     """Change a member of the cast, or add one."""
+    folder.change(lambda book: with_member_edited(book, name, **changes))
 
-    def edited(book: Book) -> Book:
-        old = _member_or_newcomer(book, name)
-        new = old.but(**changes)
-        new = new.but(name=_proper(new.name))
-        is_taken = any(other != old and other.answers_to(new.name) for other in book.cast)
-        if is_taken and new.name != old.name:
-            raise FairyCraftError(f"There is already a {new.name}. Choose another name.")
-        if not new.answers_to(old.name) and _is_in_story(old, book):
-            new = new.but(aliases=(*new.aliases, old.name))  # or the story would bring on a double
-        if new.lock and new.look != old.look:
-            new = new.but(lock=new.lock.but(preview=None))
-        cast = book.with_character(old).cast
-        return book.but(cast=[new if member == old else member for member in cast])
 
-    folder.change(edited)
+def with_member_edited(book: Book, name: str, /, **changes: object) -> Book:
+    old = _member_or_newcomer(book, name)
+    new = old.but(**changes)
+    new = new.but(name=_proper(new.name))
+    is_taken = any(other != old and other.answers_to(new.name) for other in book.cast)
+    if is_taken and new.name != old.name:
+        raise FairyCraftError(f"There is already a {new.name}. Choose another name.")
+    # Or the story would bring on a double, and plans and pictures would lose the character.
+    if not new.answers_to(old.name) and (_is_in_story(old, book) or _is_pictured(old, book)):
+        new = new.but(aliases=(*new.aliases, old.name))
+    if new.lock and new.look != old.look:
+        new = new.but(lock=new.lock.but(preview=None))
+    cast = book.with_character(old).cast
+    return book.but(cast=[new if member == old else member for member in cast])
 
 
 def unlock(folder: BookFolder, name: str) -> None:
@@ -194,6 +195,12 @@ def _to_lock(book: Book, name: str) -> Character:
 def _is_in_story(character: Character, book: Book) -> bool:
     names = "|".join(map(re.escape, (character.name, *character.aliases)))
     return any(re.search(rf"(?<!\w)({names})(?!\w)", page.text, re.I) for page in book.pages)
+
+
+def _is_pictured(character: Character, book: Book) -> bool:
+    planned = (name for page in book.pages if page.scene for name in page.scene.characters)
+    requests = filter(None, (page.painted_as for page in book.pages))
+    return character.name in {*planned, *(one.name for each in requests for one in each.figures)}
 
 
 def _proper(name: str) -> str:

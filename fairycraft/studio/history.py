@@ -1,8 +1,11 @@
 """Undo and redo for a book's pages: their words, order and pictures."""
 
+import re
 from collections import deque
 from contextlib import suppress
 from threading import Lock
+from time import monotonic
+from typing import NamedTuple
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Book, Page
@@ -10,19 +13,29 @@ from fairycraft.book.model import Book, Page
 Pages = tuple[Page, ...]
 
 _STEPS = 200
+_PAUSE = 30  # seconds without typing, after which more typing is a new step
+
+
+class _Typing(NamedTuple):
+    """Where typing has reached. More of it from just there belongs to the same step."""
+
+    page: str
+    kind: str
+    caret: int = 0
 
 
 class History:
     """Learns by looking, so a step may come from any tab, job or command."""
 
-    def __init__(self, folder: BookFolder) -> None:
-        self._folder = folder
+    def __init__(self, folder: BookFolder, pause: float = _PAUSE) -> None:
+        self._folder, self._pause = folder, pause
         with suppress(OSError):  # a read-only book can still be looked at
             folder.claim()  # keeps the pictures of deleted pages on the disk
         self._now: Pages = folder.load().pages
         self.past: deque[Pages] = deque(maxlen=_STEPS)
         self.future: deque[Pages] = deque(maxlen=_STEPS)
-        self._typing: str | None = None
+        self._typing: _Typing | None = None
+        self._typed_at = 0.0
         self._lock = Lock()
 
     def look(self) -> Book:
@@ -46,10 +59,11 @@ class History:
         # Steps share the pages that they have in common.
         pages = tuple(known[p.id] if known.get(p.id) == p else p for p in pages)
         if list(map(_visible, pages)) != list(map(_visible, self._now)):
-            field = _typed(self._now, pages)
-            if not field or field != self._typing:
+            continued, reached = _typed(self._now, pages)
+            has_paused = monotonic() - self._typed_at >= self._pause
+            if not continued or continued != self._typing or has_paused:
                 self.past.append(self._now)
-            self._typing = field
+            self._typing, self._typed_at = reached, monotonic()
             if _words(pages) != _words(self._now):  # a picture arriving must not cost a redo
                 self.future.clear()
         self._now = pages
@@ -73,7 +87,7 @@ class History:
         return next(changed, pages[-1]).id
 
     def _restored(self, pages: Pages) -> list[Page]:
-        """An undone picture stays among the alternatives, and an erased one stays gone."""
+        """An undone picture stays among the alternatives, and an erased one yields to another."""
         held = {picture.file for page in pages for picture in page.pictures}
         later = {page.id: [p for p in page.pictures if p.file not in held] for page in self._now}
         listed = {picture.file for page in self._now for picture in page.pictures}
@@ -84,7 +98,8 @@ class History:
                 for one in (*page.pictures, *later.get(page.id, ()))
                 if one.file in listed or self._folder.picture(one.file).exists()
             }
-            chosen = page.chosen if page.chosen in kept else None
+            is_erased = page.chosen and page.chosen not in kept
+            chosen = next(reversed(kept), None) if is_erased else page.chosen
             return page.but(pictures=tuple(kept.values()), chosen=chosen)
 
         return list(map(restored, pages))
@@ -100,15 +115,38 @@ def _alt(page: Page) -> str:
     return picture.alt if (picture := page.picture) else ""
 
 
-def _typed(before: Pages, after: Pages) -> str | None:
-    """The page whose prompt, plan or alt text, and nothing else, differs. They save key by key."""
+def _typed(before: Pages, after: Pages) -> tuple[_Typing | None, _Typing | None]:
+    """The typing that this change would continue, and where it leaves off."""
     changed = [(a, b) for a, b in zip(before, after, strict=False) if _visible(a) != _visible(b)]
     if len(before) != len(after) or len(changed) != 1:
-        return None
+        return None, None
     [(a, b)] = changed
-    return (
-        a.id if (a.id, a.runs, a.layout, a.chosen) == (b.id, b.runs, b.layout, b.chosen) else None
-    )
+    if (a.id, a.layout, a.chosen) != (b.id, b.layout, b.chosen):
+        return None, None
+    if a.runs == b.runs:
+        field = _Typing(a.id, "prompt, plan or alt text")
+        return field, field
+    return _typed_in_text(a, b)
+
+
+def _typed_in_text(before: Page, after: Page) -> tuple[_Typing | None, _Typing | None]:
+    """A step is a word, typed or deleted, however slowly."""
+    short, long = sorted((before.text, after.text), key=len)
+    start = next((n for n, letter in enumerate(short) if letter != long[n]), len(short))
+    end = start + len(long) - len(short)
+    if long[end:] != short[start:] or _machine_letters(after) > _machine_letters(before):
+        return None, None
+    if long == after.text:
+        kind, old, new = "adding", start, end
+        crosses_words = re.search(r"\s\S", long[max(start - 1, 0) : end])
+    else:
+        kind, old, new = "deleting", end, start
+        crosses_words = re.search(r"\s", long[start:end])
+    return None if crosses_words else _Typing(after.id, kind, old), _Typing(after.id, kind, new)
+
+
+def _machine_letters(page: Page) -> int:
+    return sum(len(run.text) for run in page.runs if run.machine)
 
 
 def _words(pages: Pages) -> object:

@@ -1,12 +1,13 @@
 """Giving pages their pictures. A new picture never replaces an old one: it joins it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import monotonic
 
 from PIL.Image import Image
 
 from fairycraft.book.folder import BookFolder
+from fairycraft.book.images import read_image
 from fairycraft.book.model import Book, Edges, Page, Picture, PictureRequest, Scene
 from fairycraft.errors import FairyCraftError, UnfitPicture
 from fairycraft.models.catalogue import Catalogue, Model
@@ -27,15 +28,17 @@ class Illustrating:
     progress: Progress
     seed: int | None = None
     drafting: bool = False  # new pictures may be drafts, which are quicker to show
+    asked: Book | None = None  # the book when the work was asked for, if it has had to wait
 
     def plan(self, page_ids: Sequence[str]) -> None:
         planning.plan(self.tools, self.folder, page_ids, self.progress)
 
     def paint(self, page_id: str, variations: int = 1) -> None:
+        asked = self.asked or self.folder.load()
         if not self.folder.load().page(page_id).has_words:
             raise FairyCraftError("This page has no words yet. Write some, or a picture prompt.")
         self.plan([page_id])
-        self._paint(self.folder.load(), page_id, variations)
+        self._paint(self.folder.load(), page_id, variations, asked)
 
     def paint_missing(self, variations: int = 1, outdated: bool = False) -> list[str]:
         """Paint the pages that have no picture, or an `outdated` one, and give their ids."""
@@ -55,8 +58,9 @@ class Illustrating:
             if any(p.id == page_id and self._wants_picture(book, p, outdated) for p in book.pages):
                 number = book.index_of(page_id) + 1
                 self.progress.heading = _heading(number, done, len(page_ids), started)
+                on_page = replace(self, progress=_PageProgress(self.progress, number))
                 try:
-                    self._paint(book, page_id, variations)
+                    on_page._paint(book, page_id, variations, asked=book)
                 except (UnfitPrompt, UnfitPicture) as error:
                     self.progress.skip(f"page {number}", f"Page {number} was not painted. {error}")
         self.progress.heading = ""
@@ -110,18 +114,18 @@ class Illustrating:
             return False
         if not page.picture or not self.folder.picture(page.picture.file).is_file():
             return True
-        return outdated and page.picture.request is not None and book.is_outdated(page)
+        return outdated and needs_repainting(book, page)
 
-    def _paint(self, book: Book, page_id: str, variations: int) -> None:
+    def _paint(self, book: Book, page_id: str, variations: int, asked: Book) -> None:
         page = book.page(page_id)
         for variation in range(variations):
-            self._keep(page, self._request(book, page, variation))
+            self._keep(page, self._request(book, page, variation), asked)
 
     def _rework(self, page_id: str, **work: object) -> None:
         self.plan([page_id])
         book = self.folder.load()
         page, base = book.page(page_id), self._finished(book, page_id)
-        self._keep(page, self._request(book, page).but(base=base.file, **work), base)
+        self._keep(page, self._request(book, page).but(base=base.file, **work), book, base)
 
     def _finished(self, book: Book, page_id: str) -> Picture:
         """The page's picture, fully decoded, since more is about to be made from it."""
@@ -153,7 +157,9 @@ class Illustrating:
         # Lossless when reworked, so that what was left alone stays exactly as it was.
         return self.folder.add_picture(image, lossless=request.work in ("retouch", "likeness"))
 
-    def _keep(self, page: Page, request: PictureRequest, base: Picture | None = None) -> None:
+    def _keep(
+        self, page: Page, request: PictureRequest, asked: Book, base: Picture | None = None
+    ) -> None:
         model = Catalogue.load()[request.painter]  # `auto` may have moved on meanwhile
         made = Picture(
             file=self._made(request),
@@ -164,13 +170,48 @@ class Illustrating:
             source=page.source,
         )
         if base:
+            if request.work == "likeness" and self._is_unchanged(base, made):
+                raise FairyCraftError("No face could be added, so the picture stays as it was.")
             label = base.label + f", reworked with {made.label}" * (made.label not in base.label)
             made = base.but(file=made.file, request=request, label=label)
-        self.folder.change(  # the page may have been deleted meanwhile
+        book = self.folder.change(  # the page may have been deleted meanwhile
             lambda book: book.but(
-                pages=[p.showing(made) if p.id == page.id else p for p in book.pages]
+                pages=[_joined_by(p, made, asked) if p.id == page.id else p for p in book.pages]
             )
         )
+        if any(p.id == page.id and p.chosen != made.file for p in book.pages):
+            self.progress.notice("Your own picture stays. The new one is among the page's others.")
+
+    def _is_unchanged(self, base: Picture, made: Picture) -> bool:
+        before = read_image(finishing.best_file(self.folder, base.file))
+        return before.tobytes() == read_image(self.folder.picture(made.file)).tobytes()
+
+
+def needs_repainting(book: Book, page: Page) -> bool:
+    """What the writer supplied or reworked is painted over only when asked for by its page."""
+    return page.picture is not None and not page.picture.is_own and book.is_outdated(page)
+
+
+def _joined_by(page: Page, made: Picture, asked: Book) -> Page:
+    """A picture that the writer has added since `asked` stays the one that is shown."""
+    shown = page.picture
+    if shown and not shown.request and shown.file not in asked.picture_files:
+        return page.but(pictures=(*page.pictures, made))
+    return page.showing(made)
+
+
+class _PageProgress(Progress):
+    """One page's share of a larger job, whose notices name the page."""
+
+    def __init__(self, whole: Progress, number: int) -> None:
+        super().__init__(stop=whole.stop)
+        self._whole, self._number = whole, number
+
+    def step(self, label: str, fraction: float | None = None) -> None:
+        self._whole.step(label, fraction)
+
+    def notice(self, message: str) -> None:
+        self._whole.notice(f"Page {self._number}: {message}")
 
 
 def _heading(number: int, done: int, total: int, started: float) -> str:

@@ -13,11 +13,11 @@ class Offer:
 
     @property
     def size(self) -> str:
-        return _size(sum(model.size_gb for model in self.models))
+        return size_of(sum(model.size_gb for model in self.models))
 
     @property
     def lines(self) -> list[str]:
-        return [f"{m.name}, {_size(m.size_gb)}, {_licence(m)}" for m in self.models]
+        return [f"{m.name}, {size_of(m.size_gb)}, {_licence(m)}" for m in self.models]
 
 
 def recommended_offer(catalogue: Catalogue) -> Offer:
@@ -25,29 +25,28 @@ def recommended_offer(catalogue: Catalogue) -> Offer:
 
 
 def model_rows(catalogue: Catalogue) -> list[tuple[str, ...]]:
-    recommended = recommended_offer(catalogue).models
-
-    def state(model: Model) -> str:
-        if catalogue.installed(model):
-            in_use = model.role != "part" and model == catalogue.best_installed(model.role)
-            if in_use or model.fits(catalogue.hardware):
-                return "installed, in use" if in_use else "installed"
-            return "installed, but too large to be chosen here"
-        if model.path and not model.present:
-            return "not at its path"
-        if model.starter:
-            return "fetched when first needed"
-        if model in recommended:
-            return "recommended"
-        return "available" if model.fits(catalogue.hardware) else "too large for this computer"
-
     return [
-        (model.id, model.role, _size(model.size_gb), state(model), _licence(model))
+        (model.id, model.role, size_of(model.size_gb), state_of(model, catalogue), _licence(model))
         for model in catalogue.models.values()
     ]
 
 
-def _size(gigabytes: float) -> str:
+def state_of(model: Model, catalogue: Catalogue) -> str:
+    if catalogue.installed(model):
+        in_use = model.role != "part" and model == catalogue.best_installed(model.role)
+        if in_use or model.fits(catalogue.hardware):
+            return "installed, in use" if in_use else "installed"
+        return "installed, but too large to be chosen here"
+    if model.path and not model.present:
+        return "not at its path"
+    if model.starter:
+        return "fetched when first needed"
+    if model in recommended_offer(catalogue).models:
+        return "recommended"
+    return "available" if model.fits(catalogue.hardware) else "too large for this computer"
+
+
+def size_of(gigabytes: float) -> str:
     return f"{gigabytes:.1f} GB" if gigabytes >= 1 else f"{gigabytes * 1000:.0f} MB"
 
 

@@ -81,10 +81,23 @@ def showing_earlier(page: Page, file: str) -> Page:
     return page.but(chosen=file)
 
 
-def with_alt_text(page: Page, alt: str) -> Page:
+def with_picture_edited(page: Page, file: str, **fields: object) -> Page:
+    if all(picture.file != file for picture in page.pictures):
+        raise FairyCraftError("That picture is no longer on its page.")
     return page.but(
-        pictures=[one.but(alt=alt) if one.file == page.chosen else one for one in page.pictures]
+        pictures=[one.but(**fields) if one.file == file else one for one in page.pictures]
     )
+
+
+def with_picture_kept(book: Book, page_id: str, file: str) -> Book:
+    """The picture is not out of date until something else changes."""
+    source = book.picture_source(showing_earlier(book.page(page_id), file))
+    return book.with_page(page_id, lambda page: with_picture_edited(page, file, kept_for=source))
+
+
+def with_own_prompt(page: Page, prompt: str) -> Page:
+    """The scene is then planned from this prompt or, if it is empty, from the page."""
+    return page.but(own_prompt=prompt, own_scene=False)
 
 
 def with_scene_edited(page: Page, **fields: object) -> Page:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from secrets import token_hex
 
-from fairycraft.book import archive
+from fairycraft.book import archive, claims
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.manuscript import Manuscript, read_manuscript, read_text
 from fairycraft.book.model import MOST_PAGES, Book, Page
@@ -62,6 +62,25 @@ def vacancy(title: str) -> Path:
 def shelve(book: Book, place: Path | None = None) -> BookFolder:
     """Keep a new book at `place`, or else on the shelf."""
     return BookFolder.create(place or vacancy(book.title), book)
+
+
+def begin(book: Book, place: Path) -> BookFolder:
+    """Keep a book that has no words yet at `place`, where a killed try may have left the same."""
+    folder = BookFolder(place.absolute())
+    if not folder.holds_book or claims.living(place) or not _is_unwritten(folder.load(), book):
+        folder = BookFolder.create(place, book)
+    folder.change(lambda _: book)  # also claims it, against a second try while this one lives
+    return folder
+
+
+def _is_unwritten(found: Book, wanted: Book) -> bool:
+    """Whether `found` holds nothing of the writer's that `wanted` lacks."""
+    beats = found.outline.beats if found.outline else ()
+    return (
+        all(beat.machine for beat in beats)
+        and found.pages == (Page(id=found.pages[0].id),)
+        and found.but(outline=None, pages=wanted.pages, age=wanted.age) == wanted
+    )
 
 
 def is_packed(file: Path) -> bool:

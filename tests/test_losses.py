@@ -1,0 +1,208 @@
+"""What the writer made stays theirs: through painting, undo, kills and a second computer."""
+
+import os
+import platform
+import time
+from contextlib import contextmanager
+
+import pytest
+from PIL import Image
+
+from fairycraft.book import claims
+from fairycraft.book.erasing import erase_book
+from fairycraft.book.folder import BookFolder
+from fairycraft.book.images import read_image
+from fairycraft.book.model import (
+    Beat,
+    Book,
+    Character,
+    Lock,
+    Outline,
+    Page,
+    PictureRequest,
+    Run,
+    Scene,
+)
+from fairycraft.errors import FairyCraftError
+from fairycraft.models.catalogue import Catalogue
+from fairycraft.painting.sightings import remembered
+from fairycraft.progress import Progress
+from fairycraft.studio import characters, illustrating, own_pictures, pages, shelf
+from fairycraft.studio.history import History
+from fairycraft.studio.illustrating import Illustrating
+from fairycraft.studio.toolbox import Toolbox
+from fairycraft.ui import model_guide
+
+
+@pytest.fixture
+def folder(tmp_path):
+    page = Page.of("Hello.").but(id="one", scene=Scene(characters=["Mia"]), own_scene=True)
+    return BookFolder.create(tmp_path / "book", Book(cast=[Character(name="Mia")], pages=[page]))
+
+
+@pytest.fixture
+def upload(folder, tmp_path):
+    def add():
+        Image.new("RGB", (8, 8), "red").save(tmp_path / "mine.png")
+        own_pictures.add(folder, "one", tmp_path / "mine.png")
+        return folder.load().pages[0].chosen
+
+    return add
+
+
+@pytest.fixture
+def easel(folder, monkeypatch):
+    """Its painter gives a plain blue picture, and changes nothing when it reworks one."""
+
+    def request_for(tools, book, scene, prompt, seed, progress):
+        progress.notice("The prompt was cut.")
+        fields = {"painter": "collage", "prompt": prompt, "seed": seed, "size": (8, 8)}
+        return PictureRequest(scene=scene, figures=book.figures(scene), style=book.style, **fields)
+
+    def carry_out(tools, folder, request, progress):
+        base = request.base and read_image(folder.picture(request.base))
+        return base or Image.new("RGB", (8, 8), "blue")
+
+    monkeypatch.setattr(illustrating, "request_for", request_for)
+    monkeypatch.setattr(illustrating, "carry_out", carry_out)
+    return Illustrating(Toolbox(), folder, Progress())
+
+
+def is_outdated(folder):
+    return folder.load().is_outdated(folder.load().pages[0])
+
+
+def test_a_picture_uploaded_while_its_page_waits_for_paint_stays(folder, easel, upload):
+    waiting = Illustrating(easel.tools, folder, easel.progress, asked=folder.load())
+    own = upload()
+    waiting.paint("one", variations=2)
+    [page] = folder.load().pages
+    assert (page.chosen, len(page.pictures)) == (own, 3)
+    easel.paint("one")
+    assert folder.load().pages[0].chosen != own
+
+
+def test_an_own_restyled_picture_is_not_repainted_and_can_be_kept(folder, easel, upload):
+    def write_on():
+        folder.change_page("one", lambda page: page.followed_by(Run(text=" More.")))
+
+    upload()
+    easel.restyle("one")
+    write_on()
+    assert is_outdated(folder)
+    assert easel.paint_missing(outdated=True) == []
+    folder.change(lambda book: pages.with_picture_kept(book, "one", book.pages[0].chosen))
+    assert not is_outdated(folder)
+    write_on()
+    assert is_outdated(folder)
+
+
+def test_removing_a_character_outdates_a_picture_and_renaming_does_not(folder, easel):
+    easel.paint_missing()
+    assert easel.progress.notices == ["Page 1: The prompt was cut."]
+    characters.edit(folder, "Mia", name="Amelia")
+    assert not is_outdated(folder)
+    characters.dismiss(folder, "Amelia")
+    assert is_outdated(folder)
+
+
+def test_reworking_brings_up_to_date_only_what_it_did(folder, easel):
+    def rework(work):
+        easel._rework("one", work=work)
+
+    easel.paint("one")
+    characters.edit(folder, "Mia", lock=Lock(portraits=["a.jpg"]))
+    with pytest.raises(FairyCraftError, match="No face could be added"):
+        rework("likeness")
+    assert is_outdated(folder)
+    rework("restyle")
+    assert is_outdated(folder)
+
+    easel.paint("one")
+    folder.change(lambda book: book.but(style="ink"))
+    rework("retouch")
+    assert is_outdated(folder)
+    rework("restyle")
+    assert not is_outdated(folder)
+
+
+def test_undo_after_erasing_shows_the_picture_that_is_left(folder, upload):
+    first, history = upload(), History(folder)
+    second = upload()
+    history.look()
+    own_pictures.erase(folder, "one", second)
+    history.undo()
+    assert folder.load().pages[0].chosen == first
+
+
+def test_undo_takes_back_a_slow_typists_words_one_at_a_time(folder):
+    history, text = History(folder), "Hello."
+    for letter in " A red hen":
+        runs = Page.of(text := text + letter).runs
+        folder.change_page("one", lambda page, runs=runs: page.but(runs=runs))
+        history.look()
+    steps = [history.undo() and folder.load().pages[0].text for _ in range(4)]
+    assert steps == ["Hello. A red ", "Hello. A ", "Hello. ", "Hello."]
+
+
+@contextmanager
+def another_computer(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(platform, "node", lambda: "the laptop")
+        patch.setattr(claims.psutil, "pids", list)
+        yield
+
+
+def test_a_second_computer_spares_what_the_first_ones_undo_needs(folder, upload, monkeypatch):
+    picture, history = folder.picture(upload()), History(folder)
+    folder.change(lambda book: pages.without_page(book, "one"))
+    history.look()
+    with another_computer(monkeypatch):
+        History(folder)
+        folder.release()
+    history.undo()
+    assert folder.load().pages[0].chosen == picture.name
+
+    history.redo()
+    os.utime(claims.own(folder.path), (long_ago := time.time() - 31 * 24 * 3600, long_ago))
+    with another_computer(monkeypatch):
+        folder.claim()
+    assert not picture.exists()
+
+
+def test_a_killed_write_does_not_block_its_rerun(tmp_path):
+    place, wanted = tmp_path / "hen", Book(title="The Hen")
+    folder = shelf.begin(wanted, place)
+    folder.change(lambda book: book.but(outline=Outline(beats=[Beat(text="Hi", machine=True)])))
+    with pytest.raises(FairyCraftError, match="already in use"):
+        shelf.begin(wanted, place)  # the first is still running
+    claims.own(place).rename(f"{claims.own(place)}9999999")  # a process that is gone
+    assert shelf.begin(again := Book(title="The Hen"), place).load() == again
+
+    for own in ({"pages": [Page.of("Mine.")]}, {"dedication": "For Zoë"}):
+        folder.change(lambda _, own=own: wanted.but(**own))
+        folder.release()
+        with pytest.raises(FairyCraftError, match="already in use"):
+            shelf.begin(wanted, place)
+
+
+@pytest.mark.parametrize("erased", ["picture", "book"])
+def test_cached_embeddings_go_with_what_is_erased(folder, upload, home, erased):
+    file = upload()
+    remembered(file, lambda: [1.0])
+    assert list(home.rglob("*.npy"))
+    if erased == "picture":
+        own_pictures.erase(folder, "one", file)
+    else:
+        erase_book(folder.path)
+    assert not list(home.rglob("*.npy"))
+
+
+def test_the_models_page_names_every_model_with_its_cost():
+    catalogue = Catalogue.load()
+    rows = {row["id"]: row for group in model_guide.groups(catalogue) for row in group["models"]}
+    assert rows.keys() == catalogue.models.keys()
+    assert rows["story-model"]["cost"] == (
+        "A 3.4 GB download that takes about 1.0 GB on disk. Needs 4 GB of memory."
+    )
+    assert rows["codeformer"]["terms"].startswith("Not for books that you sell")
