@@ -2,21 +2,23 @@ const [previous, next, place, aloud, voice, fill, note] = [
   "previous", "next", "place", "aloud", "voice", "fill", "note",
 ].map((id) => document.getElementById(id));
 const stage = document.querySelector("main");
-const narrow = matchMedia("(max-aspect-ratio: 1)");
+const sides = [...stage.querySelectorAll(".side")];
+const narrow = matchMedia("(max-aspect-ratio: 1), (max-width: 700px), (max-height: 500px)");
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 // ---- Turning pages
 
 let views = []; // each is the one or two sides that are seen together
 let current = 0;
+let bookmark = Number(location.hash.slice(1)) || 0; // a side's number, which outlasts a rotation and a reload
 
 function arrange() {
-  const seen = views[current]?.[0];
   const spreads = [...stage.querySelectorAll(".spread")].map((spread) => [...spread.children]);
   const printed = spreads.flat().filter((side) => !side.querySelector("[data-kind=blank]"));
   views = narrow.matches ? printed.map((side) => [side]) : spreads;
   stage.style.setProperty("--across", narrow.matches ? 1 : 2);
-  show(Math.max(0, views.findIndex((view) => view.includes(seen))));
+  const marked = views.findIndex((view) => sides.indexOf(view.at(-1)) >= bookmark);
+  show(marked < 0 ? views.length - 1 : marked);
 }
 
 function show(index) {
@@ -34,6 +36,8 @@ function turnTo(index) {
   if (index === current || !views[index]) return;
   const onward = index > current;
   show(index);
+  bookmark = sides.indexOf(views[index][0]);
+  history.replaceState(null, "", `#${bookmark}`);
   if (calm.matches) return;
   const landing = views[current].at(onward ? 0 : -1);
   const angle = landing.classList.contains("left") ? 80 : -80;

@@ -84,6 +84,24 @@ def test_pages_turn_by_key_click_and_swipe(read):
     page.wait_for_function("() => document.fullscreenElement")
 
 
+def test_a_phone_shows_large_words_and_keeps_its_place(read, tmp_path):
+    page = read("One.", "Two.", SENTENCE * 5, "Four.")
+    seen = page.locator(".shown .words")
+    page.set_viewport_size({"width": 390, "height": 800})
+    expect(page.locator("output")).to_have_text("1 of 7")
+    for _ in range(4):
+        page.keyboard.press("ArrowRight")
+    for width, height in [(1366, 900), (800, 390), (390, 800)]:
+        page.set_viewport_size({"width": width, "height": height})
+        expect(seen).to_have_count(2 if width > 1000 else 1)
+        expect(seen.last).to_contain_text(SENTENCE)
+        page.screenshot(path=tmp_path / f"Reader-{width}.png", animations="disabled")
+    page.reload()
+    expect(seen).to_contain_text(SENTENCE)
+    expect(seen).to_have_css("font-size", "18px")
+    expect(seen).to_be_in_viewport(ratio=1)
+
+
 def test_the_browser_fits_the_words_where_the_layout_said(read):
     page = read(
         *(SENTENCE * count for count in (1, 2, 3, 5, 9, 60)), "W" * 200, "A\n  verse\n\nends."
@@ -130,8 +148,8 @@ def test_the_app_reads_previews_checks_and_exports(page, app):
     page.get_by_label("Lulu paperback").check()
     expect(preview.locator(".leaf")).to_have_count(2 + 32)
     page.get_by_role("button", name="Make the PDF").click()
-    assert len(PdfReader(download("the-fox.pdf")).pages) == 32
-    assert len(PdfReader(download("the-fox-cover.pdf")).pages) == 1
+    assert len(PdfReader(download("the-fox-lulu.pdf")).pages) == 32
+    assert len(PdfReader(download("the-fox-lulu-cover.pdf")).pages) == 1
 
     page.get_by_label("Words and pictures").check()
     page.get_by_role("button", name="Make the zip").click()
