@@ -1,20 +1,26 @@
-import { call, chooseFiles, fill, inTurn, keepFresh, make, newsOf, openBook, partsOf, showJob } from "./dom.js";
+import { call, chooseFiles, fill, ignoreDoubleClicks, inTurn, isShown, keepFresh, make, onShown, openBook, partsOf, showJob } from "./dom.js";
+import { drafts } from "./drafts.js";
+import { bind, freshView, showSaving } from "./fields.js";
 import { askForBox } from "./marker.js";
+import { newsOf } from "./news.js";
 
 const KINDS = ["person", "animal", "thing"];
+
+const nameIn = (input) => input.value.trim().replace(/\s+/g, " ");
 
 export function start(element, server, upload) {
   const parts = partsOf(element);
   const news = newsOf(parts);
-  const complain = (error) => void (parts.problem.textContent = error.message);
+  const { complain } = news;
   const ask = (name, args) => call(server, name, { book: openBook(), ...args });
   let studying = null; // shown like a job while photos are looked at
   let stops = 0; // work that sees this change has been stopped
+  const cards = []; // for each member's form, what shows the saved values in it
   const queue = inTurn(complain);
 
   function act(name, args) {
-    parts.problem.textContent = "";
-    return queue(() => ask(name, args).then(() => (refresh(), true)));
+    news.clear();
+    return queue(() => drafts.flush().then(() => ask(name, args)).then(() => (refresh(), true)));
   }
 
   /** The photo with a box around the character. The writer is asked unless there is just one face. */
@@ -32,8 +38,7 @@ export function start(element, server, upload) {
     return chosen && { name: file.name, image, box: chosen.box };
   }
 
-  async function lock(member, kind, mostPhotos, isLocked) {
-    const files = await chooseFiles(true);
+  async function lock(member, files, kind, mostPhotos, isLocked) {
     if (files.length > mostPhotos) return complain(new Error(`Choose up to ${mostPhotos} photos.`));
     if (files.length && isLocked && !confirm(`Replace ${member}'s photos? The old ones, and all that was learned from them, are deleted.`)) return;
     const [photos, stopsBefore] = [[], stops];
@@ -46,23 +51,42 @@ export function start(element, server, upload) {
     if (photos.some(Boolean)) act("lock", { member, photos: photos.filter(Boolean) });
   }
 
-  function drawMember({ name, aliases, kind, description, portrait, preview, learned, canLearn, mostPhotos }) {
-    let member = name;
-    const field = (label, control) => make("label", { class: "field" }, label, control);
-    const text = (key, value, placeholder) => make("input", { name: key, value, placeholder });
-    const button = (label, onclick, look) => make("button", { type: "button", class: look, onclick }, label);
-    const save = async ({ target }) => {
-      const saved = await act("edit", { member, field: target.name, text: target.value });
-      if (saved && target.name === "name") member = target.value.trim();
+  function drawMember({ name, portrait, preview, learned, canLearn, mostPhotos }, index) {
+    const names = [name]; // with those typed since, as a rename may be saved before or after another field
+    const controls = {
+      name: make("input"),
+      aliases: make("input"),
+      kind: make("select", {}, ...KINDS.map((one) => make("option", {}, one))),
+      description: make("input", { placeholder: "a girl with red hair and a green coat" }),
     };
-    const unlock = () => confirm(`Delete ${member}'s photos, and all that was learned from them?`) && act("unlock", { member });
-    const remove = () => {
+    // Half a name could be someone else's, so a name is sent when it is finished.
+    const shows = Object.entries(controls).map(([key, control]) => [key, bind(control, "character", key, () => [...names], { held: key === "name" })]);
+    cards[index] = (member) => {
+      if (!names.includes(member.name)) return; // the form is someone else's until it is drawn again
+      for (const [key, show] of shows) show(key === "aliases" ? member.aliases.join(", ") : member[key]);
+    };
+    controls.name.addEventListener("change", () => {
+      const bearers = [...parts.members.querySelectorAll("[data-field='character.name']")].filter((one) => nameIn(one) === nameIn(controls.name));
+      if (bearers.length === 1) names.push(nameIn(controls.name)); // else it is someone else's, and will be refused
+    });
+    controls.kind.onchange = controls.description.onchange = () => portrait && act("preview", { names });
+
+    const field = (label, control) => make("label", { class: "field" }, label, control);
+    const button = (label, onclick, look) => make("button", { type: "button", class: look, onclick }, label);
+    /** `action` is given the member's name, once any change to it is saved. */
+    const byName = (action) => () => drafts.flush().then(() => ask("name_of", { names })).then(action, complain);
+    const choosePhotos = async () => {
+      const files = await chooseFiles(true);
+      await byName((member) => lock(member, files, controls.kind.value, mostPhotos, Boolean(portrait)))();
+    };
+    const unlock = (member) => confirm(`Delete ${member}'s photos, and all that was learned from them?`) && act("unlock", { member });
+    const remove = (member) => {
       const lost = portrait ? "description, photos and all that was learned from them" : "description and other names";
       if (confirm(`Remove ${member} from the cast, and delete ${member}'s ${lost}?`)) act("dismiss", { member });
     };
-    const form = make(
+    return make(
       "form",
-      { class: "member", "aria-label": name, onchange: save, onsubmit: () => false },
+      { class: "member", "aria-label": name, onsubmit: () => false },
       make(
         "div",
         { class: "faces" },
@@ -72,21 +96,20 @@ export function start(element, server, upload) {
       make(
         "div",
         { class: "facts" },
-        field("Name", text("name", name)),
-        field("Also called", text("aliases", aliases.join(", "))),
-        field("Kind", make("select", { name: "kind" }, ...KINDS.map((one) => make("option", { selected: one === kind ? "" : null }, one)))),
-        field("Looks like", text("description", description, "a girl with red hair and a green coat")),
+        field("Name", controls.name),
+        field("Also called", controls.aliases),
+        field("Kind", controls.kind),
+        field("Looks like", controls.description),
         make(
           "div",
           { class: "row" },
-          button(portrait ? "Change photos" : "Lock from photos", () => lock(member, form.elements.kind.value, mostPhotos, Boolean(portrait)), portrait ? null : "primary"),
-          portrait && canLearn && button(learned ? "Learn again" : "Learn deeply", () => act("learn", { member })),
-          portrait && button("Unlock", unlock),
-          button("Remove", remove),
+          button(portrait ? "Change photos" : "Lock from photos", choosePhotos, portrait ? null : "primary"),
+          portrait && canLearn && button(learned ? "Learn again" : "Learn deeply", byName((member) => act("learn", { member }))),
+          portrait && button("Unlock", byName(unlock)),
+          button("Remove", byName(remove)),
         ),
       ),
     );
-    return form;
   }
 
   function draw({ members, can_learn: canLearn, most_photos: mostPhotos, jobs }) {
@@ -94,15 +117,29 @@ export function start(element, server, upload) {
     news.report(jobs);
     showJob(parts.job, running ?? studying);
     parts.empty.hidden = members.length > 0;
-    const isTyping = parts.members.contains(document.activeElement) && document.activeElement.matches("input, select");
-    if (!isTyping && !parts.members.matches(":active")) {
-      fill(parts.members, members.map((member) => ({ ...member, canLearn, mostPhotos })), drawMember);
-    }
+    if (drafts.status === "Saved") drawMembers(members, canLearn, mostPhotos);
     return Boolean(running);
   }
 
+  function drawMembers(members, canLearn, mostPhotos) {
+    const isTyping = parts.members.contains(document.activeElement) && document.activeElement.matches("input, select");
+    if (!isTyping && !parts.members.matches(":active")) {
+      const forms = members.map(({ name, portrait, preview, learned }) => ({ name, portrait, preview, learned, canLearn, mostPhotos }));
+      fill(parts.members, forms, drawMember);
+    }
+    members.forEach((member, n) => cards[n]?.(member));
+  }
+
+  async function load() {
+    const view = await freshView(() => ask("view"));
+    return !view || draw(view);
+  }
+
   // The desk and the command line change the cast too.
-  const refresh = keepFresh(async () => element.offsetParent && ask("view").then(draw, complain), 500);
+  const refresh = keepFresh(() => isShown(element) && news.trying(load), 500);
+  onShown(element, refresh);
+  ignoreDoubleClicks(element);
+  showSaving(element, parts.saving, news);
 
   parts.add.onclick = async () => {
     if (await act("add", { member: parts.name.value })) parts.name.value = "";
@@ -112,7 +149,7 @@ export function start(element, server, upload) {
   parts.stop.onclick = () => {
     stops++;
     studying = null;
-    act("stop");
+    ask("stop").then(refresh, complain);
   };
   ask("elsewhere").then((others) => {
     parts.elsewhere.hidden = parts.bring.hidden = others.length === 0;

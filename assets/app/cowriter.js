@@ -1,15 +1,17 @@
 // Asking for suggestions, rewrites and whole stories, and taking what comes.
 
 import { fill, make, showJob } from "./dom.js";
+import { bind } from "./fields.js";
 
 const PAUSE_MS = 400;
 const SHOWN = 3;
 
-export function cowriter({ parts, editor, act, hint }) {
+export function cowriter({ parts, editor, act, hint, writeStory }) {
   let asked = null; // the job that the shown suggestions answer, and where in the text they go
   let offered = [];
   let pause = null; // null until the writer first writes: looking at a book loads no model
   let wasBusy = false;
+  const showOutline = bind(parts.outline, "book", "outline");
 
   async function ask(action, place, args) {
     dismiss();
@@ -83,12 +85,12 @@ export function cowriter({ parts, editor, act, hint }) {
     event.preventDefault();
   });
   const length = () => Math.round(Number(parts.length.value));
-  parts.writeStory.onclick = () => act("write_story", { length: length() });
+  parts.writeStory.onmousedown = (event) => event.preventDefault(); // a double click must not take the focus back
+  parts.writeStory.onclick = () => writeStory(length());
   parts.planStory.onclick = () => {
     parts.outlineBox.open = true;
     act("plan_story", { length: length() });
   };
-  parts.outline.oninput = () => act("set_outline", { text: parts.outline.value });
   parts.stopWriting.onclick = () => act("stop", { lane: "writing" });
 
   function draw(view) {
@@ -97,7 +99,7 @@ export function cowriter({ parts, editor, act, hint }) {
     if (wasBusy && !busy && pause !== null) thinkAhead(); // it had to give way
     wasBusy = busy;
     parts.length.defaultValue = Math.max(view.length, view.pages.length);
-    if (document.activeElement !== parts.outline) parts.outline.value = view.beats.map((beat, n) => `${n + 1}. ${beat}`).join("\n");
+    showOutline(view.beats.map((beat, n) => `${n + 1}. ${beat}`).join("\n"));
     const job = view.jobs.find(({ id }) => id === asked?.job);
     if (!job) return;
     offered = job.finished ? (job.result ?? []) : job.ready.map((text) => ({ text }));
@@ -105,6 +107,8 @@ export function cowriter({ parts, editor, act, hint }) {
     fill(parts.suggestions, [...offered, ...growing].slice(0, SHOWN), (one, index) =>
       one.text ? drawSuggestion(view.criteria)(one, index) : make("p", { class: "suggestion growing" }, one),
     );
+    if (offered.length && !asked.isSeen) parts.suggestions.scrollIntoView({ block: "nearest" });
+    asked.isSeen = offered.length > 0;
   }
 
   return { draw, dismiss };

@@ -1,10 +1,12 @@
 // The open book. Everything is drawn from the server's view, except words not yet saved.
 
 import { cowriter } from "./cowriter.js";
-import { call, fill, ignoreDoubleClicks, inTurn, keepFresh, make, newsOf, openBook, partsOf, unlessBusy } from "./dom.js";
-import { Drafts } from "./drafts.js";
+import { call, fill, ignoreDoubleClicks, inTurn, keepFresh, make, onShown, openBook, partsOf, unlessBusy } from "./dom.js";
+import { drafts } from "./drafts.js";
 import { easel } from "./easel.js";
 import { Editor } from "./editor.js";
+import { freshView, showSaving } from "./fields.js";
+import { newsOf } from "./news.js";
 
 const CONFLICT = "This page was also changed somewhere else. Both versions are kept: yours is on this new page.";
 
@@ -14,35 +16,38 @@ export function start(element, server, upload) {
   let page = location.hash.slice(1); // in the address, so that a reload stays on it
   let view = null;
   let base = ""; // the open page's text on the server
-  let changes = 0; // a view asked for before the latest change is already stale
-  let following = null; // the story being written, whose newest page is kept in sight
-  let failing = false; // the server is away, or cannot save; each refresh tries again
-  const queue = inTurn(complain);
+  let following = false; // a story is being written, and its newest page is kept in sight
+  let tookOver = false; // the writer has typed since asking for it
   const news = newsOf(parts);
+  const queue = inTurn(news.complain);
 
-  const drafts = new Drafts(book, save, fail);
   const editor = new Editor(parts.text, parts.mirror, edited);
-  const writing = cowriter({ parts, editor, act, hint });
-  const painting = easel({ parts, act, upload });
+  const writing = cowriter({ parts, editor, act, hint, writeStory });
+  const painting = easel({ parts, act, upload, news });
+  drafts.connect({ saveText, saveField: ({ field, value }) => call(server, "save_field", { book, ...field, value }) });
 
   function edited() {
-    changes++;
-    drafts.keep(view.page.id, editor.runs, base);
-    parts.saved.textContent = "Saving…";
+    drafts.keepText(view.page.id, editor.runs, base);
     writing.dismiss();
-    if (following) act("stop", { lane: "writing" }); // the writer takes over
-    following = null;
+    if (!following) return;
+    act("stop", { lane: "writing" });
+    [following, tookOver] = [false, true];
   }
 
-  async function save(id, draft, text) {
+  /** The text has the focus meanwhile, so that typing takes over. */
+  function writeStory(length) {
+    [following, tookOver] = [true, false];
+    act("write_story", { length });
+    editor.focusEnd();
+  }
+
+  async function saveText(id, draft, text) {
     const holder = await call(server, "save", { book, page: id, ...draft });
-    changes++;
     if (holder !== id) news.tell(CONFLICT);
     if (id === view?.page.id && drafts.unsaved(id)) {
       base = text;
       view.page.id = holder;
       if (id === page) remember(holder);
-      parts.saved.textContent = "Saved";
     }
     return holder;
   }
@@ -50,11 +55,12 @@ export function start(element, server, upload) {
   /** Actions run in the order they were asked for, each after the words typed before it are saved. */
   function act(name, args = {}) {
     const on = page;
+    drafts.changes++;
     return queue(async () => {
       await drafts.flush();
       const result = await call(server, name, { book, page: on, ...args });
-      parts.problem.textContent = "";
-      changes++;
+      news.clear();
+      drafts.changes++;
       setTimeout(refresh);
       return result;
     });
@@ -66,15 +72,6 @@ export function start(element, server, upload) {
     drafts.flush().then(() => call(server, name, { book, page: on, ...args })).catch(() => {});
   }
 
-  function complain(error) {
-    parts.problem.textContent = error.message;
-  }
-
-  function fail(error) {
-    failing = true;
-    complain(error);
-  }
-
   function remember(id) {
     page = id;
     history.replaceState(null, "", new URL(`#${id}`, location.href));
@@ -83,16 +80,26 @@ export function start(element, server, upload) {
   function turnTo(id) {
     if (!id) return;
     remember(id);
-    changes++;
+    drafts.changes++;
+    news.clear();
     writing.dismiss();
     return refresh();
   }
 
   function followStory({ jobs, pages }) {
-    const story = jobs.find((job) => job.lane === "writing" && !job.subject && !job.finished);
-    const isWatching = view?.page.id === view?.pages.at(-1).id && !element.querySelector(".field :focus");
-    if ((story || following) && isWatching && pages.length > view?.pages.length) turnTo(pages.at(-1).id);
-    following = story;
+    const isWriting = jobs.some((job) => job.lane === "writing" && !job.subject && !job.finished);
+    tookOver &&= isWriting;
+    const isWatching = !tookOver && view?.page.id === view?.pages.at(-1).id && !element.querySelector(".field :focus");
+    if ((isWriting || following) && isWatching && pages.length > view?.pages.length) turnTo(pages.at(-1).id);
+    following = isWriting && !tookOver;
+  }
+
+  /** After a click, typing goes on from the change. The keyboard keeps its focus, to step again. */
+  async function travel(direction, event) {
+    parts.text.blur();
+    const changed = await act(direction);
+    await turnTo(changed);
+    if (changed && event.detail) parts.text.focus({ preventScroll: true });
   }
 
   function draw(fresh) {
@@ -104,9 +111,8 @@ export function start(element, server, upload) {
     const draft = drafts.unsaved(view.page.id);
     if (!draft) base = view.page.runs.map((run) => run.text).join("");
     if (turned || (!draft && base !== editor.text)) writing.dismiss(); // they answer other words
-    if (turned || !draft) editor.show(draft?.runs ?? view.page.runs, !turned);
+    if (turned || !draft) editor.show(draft?.runs ?? view.page.runs, turned);
     parts.text.disabled = false;
-    parts.saved.textContent = draft ? "Saving…" : "Saved";
     parts.title.textContent = document.title = view.title || "Untitled";
     parts.undo.ariaDisabled = !view.can_undo;
     parts.redo.ariaDisabled = !view.can_redo;
@@ -114,7 +120,7 @@ export function start(element, server, upload) {
     parts.starters.firstElementChild.textContent = view.starters;
     drawStrip(turned);
     writing.draw(view);
-    painting.draw(view, turned);
+    painting.draw(view);
   }
 
   function drawStrip(turned) {
@@ -130,34 +136,33 @@ export function start(element, server, upload) {
     if (turned) parts.strip.querySelector("[aria-current]").scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
+  async function load() {
+    if (!view) await drafts.flush(); // what an earlier visit left unsaved
+    const fresh = await freshView(() => call(server, "view", { book, page }));
+    if (!fresh) return true;
+    if (!view) showSaving(element, parts.saved, news);
+    draw(fresh);
+    return fresh.jobs.some((job) => !job.finished);
+  }
+
   const refresh = keepFresh(async () => {
-    try {
-      if (!view || failing) await drafts.flush();
-      const asked = changes;
-      const fresh = await call(server, "view", { book, page });
-      if (failing) parts.problem.textContent = "";
-      failing = false;
-      if (asked !== changes) return true;
-      draw(fresh);
-      return fresh.jobs.some((job) => !job.finished);
-    } catch (error) {
-      if (!view) parts.title.textContent = "This book has not opened";
-      fail(error);
-      return false;
-    }
+    const busy = await news.trying(load);
+    if (!view && !busy) parts.title.textContent = "This book has not opened";
+    return busy;
   });
 
-  parts.text.onblur = () => drafts.flush().catch(fail);
+  onShown(element, refresh);
+  ignoreDoubleClicks(element);
+  parts.text.onblur = () => drafts.release();
   parts.add.onclick = async () => {
     await turnTo(await act("add_page"));
     parts.text.focus();
   };
-  [parts.split, parts.merge, parts.delete].forEach(ignoreDoubleClicks);
   parts.split.onclick = unlessBusy(async () => turnTo(await act("split_page", { before: editor.around.before })));
   parts.merge.onclick = unlessBusy(() => act("merge_pages"));
-  parts.undo.onclick = async () => turnTo(await act("undo"));
-  parts.redo.onclick = async () => turnTo(await act("redo"));
-  parts.read.onclick = () => drafts.flush().then(() => location.assign(`/read${location.search}`), fail);
+  parts.undo.onclick = (event) => travel("undo", event);
+  parts.redo.onclick = (event) => travel("redo", event);
+  parts.read.onclick = () => drafts.flush().then(() => location.assign(`/read${location.search}`), news.complain);
   element.addEventListener("keydown", (event) => {
     // In a text field the browser's own undo, which is finer, has these keys.
     if (event.code !== "KeyZ" || !(event.ctrlKey || event.metaKey) || event.target.matches("input, textarea")) return;
@@ -169,7 +174,6 @@ export function start(element, server, upload) {
   parts.delete.onclick = unlessBusy(async () => {
     const index = view.pages.findIndex(({ id }) => id === page);
     const neighbour = view.pages[index - 1] ?? view.pages[index + 1];
-    await act("delete_page");
-    await turnTo(neighbour?.id);
+    if ((await act("delete_page")) !== undefined) await turnTo(neighbour?.id); // else it failed
   });
 }

@@ -1,13 +1,31 @@
 // Small helpers shared by the widgets. Text only ever enters the page as text.
 
+const MISSING_PICTURE = "/app/missing.svg";
+
+let wasAway = false; // whether the last call found no server
+
 export function make(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node[name] = value;
     else if (value != null) node.setAttribute(name, value);
   }
+  if (tag === "img") node.addEventListener("error", () => standInFor(node));
   node.append(...children.filter(Boolean));
   return node;
+}
+
+function standInFor(image) {
+  if (image.dataset.wanted) return;
+  image.dataset.wanted = image.getAttribute("src");
+  image.src = MISSING_PICTURE;
+}
+
+function retryPictures() {
+  for (const image of document.querySelectorAll("img[data-wanted]")) {
+    image.src = image.dataset.wanted;
+    delete image.dataset.wanted;
+  }
 }
 
 /** The elements under `root` that have a `data-part`, by that name. */
@@ -16,6 +34,17 @@ export function partsOf(root) {
 }
 
 export const openBook = () => new URLSearchParams(location.search).get("id") ?? "";
+
+export const isShown = (element) => element.offsetParent !== null;
+
+/** Run `action` each time the tab that holds `element` is opened again. */
+export function onShown(element, action) {
+  let wasShown = isShown(element);
+  new ResizeObserver(() => {
+    if (isShown(element) && !wasShown) action();
+    wasShown = isShown(element);
+  }).observe(element);
+}
 
 const drawn = new WeakMap();
 
@@ -37,6 +66,8 @@ export function fill(node, items, draw) {
 /** Call a server function; an error that it explains is thrown with that message. */
 export async function call(server, name, args = {}) {
   const reply = await server[name](args).catch(() => null);
+  if (reply && wasAway) retryPictures();
+  wasAway = !reply;
   if (!reply) throw new Error("FairyCraft is not answering. Start it again; your words are kept here meanwhile.");
   if (reply.error) throw new Error(reply.error);
   return reply.result;
@@ -51,7 +82,7 @@ export function inTurn(complain) {
 /** Under `node`, a double click is one click, even if the first brings something else under the pointer. */
 export function ignoreDoubleClicks(node) {
   const ignore = (event) => {
-    if (event.detail < 2) return;
+    if (event.detail < 2 || event.target.closest("[data-repeats], label, input, textarea, summary")) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   };
@@ -76,25 +107,6 @@ export function showJob(node, job) {
   const bar = node.querySelector("progress");
   if (job.fraction == null) bar.removeAttribute("value");
   else bar.value = job.fraction;
-}
-
-/** Tells each notice and error of the jobs once, in `notices` and `problem`. */
-export function newsOf({ notices, problem }) {
-  function tell(message) {
-    const note = make("p", {}, message, make("button", { onclick: () => note.remove() }, "OK"));
-    notices.append(note);
-  }
-
-  function report(jobs) {
-    for (const job of jobs) {
-      const heard = Number(sessionStorage.getItem(job.id));
-      job.notices.slice(heard).forEach(tell);
-      if (job.error && heard !== Infinity) problem.textContent = job.error;
-      sessionStorage.setItem(job.id, job.finished ? Infinity : job.notices.length);
-    }
-  }
-
-  return { tell, report };
 }
 
 /** Ask the writer for files. Resolves with none if they think better of it. */

@@ -1,20 +1,25 @@
 // The open page's picture: painting it, its earlier versions, its prompt and its alt text.
 
 import { chooseFiles, fill, make, showJob } from "./dom.js";
+import { bind } from "./fields.js";
 import { askForBox, askForMask } from "./marker.js";
 import { sceneEditor } from "./scene.js";
 
 const FOLDER = "fairycraft-picture-folder";
 const MISSING = "This picture's file is missing or damaged. Put it back in the book's folder, or paint again.";
 
-export function easel({ parts, act, upload }) {
+export function easel({ parts, act, upload, news }) {
   let shown = null; // the view that was last drawn
   let search = null; // the job that is looking through the writer's folder
-  const scene = sceneEditor({ parts, act });
+  const onPage = () => [shown.page.id];
+  const scene = sceneEditor({ parts, onPage });
+  const showLayout = bind(parts.layout, "page", "layout", onPage);
+  const showPrompt = bind(parts.prompt, "page", "prompt", onPage);
+  const showAlt = bind(parts.alt, "picture", "alt", () => [shown.page.id, shown.page.picture?.file ?? ""]);
 
   parts.paint.onclick = () => act("paint", { variations: 1 });
   parts.variations.onclick = () => act("paint", { variations: 4 });
-  parts.layout.onchange = () => act("set_layout", { layout: parts.layout.value || null });
+  parts.keep.onclick = () => act("keep_picture", { file: shown.page.picture.file });
   parts.restyle.onclick = () => act("restyle");
   parts.likenesses.onclick = () => act("give_likenesses", { boxes: {} });
   parts.oddPage.onclick = () => act("find_odd_page");
@@ -22,19 +27,17 @@ export function easel({ parts, act, upload }) {
   parts.paintAll.onclick = () => act("paint_all", { outdated: false });
   parts.paintOutdated.onclick = () => act("paint_all", { outdated: true });
   parts.stopPainting.onclick = () => act("stop", { lane: "painting" });
-  parts.plan.onclick = async () => {
-    await act("set_prompt", { text: "" });
-    await act("plan");
-  };
-  for (const [field, action] of [[parts.prompt, "set_prompt"], [parts.alt, "set_alt"]]) {
-    field.oninput = () => act(action, { text: field.value });
-  }
+  parts.plan.onclick = () => act("plan");
 
   parts.upload.onclick = async () => {
-    for (const file of await chooseFiles(false)) act("add_upload", { path: (await upload(file)).path });
+    const page = shown.page.id; // it may be turned while the file is on its way
+    for (const file of await chooseFiles(false)) {
+      const sent = await upload(file).catch(() => news.complain(new Error(`${file.name} did not arrive. Choose it again.`)));
+      if (sent) act("add_upload", { page, path: sent.path });
+    }
   };
   parts.erase.onclick = () => {
-    if (confirm("Erase this picture for good?")) act("erase", { file: shown.page.picture.file });
+    if (confirm("Erase this picture for good? Undo does not bring it back.")) act("erase", { file: shown.page.picture.file });
   };
   parts.among.value = localStorage.getItem(FOLDER) ?? "";
   parts.findMatches.onclick = async () => {
@@ -60,18 +63,20 @@ export function easel({ parts, act, upload }) {
   }
 
   function drawTools({ page, jobs, cast, diffusion }) {
-    parts.restyle.hidden = parts.erase.hidden = !page.picture;
-    parts.lockFrom.hidden = !page.picture || cast.length === 0;
+    parts.erase.hidden = !page.picture;
+    parts.restyle.hidden = !page.picture?.whole;
+    parts.lockFrom.hidden = parts.restyle.hidden || cast.length === 0;
     parts.retouch.hidden = !page.picture || !diffusion;
     parts.likenesses.hidden = parts.likenessBox.hidden = parts.retouch.hidden || !cast.some(({ locked }) => locked);
     const found = jobs.find((job) => job.id === search && job.subject === page.id)?.result ?? [];
+    const isNew = found.length > 0 && parts.matches.childElementCount === 0;
     fill(parts.matches, found, ({ path, name, thumbnail }) =>
       make("button", { onclick: () => act("add_match", { path }), title: name }, make("img", { src: thumbnail, alt: name })),
     );
+    if (isNew) parts.matches.scrollIntoView({ block: "nearest" });
   }
 
-  function draw(view, turned) {
-    const showField = (field, text) => (turned || document.activeElement !== field) && (field.value = text);
+  function draw(view) {
     const { page, jobs, style } = (shown = view);
     drawTools(view);
     const { picture } = page;
@@ -85,16 +90,16 @@ export function easel({ parts, act, upload }) {
     parts.paint.textContent = picture ? "Paint again" : "Paint this page";
     const own = (page.own_prompt && "prompt") || (page.own_scene && "changes");
     parts.plan.textContent = own ? `Discard my ${own} and plan from the page` : "Plan from the page";
-    scene.draw(view, showField);
+    scene.draw(view);
     parts.who.textContent = [page.characters.join(", "), `Style: ${style}`].filter(Boolean).join(" · ");
     parts.paintOutdated.hidden = !view.outdated;
     parts.paintOutdated.textContent = `Repaint ${view.outdated} out of date`;
     parts.altRow.hidden = !picture;
     const layouts = [["", "Like the rest of the book"], ...Object.entries(view.layouts)];
     fill(parts.layout, layouts, ([value, label]) => make("option", { value }, label));
-    showField(parts.layout, page.layout ?? "");
-    showField(parts.prompt, page.prompt);
-    showField(parts.alt, picture?.alt ?? "");
+    showLayout(page.layout ?? "");
+    showPrompt(page.prompt);
+    showAlt(picture?.alt ?? "");
     fill(parts.alternatives, page.alternatives.length > 1 ? page.alternatives : [], ({ file, thumbnail, chosen }, n) =>
       make(
         "button",

@@ -34,14 +34,31 @@ export class Editor {
     return { before: value.slice(0, start), selection: value.slice(start, end), after: value.slice(end) };
   }
 
-  show(runs, keepCaret) {
+  /** On a page just turned to, the caret is at the end. Else it follows the change, as if that had been typed. */
+  show(runs, turned) {
     const letters = lettersOf(runs);
-    const { selectionStart, selectionEnd } = this.area;
-    if (textOf(letters) !== this.text) {
-      this.area.value = textOf(letters);
-      if (keepCaret) this.area.setSelectionRange(selectionStart, selectionEnd);
+    const text = textOf(letters);
+    if (turned || text !== this.text) {
+      const caret = turned ? text.length : this.#caretIn(text);
+      this.area.value = text;
+      this.area.setSelectionRange(caret, caret);
     }
     this.#set(letters);
+  }
+
+  focusEnd() {
+    this.area.focus();
+    this.area.setSelectionRange(this.text.length, this.text.length);
+  }
+
+  #caretIn(text) {
+    const [old, caret] = [this.text, this.area.selectionEnd];
+    let [head, tail] = [0, 0];
+    while (head < old.length && old[head] === text[head]) head++;
+    while (tail < Math.min(old.length, text.length) - head && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
+    if (document.activeElement !== this.area) return text.length - tail;
+    // A writer who is at work elsewhere in the text is left there.
+    return caret < head ? caret : text.length - Math.min(tail, old.length - caret);
   }
 
   /** Put the machine's `text` between `before` and `after`, as one step that Ctrl+Z takes back. */

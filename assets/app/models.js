@@ -1,20 +1,29 @@
-import { call, fill, keepFresh, make, partsOf, showJob } from "./dom.js";
+import { call, fill, ignoreDoubleClicks, keepFresh, make, partsOf, showJob } from "./dom.js";
+import { newsOf } from "./news.js";
 
 export function start(element, server) {
   const parts = partsOf(element);
-  let refusal = "";
+  const news = newsOf(parts);
 
-  const act = (name, args) => async () => {
-    refusal = await call(server, name, args).then(() => "", (error) => error.message);
-    refresh();
+  const act = (name, args) => () => {
+    news.clear();
+    call(server, name, args).then(refresh, news.complain);
   };
 
-  function drawRow({ id, name, size, cells, missing, removable }) {
-    const button = (label, onclick) => make("button", { onclick, "aria-label": `${label} ${id}` }, label);
-    const remove = () => confirm(`Remove ${name} (${size}) from this computer? To use it again, you will have to download it.`) && act("remove", { model: id })();
-    const actions = make("td", {}, missing && button("Fetch", act("get", { model: id })), removable && button("Remove", remove));
-    return make("tr", {}, ...cells.map((cell) => make("td", {}, cell)), actions);
+  function drawModel({ id, name, state, cost, terms, missing, removable }) {
+    const button = (label, onclick) => make("button", { onclick, "aria-label": `${label} ${name}` }, label);
+    const remove = () => confirm(`Remove ${name} from this computer? To use it again, you will have to download it.`) && act("remove", { model: id })();
+    return make(
+      "li",
+      { class: "row" },
+      make("div", {}, make("strong", {}, name), make("span", {}, `${state}. ${cost}`), make("small", {}, terms)),
+      missing && button("Download", act("get", { model: id })),
+      removable && button("Remove", remove),
+    );
   }
+
+  const drawGroup = ({ heading, purpose, models }) =>
+    make("section", { class: "group" }, make("h2", {}, heading), make("p", {}, purpose), make("ul", {}, ...models.map(drawModel)));
 
   function draw(view) {
     const running = view.jobs.find((job) => !job.finished);
@@ -25,16 +34,13 @@ export function start(element, server) {
     parts.get.textContent = `Download ${view.size}`;
     parts.get.disabled = Boolean(running);
     showJob(parts.job, running);
-    parts.problem.textContent = refusal || (view.jobs.at(-1)?.error ?? "");
-    parts.table.hidden = view.rows.length === 0;
-    fill(parts.columns, [...view.columns, "Action"], (name) => make("th", {}, name));
-    fill(parts.rows, view.rows, drawRow);
+    news.report(view.jobs);
+    fill(parts.groups, view.groups, drawGroup);
     return Boolean(running);
   }
 
-  const refresh = keepFresh(() =>
-    call(server, "view").then(draw, (error) => void (parts.problem.textContent = error.message)),
-  );
+  const refresh = keepFresh(() => news.trying(() => call(server, "view").then(draw)));
   parts.get.onclick = act("get");
   parts.stop.onclick = act("stop");
+  ignoreDoubleClicks(element);
 }

@@ -1,34 +1,30 @@
 // The open page's plan, field by field. A change to it makes the plan the writer's own.
 
 import { fill, make } from "./dom.js";
+import { bind } from "./fields.js";
 
-const NOTHING = { characters: [], action: "", place: "", things: [], feeling: "calm", time: "day", weather: "clear" };
+const NOTHING = { action: "", place: "", things: [], feeling: "calm", time: "day", weather: "clear" };
 
-export function sceneEditor({ parts, act }) {
-  const fields = parts.scene.elements;
-  let characters = [];
-  const save = (changes) => act("set_scene", { fields: changes });
+/** `onPage()` gives the ids that pick out the page that is shown. */
+export function sceneEditor({ parts, onPage }) {
+  const controls = parts.scene.elements;
+  const fields = Object.keys(NOTHING).map((name) => [name, bind(controls[name], "scene", name, onPage)]);
+  const figures = new Map(); // by name, what shows whether each is in the picture
 
   parts.scene.onsubmit = (event) => event.preventDefault();
-  parts.scene.oninput = ({ target: { name, value, checked } }) => {
-    if (name === "characters") {
-      characters = characters.filter((one) => one !== value).concat(checked ? [value] : []);
-      save({ characters });
-    } else if (name === "things") {
-      save({ things: value.split(",").map((thing) => thing.trim()).filter(Boolean) });
-    } else save({ [name]: value.trim() });
-  };
 
-  function draw({ page, cast, choices }, showField) {
+  function drawFigure(name) {
+    const box = make("input", { type: "checkbox" });
+    figures.set(name, bind(box, "figure", name, onPage));
+    return make("label", {}, box, name);
+  }
+
+  function draw({ page, cast, choices }) {
     const scene = page.scene ?? NOTHING;
-    characters = page.characters;
-    for (const [name, values] of Object.entries(choices)) fill(fields[name], values, (value) => make("option", {}, value));
-    for (const name of ["action", "place", ...Object.keys(choices)]) showField(fields[name], scene[name]);
-    showField(fields.things, scene.things.join(", "));
-    fill(parts.figures, cast.map(({ name }) => name), (name) =>
-      make("label", {}, make("input", { type: "checkbox", name: "characters", value: name }), name),
-    );
-    for (const box of parts.figures.querySelectorAll("input")) box.checked = characters.includes(box.value);
+    for (const [name, values] of Object.entries(choices)) fill(controls[name], values, (value) => make("option", {}, value));
+    for (const [name, show] of fields) show(name === "things" ? scene.things.join(", ") : scene[name]);
+    fill(parts.figures, cast.map(({ name }) => name), drawFigure);
+    for (const { name } of cast) figures.get(name)(page.characters.includes(name));
   }
 
   return { draw };

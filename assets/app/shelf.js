@@ -1,12 +1,12 @@
-import { call, fill, ignoreDoubleClicks, make, newsOf, partsOf, unlessBusy } from "./dom.js";
+import { call, fill, ignoreDoubleClicks, make, partsOf, unlessBusy } from "./dom.js";
+import { newsOf } from "./news.js";
 
 export function start(element, server) {
   const parts = partsOf(element);
   const closer = (node) => make("button", { onclick: () => node.replaceChildren() }, "OK");
-  const complain = (error) => parts.problem.replaceChildren(make("span", {}, error.message), closer(parts.problem));
-  const { tell } = newsOf(parts);
+  const { complain, clear, tell } = newsOf(parts);
   const act = (name, args) => {
-    parts.problem.textContent = "";
+    clear();
     return call(server, name, args).then((result) => refresh().then(() => result));
   };
 

@@ -11,7 +11,7 @@ def build(studio: Studio) -> None:
         desk.build(studio)
     with gr.Tab("Cast"):
         cast_tab.build(studio)
-    with gr.Tab("Story") as story:
-        story_tab.build(story)
+    with gr.Tab("Story"):
+        story_tab.build()
     with gr.Tab("Print"):
         print_tab.build(studio)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
 
 from pydantic import BaseModel
 
@@ -18,9 +17,8 @@ from fairycraft.studio import characters
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.shelf import from_shelf, shelved
 from fairycraft.ui import images, scratch
+from fairycraft.ui.fields import member_among
 from fairycraft.ui.parts import Json, Studio, actions_of, job_view, uploaded, widget
-
-_Field = Literal["name", "aliases", "kind", "description"]
 
 _STUDIED_PIXELS = 2000
 
@@ -68,12 +66,12 @@ class Cast:
     def add(self, book: str, member: str) -> None:
         characters.edit(from_shelf(book), member)
 
-    def edit(self, book: str, member: str, field: _Field, text: str) -> None:
-        aliases = [alias.strip() for alias in text.split(",") if alias.strip()]
-        value = aliases if field == "aliases" else text.strip()
-        characters.edit(from_shelf(book), member, **{field: value})
-        if field in ("kind", "description"):
-            self.studio.illustrate(book, "cast", lambda easel: easel.preview(member))
+    def name_of(self, book: str, names: list[str]) -> str:
+        return member_among(from_shelf(book).load(), names).name
+
+    def preview(self, book: str, names: list[str]) -> None:
+        member = self.name_of(book, names)
+        self.studio.illustrate(book, "cast", lambda easel: easel.preview(member))
 
     def unlock(self, book: str, member: str) -> None:
         characters.unlock(from_shelf(book), member)

@@ -4,13 +4,15 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Feeling, Layout, Outline, Page, Run, TimeOfDay, Weather
+from fairycraft.book.model import Book, Feeling, Outline, Page, Run, TimeOfDay, Weather
 from fairycraft.painting.styles import style_of
 from fairycraft.studio import pages
 from fairycraft.studio.history import History
+from fairycraft.studio.illustrating import needs_repainting
 from fairycraft.studio.shelf import from_shelf
 from fairycraft.ui import images
 from fairycraft.ui.easel import Easel
+from fairycraft.ui.fields import save_field
 from fairycraft.ui.parts import Json, Studio, actions_of, job_view, widget
 from fairycraft.ui.pen import Pen
 from fairycraft.ui.story_tab import LAYOUTS
@@ -25,7 +27,7 @@ _SCENE_CHOICES = {
 
 
 def build(studio: Studio) -> None:
-    widget("desk", *actions_of(Desk(studio), Pen(studio), Easel(studio)))
+    widget("desk", save_field, *actions_of(Desk(studio), Pen(studio), Easel(studio)))
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Desk:
         history = self._history(book)
         story = history.look()
         shown = next((one for one in story.pages if one.id == page), story.pages[0])
+        numbers = {one.id: number for number, one in enumerate(story.pages, 1)}
         return {
             "title": story.title,
             "style": style_of(story.style).name,
@@ -53,12 +56,12 @@ class Desk:
             "choices": _SCENE_CHOICES,
             "can_undo": bool(history.past),
             "can_redo": bool(history.future),
-            "outdated": sum(map(story.is_outdated, story.pages)),
+            "outdated": sum(needs_repainting(story, one) for one in story.pages),
             "cast": [{"name": one.name, "locked": bool(one.lock)} for one in story.cast],
             "diffusion": self.studio.tools.model("painter").engine == "diffusion",
             "pages": [_tile(folder, one) for one in story.pages],
             "page": _spread(folder, story, shown),
-            "jobs": jobs,
+            "jobs": [job | {"page": numbers.get(job["subject"])} for job in jobs],
         }
 
     def save(self, book: str, page: str, runs: list[Run], bases: list[str]) -> str:
@@ -86,9 +89,6 @@ class Desk:
 
     def merge_pages(self, book: str, page: str) -> None:
         from_shelf(book).change(lambda old: pages.with_next_page_merged(old, page))
-
-    def set_layout(self, book: str, page: str, layout: Layout | None) -> None:
-        from_shelf(book).change_page(page, lambda old: old.but(layout=layout))
 
     def undo(self, book: str, page: str) -> str | None:
         return self._history(book).undo()

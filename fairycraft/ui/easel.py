@@ -22,21 +22,14 @@ _MATCH_PIXELS = 200
 class Easel:
     studio: Studio
 
-    def set_prompt(self, book: str, page: str, text: str) -> None:
-        """The scene is then planned from this prompt or, if it is empty, from the page."""
-        changes = {"own_prompt": text.strip(), "own_scene": False}
-        from_shelf(book).change_page(page, lambda old: old.but(**changes))
-
-    def set_scene(self, book: str, page: str, fields: Json) -> None:
-        from_shelf(book).change_page(page, lambda old: pages.with_scene_edited(old, **fields))
-
-    def set_alt(self, book: str, page: str, text: str) -> None:
-        from_shelf(book).change_page(page, lambda old: pages.with_alt_text(old, text.strip()))
+    def keep_picture(self, book: str, page: str, file: str) -> None:
+        from_shelf(book).change(lambda old: pages.with_picture_kept(old, page, file))
 
     def choose_picture(self, book: str, page: str, file: str) -> None:
         from_shelf(book).change_page(page, lambda old: pages.showing_earlier(old, file))
 
     def plan(self, book: str, page: str) -> None:
+        from_shelf(book).change_page(page, lambda old: pages.with_own_prompt(old, ""))
         self.studio.illustrate(book, page, lambda easel: easel.plan([page]))
 
     def paint(self, book: str, page: str, variations: Annotated[int, Field(ge=1, le=8)]) -> None:

@@ -18,6 +18,7 @@ from fairycraft.errors import FairyCraftError
 from fairycraft.studio.shelf import from_shelf
 
 _THUMBNAIL = 320
+_NOT_CACHED = {"Cache-Control": "no-store"}  # an erased picture must not live on in the browser
 
 
 def address(
@@ -58,14 +59,12 @@ def _respond(request: Request) -> Response:
     try:
         folder, name = from_shelf(book), TypeAdapter(FileName).validate_python(file)
         path = folder.portrait(name) if kind == "portrait" else folder.picture(name)
-        # A picture never changes; a child's face should not outlive its character in a cache.
-        keep = "no-store" if kind == "portrait" else "private, max-age=31536000, immutable"
         if not pixels_of(path):
             return Response(status_code=404)
         if kind != "thumbnail":
-            return FileResponse(path, headers={"Cache-Control": keep})
+            return FileResponse(path, headers=_NOT_CACHED)
         with Image.open(path) as image:
             small = _jpeg(image, _THUMBNAIL)
     except (FairyCraftError, ValueError, OSError):
         return Response(status_code=404)
-    return Response(small, media_type="image/jpeg", headers={"Cache-Control": keep})
+    return Response(small, media_type="image/jpeg", headers=_NOT_CACHED)

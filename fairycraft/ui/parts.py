@@ -41,8 +41,9 @@ class Studio:
         self, book: str, subject: str | None, work: Callable[[Illustrating], object]
     ) -> str:
         """Queue work for the painter, and give the job's id."""
+        folder, seed = from_shelf(book), self.next_seed()
         easel = partial(
-            Illustrating, self.tools, from_shelf(book), seed=self.next_seed(), drafting=True
+            Illustrating, self.tools, folder, seed=seed, drafting=True, asked=folder.load()
         )
         return self.jobs.start("painting", book, lambda progress: work(easel(progress)), subject).id
 
@@ -74,10 +75,6 @@ def plain_errors() -> Iterator[None]:
         raise gr.Error(
             message, title="That did not work", duration=20, print_exception=False
         ) from error
-
-
-def open_book(request: gr.Request) -> BookFolder:
-    return from_shelf(request.query_params.get("id", ""))
 
 
 def book_address(folder: BookFolder) -> str:

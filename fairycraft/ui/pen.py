@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from fairycraft.progress import Progress
-from fairycraft.studio import pages
 from fairycraft.studio.shelf import from_shelf
 from fairycraft.ui.parts import Studio
 from fairycraft.writing.requests import BEST, QUICK, Amount, Caret, Effort, Manner, Request
@@ -57,9 +56,6 @@ class Pen:
     ) -> str:
         caret = _caret(book, page, before, after)
         return self._start(book, page, lambda pen: pen.rewrite(caret, selection, manner, direction))
-
-    def set_outline(self, book: str, page: str, text: str) -> None:
-        from_shelf(book).change(lambda old: pages.with_outline(old, text))
 
     def plan_story(self, book: str, page: str, length: int) -> str:
         return self._start(book, None, lambda pen: pen.plan_story(from_shelf(book), length))

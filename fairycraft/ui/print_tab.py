@@ -1,36 +1,26 @@
-"""Getting the book out: a choice of formats, the check, and the pages as they will print."""
+"""Getting the book out; see assets/app/print.js."""
 
-import html
 import shutil
-from functools import partial
 from pathlib import Path
 from secrets import token_hex
 from tempfile import mkdtemp
-from typing import cast
 from urllib.parse import quote
 
-import gradio as gr
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Frozen
+from fairycraft.book.model import Book, Frozen
 from fairycraft.errors import FairyCraftError
 from fairycraft.paths import asset_table
 from fairycraft.progress import Progress
 from fairycraft.studio.exporting import check, export
-from fairycraft.studio.jobs import Job
-from fairycraft.studio.shelf import file_stem
+from fairycraft.studio.shelf import file_stem, from_shelf
 from fairycraft.studio.toolbox import Toolbox
 from fairycraft.ui import reader, scratch
-from fairycraft.ui.parts import Studio, open_book, plain_errors
+from fairycraft.ui.parts import Json, Studio, actions_of, job_view, widget
 
 _EXPORT = "export"
-_PREVIEW = (
-    '<iframe title="The pages as they will print" src="{}" '
-    'style="width:100%;height:78vh;border:0;border-radius:12px;color-scheme:light"></iframe>'
-)
-_LINK = '<p><a href="/exports/{address}" download="{name}">Save {name}</a> ({megabytes:.1f} MB)</p>'
 
 
 class _Offer(Frozen):
@@ -53,64 +43,69 @@ def route() -> Mount:
 
 
 def build(studio: Studio) -> None:
-    entries = asset_table("publishing/offers.toml")
-    offers = {name: _Offer.model_validate(entry) for name, entry in entries.items()}
-    usual = next(iter(offers))
-
-    @plain_errors()
-    def look(name: str, request: gr.Request) -> tuple[str, gr.Button, str, str, str]:
-        offer = offers[name]
-        verdict, preview = _proof(open_book(request), offer)
-        return offer.about, gr.Button(offer.action), "", verdict, preview
-
-    @plain_errors()
-    def make(name: str, request: gr.Request) -> str:
-        folder = open_book(request)
-        work = partial(_make, studio.tools, folder, offers[name])
-        made = _await(studio.jobs.start("errands", folder.path.name, work, _EXPORT))
-        return _links(made) if made else ""
-
-    @plain_errors()
-    def stop(request: gr.Request) -> None:
-        studio.jobs.stop(open_book(request).path.name, _EXPORT)
-
-    with gr.Row() as row:
-        with gr.Column(scale=2, min_width=400):
-            choice = gr.Radio(list(offers), value=usual, label="What would you like?")
-            about = gr.Markdown(offers[usual].about, min_height=64)
-            button = gr.Button(offers[usual].action, variant="primary")
-            stop_button = gr.Button("Stop", visible=False)
-            files = gr.HTML(elem_classes="exports")
-        with gr.Column(scale=3):
-            verdict = gr.Markdown(latex_delimiters=[])
-            preview = gr.HTML()
-    gr.on(
-        [cast("gr.Tab", row.parent).select, choice.change],
-        look,
-        choice,
-        [about, button, files, verdict, preview],
-        trigger_mode="always_last",
-        show_progress="hidden",
-    )
-    (
-        button.click(lambda: gr.Button(visible=True), outputs=stop_button, show_progress="hidden")
-        .then(make, choice, files, show_progress_on=choice)
-        .then(lambda: gr.Button(visible=False), outputs=stop_button, show_progress="hidden")
-    )
-    stop_button.click(stop)
+    widget("print", *actions_of(Print(studio)))
 
 
-def _proof(folder: BookFolder, offer: _Offer) -> tuple[str, str]:
-    """What the check found, and a frame with the pages."""
-    try:
-        findings = offer.findings(folder)
-    except FairyCraftError as error:
-        return html.escape(str(error)), ""
-    listed = "".join(f"<li>{html.escape(finding)}</li>" for finding in findings)
-    verdict = f"**Worth a look first**\n\n<ul>{listed}</ul>" if listed else "**All is ready.**"
-    # An address that is new each time, so that the frame shows the latest words.
-    pages = reader.address(folder, preview=token_hex(4), paper=offer.paper, printer=offer.printer)
-    return verdict, _PREVIEW.format(html.escape(pages))
+class Print:
+    """An `offer` is the name of a format. One that is not known stands for the first."""
+
+    def __init__(self, studio: Studio) -> None:
+        self._studio = studio
+        entries = asset_table("publishing/offers.toml")
+        self._offers = {name: _Offer.model_validate(entry) for name, entry in entries.items()}
+        # By book and offer: the newest files, and what they were made from.
+        self._made: dict[tuple[str, str], tuple[list[Path], Book]] = {}
+
+    def view(self, book: str, offer: str) -> Json:
+        offer = self._known(offer)
+        # Jobs first: the files of one that has finished are then listed.
+        jobs = [job_view(job) for job in self._studio.jobs.of(book) if job.subject == _EXPORT]
+        for job in jobs:
+            if not job["finished"]:
+                job["notices"] = []  # until those that the check has shown are taken out
+        files, source = self._made.get((book, offer), ([], None))
+        links = [_link(file) for file in files if file.exists()]
+        kept = f"Kept here for {scratch.KEPT_MINUTES} minutes; after that, make it again."
+        if links and source != from_shelf(book).load():
+            kept = "The book has changed since this was made. Make it again to have the changes."
+        return {
+            "offers": list(self._offers),
+            "offer": offer,
+            "about": self._offers[offer].about,
+            "action": self._offers[offer].action,
+            "files": links,
+            "kept": kept if links else "",
+            "jobs": jobs,
+        }
+
+    def proof(self, book: str, offer: str) -> Json:
+        """What the check finds, and the address of the pages as they will print."""
+        folder, chosen = from_shelf(book), self._offers[self._known(offer)]
+        try:
+            findings = chosen.findings(folder)
+        except FairyCraftError as error:
+            return {"findings": [str(error)], "preview": None}
+        # An address that is new each time, so that the frame shows the latest words.
+        preview = reader.address(
+            folder, preview=token_hex(4), paper=chosen.paper, printer=chosen.printer
+        )
+        return {"findings": findings, "preview": preview}
+
+    def make(self, book: str, offer: str) -> None:
+        folder, offer = from_shelf(book), self._known(offer)
+
+        def work(progress: Progress) -> None:
+            source = folder.load()
+            files = _make(self._studio.tools, folder, self._offers[offer], progress)
+            self._made[book, offer] = files, source
+
+        self._studio.jobs.start("errands", book, work, _EXPORT)
+
+    def stop(self, book: str) -> None:
+        self._studio.jobs.stop(book, _EXPORT)
+
+    def _known(self, offer: str) -> str:
+        return offer if offer in self._offers else next(iter(self._offers))
 
 
 def _make(tools: Toolbox, folder: BookFolder, offer: _Offer, progress: Progress) -> list[Path]:
@@ -125,25 +120,9 @@ def _make(tools: Toolbox, folder: BookFolder, offer: _Offer, progress: Progress)
     return files
 
 
-def _await(job: Job[list[Path]]) -> list[Path] | None:
-    """Follow the job with Gradio's progress bar, then show what it had to say."""
-    bar = gr.Progress()
-    while not job.finished.wait(0.1):
-        bar(job.progress.fraction, desc=job.progress.status)
-    if job.error:
-        raise FairyCraftError(job.error)
-    for notice in job.progress.notices:
-        gr.Info(html.escape(notice), title="FairyCraft")
-    return job.result
-
-
-def _links(files: list[Path]) -> str:
-    links = "".join(
-        _LINK.format(
-            address=quote(file.relative_to(scratch.exports()).as_posix()),
-            name=html.escape(file.name),
-            megabytes=max(0.1, file.stat().st_size / 1e6),
-        )
-        for file in files
-    )
-    return f"{links}<p>Kept here for {scratch.KEPT_MINUTES} minutes; after that, make it again.</p>"
+def _link(file: Path) -> Json:
+    return {
+        "address": f"/exports/{quote(file.relative_to(scratch.exports()).as_posix())}",
+        "name": file.name,
+        "size": f"{max(0.1, file.stat().st_size / 1e6):.1f} MB",
+    }

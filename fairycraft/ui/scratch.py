@@ -27,15 +27,19 @@ def exports() -> Path:
 @contextmanager
 def opened() -> Iterator[None]:
     """Give this app a folder of its own, and delete those of apps that were killed."""
-    cache = cache_folder().resolve()
-    for abandoned in cache.glob("uploads-*/"):
-        with suppress(Timeout), _claimed(abandoned):
-            pass
-    with _claimed(own := cache / f"uploads-{token_hex(4)}"):
+    forget_abandoned()
+    with _claimed(own := cache_folder().resolve() / f"uploads-{token_hex(4)}"):
         own.mkdir(mode=0o700)
         os.environ["GRADIO_TEMP_DIR"] = str(own)
         exports().mkdir()
         yield
+
+
+def forget_abandoned() -> None:
+    """The folders of apps that were killed."""
+    for place in cache_folder().resolve().glob("uploads-*/"):
+        with suppress(Timeout), _claimed(place):
+            pass
 
 
 def forget_old_files() -> None:

@@ -53,6 +53,7 @@ def serve(tools: Toolbox, port: int | None, browser: bool, seed: int | None) -> 
             while True:
                 time.sleep(1)
                 scratch.forget_old_files()
+                scratch.forget_abandoned()
         finally:
             app.close(verbose=False)
     book_bin.erase_expired()

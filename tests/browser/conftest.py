@@ -56,6 +56,14 @@ def browser(unavailable):
 
 
 @pytest.fixture
+def no_language_model(use_real, add_models):
+    """In place of `starters`, for speed: whatever needs a language model fails at once."""
+    use_real("minilm")
+    for model in ("story-model", "smollm2-135m", "dinov2-small", "resnet18"):  # none is fetched
+        add_models(f'[{model}]\npath = "absent"')
+
+
+@pytest.fixture
 def app(starters, tmp_path):
     with (tmp_path / "app.log").open("w") as log:
         app = App(log)

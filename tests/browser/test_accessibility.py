@@ -3,6 +3,9 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from test_app import OPENING, click, start_book, tab
 
+from fairycraft.studio import characters
+from fairycraft.studio.shelf import shelved
+
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}
 
 
@@ -23,6 +26,7 @@ def test_every_screen_passes_axe_and_fits_a_small_laptop(page, app, scheme):
     page.emulate_media(color_scheme=scheme)
     page.reload()
     start_book(page, "Mia", OPENING)
+    characters.edit(shelved()[0], "Mia", description="a girl")
     click(page, "Paint this page")
     expect(page.locator(".picture img")).to_be_visible()
     click(page, "Quick")
@@ -31,13 +35,13 @@ def test_every_screen_passes_axe_and_fits_a_small_laptop(page, app, scheme):
     check("Write")
     for name, sign in [
         ("Cast", ".member"),
-        ("Story", "[aria-label='Picture style']"),
+        ("Story", ".slider"),
         ("Print", "iframe"),
     ]:
         tab(page, name)
         expect(page.locator(sign).first).to_be_visible()
         check(name)
-    for path, sign in [("/models", "tbody tr"), ("/", ".book")]:
+    for path, sign in [("/models", ".group"), ("/", ".book")]:
         page.goto(app.address + path)
         expect(page.locator(sign).first).to_be_visible()
         check(path)

@@ -206,13 +206,12 @@ def test_a_whole_story_is_written_until_the_writer_takes_over(story_model, page)
     outline.fill(re.sub(r"4\. .*", "4. They all eat plums.", outline.input_value()))
     click(page, "Write the whole story")
     expect(page.get_by_role("button", name="Page 2")).to_have_attribute("aria-current", "page")
-    page.get_by_label("Page text").press("Control+End")
     page.keyboard.type(" My turn.")
     expect(page.get_by_role("button", name="Stop")).to_be_hidden()
     book = saved_book(page)
     assert len(book.pages) < book.outline.pages
     assert [beat.machine for beat in book.outline.beats] == [True, True, True, False]
-    assert Run(text=" My turn.") in [run for one in book.pages for run in one.runs]
+    assert Run(text=" My turn.") in [run for one in book.pages for run in one.runs[1:]]
 
 
 def test_pasted_story_settings_and_cast_edits_are_saved(story_model, page):
@@ -225,14 +224,12 @@ def test_pasted_story_settings_and_cast_edits_are_saved(story_model, page):
     tab(page, "Story")
     expect(page.get_by_label("Title")).to_have_value("The River")
     page.get_by_label("Author").press_sequentially("Zoë Quick-Typist")
-    page.get_by_role("button", name="What counts").click()
-    page.get_by_label("number input for Warmth").fill("7")
-    page.get_by_label("range slider for Reader's age").press("ArrowRight")
-    page.get_by_label("number input for Simplicity").fill("40")  # out of range, so held at 10
-    page.get_by_label("Picture style").fill("wax crayon, bold")
-    page.keyboard.press("Enter")
-    page.get_by_label("Picture shape").click()
-    page.get_by_role("option", name="Portrait").click()
+    page.get_by_text("What counts").click()
+    page.get_by_role("slider", name="Warmth").fill("7")
+    page.get_by_role("slider", name="Reader's age").press("ArrowRight")
+    page.get_by_role("slider", name="Simplicity").press("End")
+    page.get_by_label("Or a style").fill("wax crayon, bold")
+    page.get_by_label("Picture shape").select_option("portrait")
     tab(page, "Cast")
     click(page, "Find the characters in the story")
     page.get_by_role("form", name="Fox").get_by_label("Looks like").fill("a white fox")

@@ -111,7 +111,7 @@ def test_a_sitting_in_a_careless_shell_stays_home_and_leaves_no_copy(
     page.on("console", lambda line: "Security Policy" in line.text and refused.append(line.text))
     page.on("response", lambda reply: reply.status >= 400 and refused.append(reply.url))
     page.goto(f"{app.address}/models")
-    expect(page.get_by_role("cell", name="collage", exact=True)).to_be_visible()
+    expect(page.get_by_text("Collage", exact=True)).to_be_visible()
     page.goto(app.address)
     tab(page, "Bring a story")
 

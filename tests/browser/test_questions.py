@@ -53,10 +53,10 @@ def test_a_lock_a_character_and_a_model_go_only_when_the_writer_agrees(page, app
     model = Catalogue.load()["resnet18"]
     model.location.mkdir(parents=True)
     page.goto(f"{app.address}/models")
-    assert model.name in question(page, lambda: click(page, "Remove resnet18"))
+    assert model.name in question(page, lambda: click(page, "Remove ResNet-18"))
     assert model.location.exists()
-    question(page, lambda: click(page, "Remove resnet18"), agree=True)
-    expect(page.get_by_role("button", name="Fetch resnet18")).to_be_visible()
+    question(page, lambda: click(page, "Remove ResNet-18"), agree=True)
+    expect(page.get_by_role("button", name="Download ResNet-18")).to_be_visible()
 
 
 def test_stop_while_a_new_photo_is_looked_at_leaves_the_old_lock(page, folder, photo):

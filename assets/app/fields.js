@@ -1,0 +1,52 @@
+// Joins the controls of every tab to the drafts. fairycraft/ui/fields.py knows the owners and names.
+
+import { isShown } from "./dom.js";
+import { drafts } from "./drafts.js";
+
+/**
+ * Save whatever changes `control`, as the field `name` of the `owner` that `ids()` picks out.
+ * Gives a function that shows the saved value, unless the writer's own is newer.
+ */
+export function bind(control, owner, name, ids = () => [], { held = false } = {}) {
+  const field = () => ({ owner, ids: ids(), name });
+  const isBox = control.type === "checkbox";
+  const isText = control.matches("textarea, input:not([type])");
+  let typingIn = null; // what the server has tidied, such as a last space, is not written back meanwhile
+
+  control.dataset.field = `${owner}.${name}`;
+  control.addEventListener("input", () => {
+    if (isText) typingIn = JSON.stringify(field());
+    drafts.keepField(field(), isBox ? (control.checked ? "on" : "") : control.value.toWellFormed(), held);
+  });
+  for (const leaving of ["change", "blur"]) {
+    control.addEventListener(leaving, () => {
+      typingIn = null;
+      drafts.release();
+    });
+  }
+
+  return (saved) => {
+    if (typingIn === JSON.stringify(field()) && document.activeElement === control) return;
+    const value = drafts.unsaved(field())?.value ?? saved;
+    if (isBox) control.checked = Boolean(value);
+    else if (control.value !== String(value)) control.value = value;
+  };
+}
+
+/** Say in `label` whether all is saved, and in `news` what stands in the way. */
+export function showSaving(element, label, news) {
+  function show() {
+    if (label) label.textContent = drafts.status;
+    news.lasting("saving", drafts.trouble);
+    if (isShown(element)) drafts.refusals.splice(0).forEach((refusal) => news.tell(refusal));
+  }
+  drafts.addEventListener("change", show);
+  show();
+}
+
+/** The view that `ask` gives, or null if a field has changed since it was asked for. */
+export async function freshView(ask) {
+  const asked = drafts.changes;
+  const view = await ask();
+  return asked === drafts.changes ? view : null;
+}

@@ -1,0 +1,80 @@
+"""Saving a field, whichever tab it is on; see assets/app/fields.js. Every value is text."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from fairycraft.book.model import Book, Character, Page, Scene
+from fairycraft.errors import FairyCraftError
+from fairycraft.studio import characters, pages
+from fairycraft.studio.shelf import from_shelf
+
+Owner = Literal["book", "weight", "page", "scene", "figure", "picture", "character"]
+
+_LISTS = ("things", "aliases")  # typed with commas between
+
+
+def save_field(book: str, owner: Owner, ids: list[str], name: str, value: str) -> str | None:
+    """Gives the reason if the value is refused. A failure that is worth retrying is raised."""
+    refusal = None
+
+    def edited(old: Book) -> Book:
+        nonlocal refusal
+        try:
+            return _with_field(old, owner, ids, name, value)
+        except FairyCraftError as error:
+            refusal = str(error)
+        except ValueError:
+            refusal = "That field cannot hold it."
+        return old
+
+    from_shelf(book).change(edited)
+    return refusal
+
+
+def member_among(book: Book, names: Sequence[str]) -> Character:
+    """`names` are those that one character has had or been given, the oldest first."""
+    cast = {member.name: member for member in book.cast}
+    for name in reversed(names):
+        if member := cast.get(" ".join(name.split())):
+            return member
+    raise FairyCraftError(f"{names[-1]} is no longer in the cast.")
+
+
+def _with_field(book: Book, owner: Owner, ids: list[str], name: str, text: str) -> Book:
+    value = _listed(text) if name in _LISTS else text.strip()
+    match owner, name:
+        case "book", "outline":
+            return pages.with_outline(book, text)
+        case "book", "own_style":
+            return book.but(style=value or Book().style)
+        case "book", _:
+            return book.but(**{name: value})
+        case "weight", _:
+            return book.but(weights=dict([*book.weights.items(), (name, value)]))
+        case "character", _:
+            # A rename that is sent again finds its character under the new name.
+            member = member_among(book, [text, *ids] if name == "name" else ids)
+            return characters.with_member_edited(book, member.name, **{name: value})
+        case "picture", _:
+            return book.with_page(
+                ids[0], lambda page: pages.with_picture_edited(page, ids[1], **{name: value})
+            )
+        case "figure", _:
+            return book.with_page(ids[0], lambda page: _with_figure(book, page, name, bool(text)))
+        case "scene", _:
+            return book.with_page(
+                ids[0], lambda page: pages.with_scene_edited(page, **{name: value})
+            )
+        case "page", "prompt":
+            return book.with_page(ids[0], lambda page: pages.with_own_prompt(page, text.strip()))
+        case _:
+            return book.with_page(ids[0], lambda page: page.but(layout=value or None))
+
+
+def _with_figure(book: Book, page: Page, name: str, is_pictured: bool) -> Page:
+    others = [one.name for one in book.figures(page.scene or Scene()) if one.name != name]
+    return pages.with_scene_edited(page, characters=others + [name] * is_pictured)
+
+
+def _listed(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]
