@@ -25,7 +25,7 @@ from fairycraft.studio import characters, own_pictures, pages, shelf
 ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "tests/books/format-1"
 STORED = (SAMPLE / "book.json").read_text(encoding="utf-8")
-BOOK = Book.model_validate_json(STORED)
+BOOK = bookfile.decode(STORED.encode(), SAMPLE)
 PICTURE, PORTRAIT = BOOK.pages[0].chosen, BOOK.cast[0].lock.portraits[0]
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and named pipes")

@@ -1,7 +1,7 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
-from test_app import OPENING, click, start_book, tab
+from test_app import OPENING, RANKED, click, start_book, tab
 
 from fairycraft.studio import characters
 from fairycraft.studio.shelf import shelved
@@ -30,7 +30,12 @@ def test_every_screen_passes_axe_and_fits_a_small_laptop(page, app, scheme):
     click(page, "Paint this page")
     expect(page.locator(".picture img")).to_be_visible()
     click(page, "Quick")
-    expect(page.locator("button.suggestion").first).to_be_visible()
+    suggestion = page.locator(RANKED).first
+    expect(suggestion).to_be_in_viewport()
+    for width in (390, 700, 1024):
+        page.set_viewport_size({"width": width, "height": 768})
+        if suggestion.evaluate("one => one.scrollWidth > one.closest('.leaf').clientWidth"):
+            faults.append(f"a suggestion is too wide at {width}")
     page.get_by_text("More for this picture").click()
     check("Write")
     for name, sign in [

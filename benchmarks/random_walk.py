@@ -1,0 +1,347 @@
+"""A seeded random walk through an open book in Chromium, checked against the disk at every step.
+
+A fault is an edit that the disk lacks once the app says "Saved", a field that shows something
+other than the disk holds, something of the writer's that went unasked, or a script error.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+from urllib.parse import urljoin
+
+from PIL import Image
+from playwright.sync_api import Dialog, Locator, sync_playwright
+from playwright.sync_api import Page as Tab
+from playwright.sync_api import TimeoutError as Unreachable
+from tables import print_table
+
+from fairycraft.book.folder import BookFolder
+from fairycraft.book.model import USUAL_CYCLES, Book, Character, Page, Picture, Scene
+from fairycraft.painting.styles import styles
+from fairycraft.paths import data_folder
+from fairycraft.studio.pages import prompt_of
+from fairycraft.studio.shelf import shelve
+from fairycraft.writing.ranking import weights_of
+
+Key = tuple[str, str]  # a field, such as "scene.place", and whose it is
+
+WORDS = ("fox", "Zoë", "🦊", "<b>", "${1+1}", "kite", "山", "o'clock")
+TABS = {"Write": ".strip button", "Cast": ".cast h1", "Story": ".story form", "Print": ".print p"}
+PATIENCE = 10  # seconds for the screen and the disk to agree
+# The fields that a button may change, of one page or character. No other button may change any.
+ALLOWED = {
+    "Delete": ("text", "page.", "scene.", "picture."),
+    "Split": ("text",),
+    "Join": ("text", "page.", "scene.", "picture."),
+    "Plan from the page": ("page.prompt", "scene."),
+    "Discard my": ("page.prompt", "scene."),
+    "Erase it": ("picture.",),
+    "Remove": ("character.",),
+}
+# Every field that can be seen, with whose it is and what it shows.
+SCREEN = """() => [...document.querySelectorAll("[data-field], [data-part=text]")]
+  .filter((control) => control.checkVisibility()).map((control) => [
+    control.dataset.field ?? "text",
+    [...document.querySelectorAll(".member")].indexOf(control.closest(".member")),
+    control.type === "checkbox" ? String(control.checked) : control.value,
+  ])"""
+
+
+class Fault(Exception):
+    pass
+
+
+def sample_book() -> BookFolder:
+    cast = [Character(name=name, description="a girl") for name in ("Mia", "Ada", "Noor")]
+    folder = shelve(Book(title="Walk", author="Ann", notes="A walk.", cast=cast))
+    pages = []
+    for number in range(4):
+        page = Page.of(f"Mia walks {number}.").but(scene=Scene(place="beach"), own_scene=True)
+        file = folder.add_picture(Image.new("RGB", (64, 64), (60 * number, 90, 90)))
+        pages.append(page.showing(Picture(file=file, request=None, label="Mine", alt="A beach")))
+    folder.change(lambda book: book.but(pages=pages))
+    return folder
+
+
+def shown_for(book: Book, page: Page, field: str, member: int) -> str:
+    """What a field should show, worked out from the disk alone."""
+    owner, _, name = field.partition(".")
+    scene, own_style = page.scene or Scene(), book.style not in styles()
+    special = {
+        "text": page.text,
+        "book.outline": "\n".join(f"{n}. {beat}" for n, beat in enumerate(book.beats, 1)),
+        "book.style": "" if own_style else book.style,
+        "book.own_style": book.style if own_style else "",
+        "book.likeness": book.likeness or USUAL_CYCLES,
+        "page.prompt": prompt_of(book, page),
+        **{f"weight.{name}": f"{weight:g}" for name, weight in weights_of(book).items()},
+    }
+    if owner == "figure":
+        return str(book.character(name) in book.figures(scene)).lower()
+    holders = {"book": book, "page": page, "scene": scene, "picture": page.picture}
+    holder = dict(enumerate(book.cast)).get(member) if owner == "character" else holders.get(owner)
+    value = special[field] if field in special else getattr(holder, name, "")
+    return ", ".join(value) if isinstance(value, tuple) else str(value or "")
+
+
+def made_by_writer(book: Book, folder: BookFolder) -> dict[Key, str]:
+    made = {(f"book.{name}", ""): getattr(book, name) for name in ("title", "author", "notes")}
+    made |= {("book.dedication", ""): book.dedication, ("book.credits", ""): book.credits}
+    beats = book.outline.beats if book.outline else ()
+    made["book.outline", ""] = "".join(beat.text for beat in beats if not beat.machine)
+    for member in book.cast:
+        made["character.description", member.name] = member.description
+        made["character.aliases", member.name] = " ".join(member.aliases)
+    for page in book.pages:
+        made["text", page.id] = "".join(run.text for run in page.runs if not run.machine)
+        made["page.prompt", page.id] = page.own_prompt
+        if page.scene and page.own_scene:
+            made["scene.action", page.id] = page.scene.action
+            made["scene.place", page.id] = page.scene.place
+            made["scene.things", page.id] = " ".join(page.scene.things)
+        for picture in page.pictures:
+            if folder.picture(picture.file).exists():
+                made[f"picture.{picture.file}", page.id] = picture.file
+    return {key: value for key, value in made.items() if value}
+
+
+def letters(text: str) -> str:
+    """Without what saving may tidy: spaces, commas and an outline's numbers."""
+    return re.sub(r"(?m)^\s*\d+[.)](?=\s|$)|[\s,]", "", text)
+
+
+class Walk:
+    def __init__(self, tab: Tab, folder: BookFolder, seed: int) -> None:
+        self.tab, self.folder, self.dice = tab, folder, Random(seed)
+        self.tally: Counter[str] = Counter()
+        self.errors: list[str] = []
+        self.agreed = False  # to a question, in this step
+        self.doing = ""
+        tab.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        tab.on("dialog", self._answer)
+        tab.on("filechooser", lambda chooser: chooser.set_files([]))
+        tab.on("pageerror", lambda error: self.errors.append(error.message))
+
+    def run(self, steps: int) -> None:
+        """Raises `Fault` at the first one."""
+        self._open("Write")
+        moves = {self.edit: 10, self.press: 8, self.change_tab: 3, self.reload: 0.3}
+        for step in range(1, steps + 1):
+            [move] = self.dice.choices(list(moves), list(moves.values()))
+            self.agreed, self.doing = False, move.__name__
+            before = self._made()
+            try:
+                allowed = move()
+                self._settle()
+                self._check_nothing_went(before, allowed)
+                if self.errors:
+                    raise Fault(self.errors[0])
+            except (Fault, Unreachable) as fault:
+                raise Fault(f"Step {step}, {self.doing}: {fault}") from fault
+
+    # Each move gives the beginnings of the names of the fields that it may change.
+
+    def edit(self) -> tuple[str, ...]:
+        control = self._any(":is([data-field], [data-part=text]):visible")
+        if not control:
+            return self.change_tab()
+        field = control.get_attribute("data-field") or "text"
+        member = control.evaluate(
+            "one => [...document.querySelectorAll('.member')].indexOf(one.closest('.member'))"
+        )
+        [mishap] = self.dice.choices(["", "offline", "reload", "turn"], [20, 2, 1, 2])
+        self.doing = f"editing {field} {mishap}"
+        page_id, cast = self._page(self.folder.load()).id, self.folder.load().cast
+        self.tab.context.set_offline(mishap == "offline")
+        typed = self._change(control)
+        self._suffer(mishap)
+        self._until(self._unsaved)
+        book = self.folder.load()
+        saved = shown_for(book, book.page(page_id), field, member)
+        is_refused = field == "character.name" and (
+            not typed.strip() or any(one.answers_to(" ".join(typed.split())) for one in cast)
+        )
+        is_planned = field == "page.prompt" and not typed.strip()
+        is_followed = field == "text" and saved.startswith(typed)  # by a story being written
+        if letters(saved) != letters(typed) and not (is_refused or is_planned or is_followed):
+            raise Fault(f"“Saved”, but the disk has {saved!r} and not {typed!r}")
+        follows = {"page.prompt": ("scene.",), "character.name": ("character.",)}
+        return (field, *follows.get(field, ()))
+
+    def press(self) -> tuple[str, ...]:
+        button = self._any(".widget button:visible:enabled:not([data-part=read])")
+        if not button:
+            return self.change_tab()
+        name, clicks = button.evaluate("one => one.textContent"), self.dice.choice([1, 1, 2])
+        self.doing, before = f"{clicks} clicks on {name!r}", self.folder.load()
+        try:
+            button.click(click_count=clicks, timeout=1000)
+        except Unreachable:  # its job has ended, or the news lies over it
+            self.tally["missed"] += 1
+        self.tally["double click" if clicks == 2 else "click"] += 1
+        self.tab.wait_for_timeout(250)
+        if self.tab.locator("dialog").count():
+            self.tab.keyboard.press("Escape")
+        if (stop := self._any(".job button:visible")) and self.dice.random() < 0.7:
+            stop.dispatch_event("click")
+            self.tally["stop"] += 1
+        self._until(lambda: self._any(".job:visible") and "a job goes on", patience=600)
+        self._settle()
+        after = self.folder.load()
+        if name in ("Undo", "Redo"):
+            return ("*", "text", "page.", "scene.", "picture.")
+        if name in ("Delete", "Split", "Join") and abs(len(after.pages) - len(before.pages)) > 1:
+            raise Fault("it acted twice")
+        words = ["".join("".join(p.text for p in one.pages).split()) for one in (before, after)]
+        if name in ("Split", "Join") and words[0] != words[1]:
+            raise Fault("the words changed")
+        if name in ("Erase it", "Remove") and not self.agreed:
+            return ()
+        allowed = next((kinds for start, kinds in ALLOWED.items() if name.startswith(start)), ())
+        return ("*", *allowed) if name == "Join" else allowed
+
+    def change_tab(self) -> tuple[str, ...]:
+        self.tally["tab"] += 1
+        self._open(self.dice.choices(list(TABS), [5, 2, 2, 1])[0])
+        return ()
+
+    def reload(self) -> tuple[str, ...]:
+        self.tally["reload"] += 1
+        self.tab.reload()
+        self._open("Write")
+        return ()
+
+    def _change(self, control: Locator) -> str:
+        """Change a field in one of the ways that a writer can, and give what it then shows."""
+        kind, word = control.evaluate("one => one.type"), self.dice.choice(WORDS)
+        keys = self.tab.keyboard
+        control.focus()
+        if kind == "checkbox":
+            keys.press("Space")
+            return str(control.is_checked()).lower()
+        if kind in ("range", "select-one"):
+            keys.press(self.dice.choice(["ArrowUp", "ArrowDown"]))
+            return control.input_value()
+        way = self.dice.choice(["type", "paste", "delete", "cut", "input method"])
+        self.tally[way] += 1
+        keys.press("Control+End")
+        if way == "type":
+            keys.type(f" {word}")
+        elif way == "paste":
+            self.tab.evaluate("word => navigator.clipboard.writeText(word)", f" {word}")
+            keys.press("Control+v")
+        elif way == "delete":
+            keys.press("Backspace")
+        elif way == "cut":
+            keys.press("Control+Shift+ArrowLeft")
+            keys.press("Control+x")
+        else:
+            keys.insert_text(word)
+        return control.input_value()
+
+    def _suffer(self, mishap: str) -> None:
+        if mishap == "reload":
+            self.reload()
+        elif mishap == "turn":
+            self.change_tab()
+        self.tab.evaluate("document.activeElement.blur()")
+        if mishap == "offline":
+            self.tally["offline"] += 1
+            self.tab.wait_for_timeout(200)
+            self.tab.context.set_offline(False)
+
+    def _open(self, name: str) -> None:
+        self.tab.get_by_role("tab", name=name, exact=True).click()
+        self.tab.locator(TABS[name]).first.wait_for()
+        self.tab.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
+
+    def _settle(self) -> None:
+        self._until(lambda: self._unsaved() or next(self._differences(), None))
+
+    def _unsaved(self) -> str | None:
+        status = self.tab.locator("[data-part=saved]").text_content()
+        return None if status == "Saved" else f"the app says {status!r}"
+
+    def _differences(self) -> Iterator[str]:
+        book = self.folder.load()
+        page = self._page(book)
+        for field, member, shown in self.tab.evaluate(SCREEN):
+            if shown != (saved := shown_for(book, page, field, member)):
+                yield f"{field} shows {shown!r}, and the disk has {saved!r}"
+
+    def _check_nothing_went(self, before: dict[Key, str], allowed: tuple[str, ...]) -> None:
+        """A "*" in `allowed` lets the change reach several pages."""
+        after = self._made()
+        gone = [key for key, value in before.items() if after.get(key) != value]
+        owners = {owner for _, owner in gone}
+        if unasked := [key for key in gone if not key[0].startswith(allowed)]:
+            raise Fault(f"{unasked} changed unasked")
+        if len(owners) > 1 and "*" not in allowed:
+            raise Fault(f"it reached all of {sorted(owners)}")
+
+    def _made(self) -> dict[Key, str]:
+        return made_by_writer(self.folder.load(), self.folder)
+
+    def _page(self, book: Book) -> Page:
+        page_id = self.tab.evaluate("location.hash.slice(1)")
+        return next((page for page in book.pages if page.id == page_id), book.pages[0])
+
+    def _any(self, selector: str) -> Locator | None:
+        found = self.tab.locator(selector)
+        return found.nth(self.dice.randrange(count)) if (count := found.count()) else None
+
+    def _until(self, wrong: Callable[[], object], patience: float = PATIENCE) -> None:
+        deadline = time.monotonic() + patience
+        while found := wrong():
+            if time.monotonic() > deadline:
+                raise Fault(found)
+            self.tab.wait_for_timeout(60)
+
+    def _answer(self, dialog: Dialog) -> None:
+        self.agreed = self.dice.random() < 0.5
+        (dialog.accept if self.agreed else dialog.dismiss)()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int, default=5000)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    command = [sys.executable, Path(__file__).parents[1] / "app.py", "--no-browser", "--seed", "0"]
+    faults = []
+    with TemporaryDirectory() as home, sync_playwright() as playwright:
+        for name in ("models", "models.toml"):  # the models are borrowed; no book is
+            if (data_folder() / name).exists():
+                Path(home, name).symlink_to(data_folder() / name)
+        os.environ["FAIRYCRAFT_HOME"] = home
+        folder = sample_book()
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-gpu"]
+        )
+        walk = Walk(browser.new_page(viewport={"width": 1366, "height": 900}), folder, options.seed)
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as app:
+            try:
+                walk.tab.goto(link := re.findall(r"http://\S+", app.stdout.readline())[0])
+                walk.tab.goto(urljoin(link, f"/book?id={folder.path.name}"))
+                walk.run(options.steps)
+            except Fault as fault:
+                faults.append(str(fault))
+            finally:
+                app.terminate()
+    print_table("Move", {move: {"times": times} for move, times in sorted(walk.tally.items())})
+    print(json.dumps({"steps": options.steps, "moves": walk.tally, "faults": faults}))
+    sys.exit(bool(faults))
+
+
+if __name__ == "__main__":
+    main()
