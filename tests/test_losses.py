@@ -25,7 +25,7 @@ from fairycraft.book.model import (
 )
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Catalogue
-from fairycraft.painting.sightings import remembered
+from fairycraft.painting.embedding_cache import cached_embedding
 from fairycraft.progress import Progress
 from fairycraft.studio import characters, illustrating, own_pictures, pages, shelf
 from fairycraft.studio.history import History
@@ -189,7 +189,7 @@ def test_a_killed_write_does_not_block_its_rerun(tmp_path):
 @pytest.mark.parametrize("erased", ["picture", "book"])
 def test_cached_embeddings_go_with_what_is_erased(folder, upload, home, erased):
     file = upload()
-    remembered(file, lambda: [1.0])
+    cached_embedding(file, lambda: [1.0])
     assert list(home.rglob("*.npy"))
     if erased == "picture":
         own_pictures.erase(folder, "one", file)
