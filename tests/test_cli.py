@@ -58,7 +58,7 @@ def test_make_gives_an_illustrated_book_with_no_network(
 def test_make_passes_through_the_diffusion_painter_and_injects_the_face(
     starters, tiny, fairycraft, story, photo
 ):
-    options = ["-o", "out.pdf", "--painter", "tiny", "--seed", 1]
+    options = ["-o", "out.pdf", "--force", "--painter", "tiny", "--seed", 1]
     fairycraft("make", story, *options, "--book", "plain")
     fairycraft("make", story, *options, "--book", "locked", "--character", f"Mia={photo}")
     assert "without the likeness" not in fairycraft.notices
@@ -86,7 +86,7 @@ def test_the_shepherd_boy(starters, fairycraft, data, tmp_path):
         3,
     )
     book = show(fairycraft, tmp_path / "wolf")
-    assert all("Shepherd Boy" in page["characters"] for page in book["pages"])
+    assert (len(book["pages"]), book["pages"][0]["characters"]) == (3, ["Shepherd Boy"])
     assert "Liars are not believed even when they speak the truth." in text_of(
         tmp_path / "wolf.pdf"
     )

@@ -239,7 +239,8 @@ def test_the_check_names_each_page(book):
     folder.change(
         lambda old: old.with_pages({two.id: {"runs": [Run(text="2")]}, four.id: {"chosen": None}})
     )
-    damaged, outdated, missing, glyph, soft = check(folder)
+    untitled, damaged, outdated, missing, glyph, soft = check(folder)
+    assert untitled.startswith("The book has no title.")
     assert damaged.endswith("damaged on page 1.")
     assert outdated.endswith("was made on page 2.")
     assert missing == "There is no picture yet on page 4."
