@@ -97,7 +97,7 @@ def with_picture_kept(book: Book, page_id: str, file: str) -> Book:
 
 def with_own_prompt(page: Page, prompt: str) -> Page:
     """The scene is then planned from this prompt or, if it is empty, from the page."""
-    return page.but(own_prompt=prompt, own_scene=False)
+    return page.but(own_prompt=prompt, own_scene=False, scene_source="")
 
 
 def with_scene_edited(page: Page, **fields: object) -> Page:
