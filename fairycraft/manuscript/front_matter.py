@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 
 from fairycraft.book import prose
+from fairycraft.manuscript import labels
 from fairycraft.manuscript.lines import WIDE
-from fairycraft.manuscript.marked_text import HEADING, PAGE_BREAK, MarkedText
+from fairycraft.manuscript.marked_text import FIRST_LABEL, HEADING, PAGE_BREAK, MarkedText
 
 CHAPTER = re.compile(
     r"(?:chapter|part) (?:\d+|[ivxlc]+|one|two|three|four|five|six|seven|eight|nine|ten)"
@@ -29,6 +30,18 @@ _BYLINE = re.compile(
     r"(?:(?:(?:a )?story|written|words|retold)(?: and \w+)? )?by:? |author: ", re.I
 )
 _ARTIST = re.compile(r"(?:illustrat\w+|pictures) by |illustrator: |©|copyright ", re.I)
+_FOREIGN_BYLINE = re.compile(
+    r"(?:(?:escrit[oa]|écrit|scritto|geschrieben|geschreven|written|texto?|texte) )?"
+    r"(?:by|por|par|von|door|di|de|av|af|oleh|autora?|auteure?|autorin|автор):? |作者[:：] ?",
+    re.I,
+)
+_DEDICATION = re.compile(
+    r"(?P<said>dedication: *)|(?:dedicated|dedicad[oa]|dedicato|dédié) |献给"
+    r"|(?:for|to|para|pour|für|per|voor|till?|dla|для|à|a(?= m(?:is?|i[ao]|eu|inha) )) ",
+    re.I,
+)
+_FIELD = re.compile(r"(?:word count|words|ages?|genre|e-?mail|phone|isbn)\b[^.!?]{0,9}?\d", re.I)
+_LONGEST_FRONT_MATTER = 300  # words
 _TELLS_A_STORY = re.compile(
     r"^(?:once|there (?:is|are)|this is|one (?:day|night|morning)|(?:a )?long (?:time )?ago)\b"
     r"|^(?:(?!\b(?:who|that|which|how|why)\b).)*"
@@ -86,6 +99,8 @@ def without_title(marked: MarkedText) -> MarkedText:
     named = re.sub(r"(?i)^title: *", "", top[0].removeprefix(HEADING))
     if title:
         taken = int(prose.words(named.lower()) == prose.words(title.lower()))
+    elif labels.opens_a_count(lines[places[0] :]):
+        return marked
     elif _is_title(top, places[1] > places[0] + 1, marked.text.startswith(PAGE_BREAK)):
         title, taken = named, 1
     else:
@@ -99,6 +114,66 @@ def without_title(marked: MarkedText) -> MarkedText:
             break
         taken += 1
     return MarkedText("\n".join(lines[places[taken] if taken else 0 :]), title, author, credits)
+
+
+def without_front_matter(marked: MarkedText, first_page: int) -> MarkedText:
+    """Sort what stands before the first page label into author, dedication and credits.
+
+    Before page 1, nothing is story. Before a later page, the story starts at the first line
+    that is not plainly something else.
+    """
+    front, _, story = marked.text.partition(FIRST_LABEL)
+    if not prose.words(story):
+        return replace(marked, text=front)
+    no_story = first_page == 1 and len(prose.words(front)) <= _LONGEST_FRONT_MATTER
+    title, author, credits = marked.title, marked.author, marked.credits
+    dedication: list[str] = []
+    lines = front.split("\n")
+    previous = ""  # the kind of the line above, within a paragraph
+    for place, typed in enumerate(lines):
+        line = typed.strip().removeprefix(HEADING)
+        name = _name_in(line, no_story)
+        if not prose.words(line):
+            previous = ""
+        elif name and not author:
+            author, previous = name, ""
+        elif name or _ARTIST.match(line) or _CREDIT.match(line) or _FIELD.match(line):
+            credits, previous = f"{credits}\n\n{line}", ""
+        elif previous == "dedication" and no_story:
+            dedication.append(line)
+        elif words := _dedication_in(line, no_story):
+            dedication.append(words)
+            previous = "dedication"
+        elif not no_story:
+            story = "\n".join(lines[place:]) + story
+            break
+        elif not (title or place or prose.ends_sentence(line)) and len(line.split()) <= 14:
+            title = line
+        else:
+            credits, previous = credits + ("\n" if previous else "\n\n") + line, "credit"
+    text = re.sub(r"\n{3,}", "\n\n", story).lstrip("\n")
+    return MarkedText(text, title, author, credits, "\n".join(dedication))
+
+
+def _name_in(line: str, no_story: bool) -> str:
+    """The name in a byline of any common language, such as “por la maestra Ana Gil”."""
+    byline = _FOREIGN_BYLINE.match(line)
+    words = line[byline.end() :].split() if byline else []
+    is_name = 0 < len(words) <= 8 and not words[-1].islower()
+    is_open = line[-1:].isalnum() and sum(not word.islower() for word in words) > 1
+    return _author_in(line) or (" ".join(words) if is_name and (no_story or is_open) else "")
+
+
+def _dedication_in(line: str, no_story: bool) -> str:
+    """“For Ana”, but where a story may start, not “For years, nobody came.”"""
+    opening = _DEDICATION.match(line)
+    if opening is None:
+        return ""
+    if opening["said"]:
+        return line[opening.end() :]
+    whom = line[opening.end() :]
+    is_name = len(whom.split()) <= 4 and prose.is_title_case(whom) and not whom.endswith(",")
+    return line if no_story or is_name else ""
 
 
 def _is_title(top: list[str], stands_alone: bool, on_a_page: bool) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 PAGE_BREAK = "\f"
 LINE_BREAK = "\u2028"  # one that the writer surely meant, unlike "\n"
+FIRST_LABEL = "\x01"  # where the pages that the writer labelled begin
 SCENE_BREAK = "* * *"
 HEADING = "# "
 
@@ -16,3 +17,4 @@ class MarkedText:
     title: str = ""
     author: str = ""
     credits: str = ""
+    dedication: str = ""
