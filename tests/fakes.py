@@ -1,5 +1,6 @@
 """Stand-ins for a language model, for tests of the code around it."""
 
+import json
 import re
 from itertools import cycle
 
@@ -60,8 +61,8 @@ def plan_by_keywords(llm, prompts, schema, max_tokens, progress):
             one.get("const") or member(one["properties"]["name"]["const"])
             for one in schema["prefixItems"]
         ]
-        return [known + list(map(member, named(LOOKS, prompts[0])))]
-    cast = schema["properties"]["characters"].get("items", {}).get("enum", [])
+        return [(known + list(map(member, named(LOOKS, prompts[0]))))[: schema["maxItems"]]]
+    cast = [one["name"] for one in json.loads(prompts[0].turns[1])]
     return [
         {"characters": named(cast, one), "place": "".join(named(PLACES, one)[:1])}
         for one in prompts

@@ -51,7 +51,7 @@ def test_a_half_typed_word_is_finished(pen):
 
 
 def test_the_filter_judges_what_a_word_means(pen):
-    texts = ["The lizard had horny skin.", "He chopped off her head, and it was gory."]
+    texts = ["A Maine coon sat on the mat and purred.", "You are such an ass."]
     innocent, gory = pen.assess(Book(), "", texts)
     assert (bool(innocent), gory) == (True, None)
 

@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Page, Picture, Run
+from fairycraft.book.model import Book, Page, Picture, Run, Scene
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.progress import Progress
-from fairycraft.studio import characters, own_pictures, pages
+from fairycraft.studio import characters, own_pictures, pages, planning
 from fairycraft.studio.cowriting import CoWriting
 from fairycraft.studio.history import History
 from fairycraft.studio.illustrating import Illustrating
@@ -71,6 +71,17 @@ def test_an_edited_plan_is_painted_kept_and_can_be_undone(starters, folder):
     book = folder.load()
     assert book.pages[0].picture.request.scene.place == "moon"
     assert not book.is_outdated(book.pages[0])
+
+
+def test_someone_first_noticed_in_a_plan_joins_the_cast(starters, folder, monkeypatch):
+    plan = Scene(characters=("Mia", "Girl", "River"))
+    monkeypatch.setattr("fairycraft.storyboard.scenes.plan_scenes", lambda *_: [plan])
+    folder.change(lambda book: book.but(dismissed=("Girl",)))
+    Illustrating(Toolbox(), folder, Progress()).plan(["one"])
+    book = folder.load()
+    assert book.pages[0].scene.characters == ("Mia", "River")
+    assert book.character("River").description
+    assert not planning.unplanned(book, ["one"])
 
 
 def test_an_unfit_prompt_is_not_painted(starters, folder):

@@ -8,7 +8,14 @@ from fairycraft.book.model import Book, Character, Kind
 from fairycraft.book.prose import words
 from fairycraft.llm.protocol import LanguageModel, Schema
 from fairycraft.progress import Progress
-from fairycraft.storyboard.prompts import LOOK_LETTERS, NAME_LETTERS, Excerpt, excerpts, listed
+from fairycraft.storyboard.prompts import (
+    LOOK_LETTERS,
+    NAME_LETTERS,
+    Excerpt,
+    excerpts,
+    listed,
+    to_json,
+)
 from fairycraft.storyboard.schemas import list_of, object_of, text_of
 
 NARRATOR = "Narrator"
@@ -17,30 +24,36 @@ _LARGEST_CAST = 40  # a novel has more, but no picture book does
 _MOST_SHOWN = 12  # known characters in one prompt
 _MOST_NEW = 10  # from one excerpt
 _TOKENS_EACH = 45
+_MID_SENTENCE_CAPITAL = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 
 
 def find_cast(
-    llm: LanguageModel, book: Book, progress: Progress, near: Collection[str] = ()
+    llm: LanguageModel,
+    book: Book,
+    progress: Progress,
+    near: Collection[str] = (),
+    missed: Sequence[str] = (),
 ) -> tuple[Character, ...]:
     """The book's cast, followed by whoever else the text brings on.
 
     A member with no description gets one. Given the ids of some pages, a long book is read only
-    `near` them.
+    `near` them. The model must list those who were `missed` before.
     """
     cast = {member.name: member for member in book.cast}
     parts = list(excerpts(llm, book, near or [page.id for page in book.pages]))
     for done, excerpt in enumerate(parts):
         progress.step("Finding the characters", done / len(parts))
         known = cast_of(excerpt, list(cast.values()))
-        budget = _TOKENS_EACH * (len(known) + _MOST_NEW)
-        [answer] = llm.generate_json([excerpt.cast_prompt()], _schema(known), budget, progress)
-        entries = [entry for entry in answer if "kind" in entry]  # the last may be cut short
+        due = [name for name in missed if is_named(name, excerpt) and _is_new(name, cast.values())]
+        given = known + [Character(name=name) for name in due[:_MOST_NEW]]
+        entries = _listed_by_model(llm, excerpt, given, progress)
         for member, entry in zip(known, entries, strict=False):
             if not member.description:
                 cast[member.name] = _described(member, entry, cast.values())
         for entry in entries[len(known) :]:
             name = " ".join(entry["name"].split())
-            if _is_new(name, cast.values()) and (name == NARRATOR or _is_named(name, excerpt)):
+            if _is_new(name, cast.values()) and (name == NARRATOR or is_named(name, excerpt)):
+                entry = _looked_at_again(llm, excerpt, entry, progress)
                 cast[name] = _described(Character(name=name), entry, cast.values())
     return tuple(cast.values())
 
@@ -49,7 +62,29 @@ def cast_of(excerpt: Excerpt, cast: Sequence[Character]) -> list[Character]:
     """Who the model is told of: everyone or, from a large cast, first those whom it names."""
     if len(cast) <= _MOST_SHOWN:
         return list(cast)
-    return sorted(cast, key=lambda member: not _is_named(member.name, excerpt))[:_MOST_SHOWN]
+    return sorted(cast, key=lambda member: not is_named(member.name, excerpt))[:_MOST_SHOWN]
+
+
+def _listed_by_model(
+    llm: LanguageModel, excerpt: Excerpt, given: Sequence[Character], progress: Progress
+) -> list[dict[str, Any]]:
+    """A small model ends its list early, so it is asked for one more while names are left over."""
+
+    def ask(schema: Schema) -> list[dict[str, Any]]:
+        budget = _TOKENS_EACH * schema["maxItems"]
+        [answer] = llm.generate_json([excerpt.cast_prompt()], schema, budget, progress)
+        return [entry for entry in answer if "kind" in entry]  # the last may be cut short
+
+    entries = ask(_schema(given))
+    names = set(_MID_SENTENCE_CAPITAL.findall(excerpt.text.removeprefix(excerpt.title)))
+    while len(entries) < len(given) + _MOST_NEW and (left := names - set(words(to_json(entries)))):
+        count = len(entries) + 1
+        so_far = {"prefixItems": [{"const": entry} for entry in entries]}
+        more = ask({**_schema(()), **so_far, "minItems": count, "maxItems": count})[count - 1 :]
+        if not more or more[0]["kind"] == "thing" or not left & set(words(more[0]["name"])):
+            break
+        entries += more
+    return entries
 
 
 def _schema(known: Sequence[Character]) -> Schema:
@@ -75,6 +110,28 @@ def _schema(known: Sequence[Character]) -> Schema:
     return {**newcomers, "prefixItems": given, "minItems": len(given)}
 
 
+def _looked_at_again(
+    llm: LanguageModel, excerpt: Excerpt, entry: dict[str, Any], progress: Progress
+) -> dict[str, Any]:
+    """A named animal, described from its first page alone, if its species may be another's.
+
+    With the whole story in view, a small model gives Rex the species of the squirrel he chases.
+    """
+    name, species = entry["name"], _species_in(entry["look"])
+    own = [text for text in excerpt.pages.values() if name in text][:1]
+    is_elsewhere = is_named(species, excerpt) and not is_named(species, Excerpt(name, {}))
+    if entry["kind"] == "person" or not own or not is_elsewhere or species in own[0]:
+        return entry
+    page = Excerpt("", {"": own[0]})
+    schema = {**_schema([Character(name=name)]), "maxItems": 1}
+    [answer] = llm.generate_json([page.cast_prompt()], schema, _TOKENS_EACH, progress)
+    return next((one for one in answer if one.get("kind", "person") != "person"), entry)
+
+
+def _species_in(look: str) -> str:
+    return "".join(words(re.split(r",| (?:in|with|on) ", look)[0])[-1:])
+
+
 def _described(member: Character, entry: dict[str, Any], cast: Collection[Character]) -> Character:
     """What the writer or a lock has settled stays as it is."""
     if member == Character(name=member.name, aliases=member.aliases):
@@ -85,13 +142,26 @@ def _described(member: Character, entry: dict[str, Any], cast: Collection[Charac
     return member.but(description=entry["look"].strip(), aliases=aliases)
 
 
+def member_called(name: str, cast: Collection[Character]) -> Character | None:
+    """Dentist is whoever is known as "the dentist", and Okafor is Dr. Okafor."""
+
+    def closeness(member: Character) -> int:
+        if listed(member)["name"].casefold() == name.casefold():
+            return 3
+        if member.answers_to(name):
+            return 2
+        return any(
+            one.casefold().endswith(f" {name.casefold()}") for one in (member.name, *member.aliases)
+        )
+
+    return max(filter(closeness, cast), key=closeness, default=None)
+
+
 def _is_new(name: str, cast: Collection[Character]) -> bool:
-    """A Dentist is not new beside someone known as "the dentist"."""
-    is_known = any(one.answers_to(name) or one.answers_to(f"the {name}") for one in cast)
-    return len(cast) < _LARGEST_CAST and not is_known
+    return len(cast) < _LARGEST_CAST and not member_called(name, cast)
 
 
-def _is_named(name: str, excerpt: Excerpt) -> bool:
+def is_named(name: str, excerpt: Excerpt) -> bool:
     """Whether the text has the name's last word, give or take an ending."""
     word = "".join(words(name.casefold())[-1:])
     stem = word[: max(4, len(word) - 2)]

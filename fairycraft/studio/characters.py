@@ -12,14 +12,18 @@ from fairycraft.studio.toolbox import Toolbox
 
 
 def discover(
-    tools: Toolbox, folder: BookFolder, progress: Progress, near: Collection[str] = ()
+    tools: Toolbox,
+    folder: BookFolder,
+    progress: Progress,
+    near: Collection[str] = (),
+    missed: Sequence[str] = (),
 ) -> None:
     """Add whoever the text has brought on: in a long book, only `near` these pages if any."""
     from fairycraft.storyboard.cast import find_cast
 
     seen = folder.load()
     with tools.llm(progress) as llm:
-        found = find_cast(llm, seen, progress, near)
+        found = find_cast(llm, seen, progress, near, missed)
 
     def merged(book: Book) -> Book:
         for member in found:

@@ -29,8 +29,14 @@ def plan_scenes(
 
     with tools.llm(progress) as llm:
         plans = scenes.plan_scenes(llm, book, [page.id for page in pages], progress)
+    if missed := [name for name in scenes.newcomers(book, plans) if name not in book.dismissed]:
+        characters.discover(tools, folder, progress, [page.id for page in pages], missed)
+        book = book.but(cast=folder.load().cast)
     changes = {
-        page.id: {"scene": scene, "scene_source": book.scene_source(page)}
+        page.id: {
+            "scene": scenes.within_cast(scene, book.cast),
+            "scene_source": book.scene_source(page),
+        }
         for page, scene in zip(pages, plans, strict=True)
     }
 

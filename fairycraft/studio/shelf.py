@@ -27,6 +27,7 @@ def book_from(manuscript: Manuscript, age: int, pages: int | None = None) -> Boo
     return Book(
         title=manuscript.title,
         author=manuscript.author,
+        dedication=manuscript.dedication,
         credits=manuscript.credits,
         age=age,
         pages=tuple(map(Page.of, texts)),

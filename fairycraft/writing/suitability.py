@@ -7,13 +7,16 @@ stand, and judges every text that the English list cannot read.
 import re
 from collections.abc import Sequence
 from functools import cache
+from math import exp
 
-from fairycraft.llm.protocol import LanguageModel, Sampling
+from fairycraft.llm.protocol import LanguageModel, Scorer
 from fairycraft.paths import asset_table
 from fairycraft.progress import Progress
 from fairycraft.writing.prompts import suitability_prompt, wording
 
 _JUDGED_TOKENS = 800
+# The chance of "Yes" that a text needs: one with a listed word, and one in another language.
+_SURELY_FIT, _PERHAPS_FIT = 0.7, 0.4
 
 
 def fit_for_children(
@@ -23,9 +26,14 @@ def fit_for_children(
     from fairycraft.writing.lexicon import is_english  # slow to load, and painting needs no more
 
     texts = [text for text in texts if not _pattern("never").search(_plain(text))]
-    doubtful = [t for t in texts if flagged(t, story) or not is_english(f"{story} {t}")]
-    verdicts = _verdicts(llm, doubtful, progress)
-    return [text for text in texts if verdicts.get(text, not flagged(text, story))]
+    needed = {text: _SURELY_FIT for text in texts if flagged(text, story)}
+    needed |= {text: _PERHAPS_FIT for text in texts if not is_english(f"{story} {text}")}
+    chances = _chances_of_yes(llm, list(needed), progress)
+    return [
+        text
+        for text in texts
+        if (chances[text] >= needed[text] if text in chances else not flagged(text, story))
+    ]
 
 
 def flagged(text: str, story: str = "") -> str | None:
@@ -38,15 +46,21 @@ def flagged(text: str, story: str = "") -> str | None:
     return None
 
 
-def _verdicts(llm: LanguageModel, texts: Sequence[str], progress: Progress) -> dict[str, bool]:
-    """None from a model that gets the two controls wrong, as a very small one does."""
-    if not texts:
+def _chances_of_yes(
+    llm: LanguageModel, texts: Sequence[str], progress: Progress
+) -> dict[str, float]:
+    """None from a model that cannot score, or that gets the two controls wrong."""
+    if not texts or not isinstance(llm, Scorer):
         return {}
-    controls = [wording()["suitability"][name] for name in ("fit", "unfit")]
-    prompts = [suitability_prompt(llm.head(t.strip(), _JUDGED_TOKENS)) for t in (*controls, *texts)]
-    answers = llm.generate(prompts, Sampling(max_tokens=3, pattern="Yes|No"), progress)
-    fit, unfit, *verdicts = (answer.text == "Yes" for answer in answers)
-    return dict(zip(texts, verdicts, strict=True)) if fit and not unfit else {}
+
+    def chance(text: str) -> float:
+        prompt = suitability_prompt(llm.head(text.strip(), _JUDGED_TOKENS))
+        [[log_probability]] = llm.log_probabilities(prompt, [["Yes"]], progress)
+        return exp(log_probability)
+
+    fit, unfit = (chance(wording()["suitability"][name]) for name in ("fit", "unfit"))
+    is_trusted = fit >= _SURELY_FIT and unfit < _PERHAPS_FIT
+    return {text: chance(text) for text in texts} if is_trusted else {}
 
 
 def _plain(text: str) -> str:

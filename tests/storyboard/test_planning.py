@@ -4,7 +4,7 @@ from fakes import Scripted
 from fairycraft.book.model import Book, Character, Lock, Page, Scene
 from fairycraft.progress import Progress
 from fairycraft.storyboard.cast import find_cast
-from fairycraft.storyboard.scenes import plan_scenes
+from fairycraft.storyboard.scenes import newcomers, plan_scenes, within_cast
 
 TEXTS = ["Mia saw two foxes.", "Dr. Lee, the vet, waved.", "", "I waved back."]
 BOOK = Book(title="Tails", pages=list(map(Page.of, TEXTS)))
@@ -53,16 +53,31 @@ def test_every_page_is_planned_with_the_whole_story_and_the_writers_cast_in_view
     assert TEXTS[3] not in llm.prompts[1].turns[2]
 
 
-def test_whoever_acts_is_in_the_picture_once_and_is_not_a_thing():
-    book = BOOK.but(cast=[MIA, Character(name="Fox"), Character(name="Lee")])
+def test_a_plan_shows_only_those_whom_the_cast_or_the_text_has():
+    book = BOOK.but(cast=[MIA, Character(name="Dr. Lee", aliases=("Mia's vet",))])
     plan = {
-        "characters": ["Mia", "Mia"],
-        "action": "Mia gives Fox Lee's hat.",
-        "things": ["fox", "hat", "hat"],
+        "characters": ["Mia", "mia", "Vet", "Lee", "Fox", "Theo"],
+        "action": "Mia waves.",
+        "things": ["vet", "hat", "hat"],
     }
-    assert plan_scenes(Scripted(plan), book, [book.pages[0].id], Progress()) == [
-        Scene(characters=("Mia", "Fox"), action="Mia gives Fox Lee's hat", things=("hat",))
-    ]
+    [scene] = plan_scenes(Scripted(plan), book, [book.pages[0].id], Progress())
+    assert newcomers(book, [scene]) == ["Fox"]
+    assert within_cast(scene, book.cast) == Scene(
+        characters=("Mia", "Dr. Lee"), action="Mia waves", things=("hat",)
+    )
+
+
+def test_a_name_left_over_is_asked_for_once_more():
+    llm = Scripted([entry("Mia")], [entry("Mia"), entry("Lee")])
+    book = Book(pages=[Page.of("Mia waved to Lee.")])
+    assert [member.name for member in find_cast(llm, book, Progress())] == ["Mia", "Lee"]
+
+
+def test_an_animal_is_not_given_the_species_of_another():
+    llm = Scripted([entry("Rex", "a red squirrel", "animal")], [entry("Rex", "a dog", "animal")])
+    book = Book(pages=[Page.of("Rex barked."), Page.of("Rex saw a squirrel.")])
+    assert [member.description for member in find_cast(llm, book, Progress())] == ["a dog"]
+    assert "squirrel" not in llm.prompts[1].turns[0]
 
 
 def test_a_long_book_is_read_only_near_the_page():
@@ -75,10 +90,10 @@ def test_a_long_book_is_read_only_near_the_page():
 
 
 @pytest.mark.parametrize("cast", [(), (MIA, Character(name='Zoë "Z"'))])
-def test_even_the_smallest_model_gives_valid_plans_within_the_cast(llm, cast):
+def test_even_the_smallest_model_gives_whole_plans(llm, cast):
     book = BOOK.but(cast=cast)
     book = book.but(cast=find_cast(llm, book, Progress()))
     assert [member.name for member in book.cast[: len(cast)]] == [member.name for member in cast]
     [scene] = plan_scenes(llm, book, [book.pages[0].id], Progress())
     assert scene.place
-    assert len(book.figures(scene)) == len(scene.characters)
+    assert scene.action

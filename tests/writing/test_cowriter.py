@@ -67,7 +67,7 @@ def test_between_sentences_a_suggestion_is_spaced_on_both_sides(replying):
 
 
 def test_the_rest_of_a_word_is_judged_with_its_beginning(replying):
-    cowriter = replying("ass to eat.", "No")
+    cowriter = replying("ass to eat.")
     assert suggest(cowriter, "The goat had some gr") == ["ass to eat."]
 
 

@@ -1,3 +1,5 @@
+from math import log
+
 import pytest
 from fakes import Scripted
 
@@ -8,8 +10,15 @@ DOUBTFUL = ["The toad had horny skin.", "He cut off the giant's head."]
 SPANISH = ["El gato negro se durmió en la cama de la abuela.", "El lobo le arrancó las tripas."]
 
 
-def kept(texts, *verdicts):
-    return fit_for_children(Scripted(*verdicts), texts, "", Progress())
+class Judge(Scripted):
+    """Its replies are its chances of saying yes: to the two controls, then to the texts."""
+
+    def log_probabilities(self, prompt, texts, progress):
+        return [[log(next(self.replies))]]
+
+
+def kept(texts, *chances):
+    return fit_for_children(Judge(*chances), texts, "", Progress())
 
 
 @pytest.mark.parametrize(
@@ -49,12 +58,16 @@ def test_fright_and_innocent_words_are_not(text):
 
 @pytest.mark.parametrize("texts", [DOUBTFUL, SPANISH])
 def test_the_model_judges_doubtful_words_and_other_languages(texts):
-    assert kept(texts, "Yes", "No", "Yes", "No") == texts[:1]
+    assert kept(texts, 0.9, 0.1, 0.8, 0.3) == texts[:1]
+
+
+def test_a_listed_word_needs_a_surer_yes_unless_it_is_plain_in_its_language():
+    assert kept([DOUBTFUL[0], "El gato negro"], 0.9, 0.1, 0.6, 0.6) == ["El gato negro"]
 
 
 def test_a_model_that_passes_everything_is_not_believed():
-    assert kept([*DOUBTFUL, "A hen sat."], "Yes") == ["A hen sat."]
+    assert kept([*DOUBTFUL, "A hen sat."], 0.9) == ["A hen sat."]
 
 
 def test_no_model_can_pass_a_word_with_no_innocent_sense():
-    assert kept(["Oh, shit!"], "Yes", "No", "Yes") == []
+    assert kept(["Oh, shit!"], 0.9, 0.1, 0.9) == []
