@@ -50,8 +50,8 @@ class Stopwatch(Progress):
         return self.times | {"seconds": perf_counter() - self.started}
 
 
-def stories(tools: Toolbox) -> Iterator[tuple[dict, dict[str, float]]]:
-    for seed, case in enumerate(_cases("premises")):
+def stories(tools: Toolbox, cases: list[dict]) -> Iterator[tuple[dict, dict[str, float]]]:
+    for seed, case in enumerate(cases):
         watch, book = Stopwatch(), Book(title=case["title"], age=case["age"], notes=case["premise"])
         with TemporaryDirectory() as scratch:
             folder = BookFolder.create(Path(scratch), book)
@@ -63,14 +63,13 @@ def stories(tools: Toolbox) -> Iterator[tuple[dict, dict[str, float]]]:
         yield case | {"story": story}, figures | kept(case, story)
 
 
-def one_pass(tools: Toolbox) -> Iterator[tuple[dict, dict[str, float]]]:
+def one_pass(tools: Toolbox, cases: list[dict]) -> Iterator[tuple[dict, dict[str, float]]]:
     from fairycraft.llm.protocol import Prompt, Sampling
 
     ask = (
         'Write a picture-book story for a child of {age}, called "{title}", in {pages} short '
         "paragraphs, one for each page. {premise}"
     )
-    cases = _cases("premises")
     prompts = [Prompt("You write picture books.", (ask.format_map(case),)) for case in cases]
     with tools.llm(Progress()) as llm:
         written = llm.generate(prompts, Sampling(max_tokens=800, temperature=0.7), Progress())
@@ -88,15 +87,15 @@ def kept(case: dict, story: str) -> dict[str, float]:
     return {"names": fmean(map(has, case["names"])), "events": fmean(events)}
 
 
-def carets(tools: Toolbox) -> Iterator[tuple[dict, dict[str, float]]]:
-    for seed, case in enumerate(_cases("carets")):
+def carets(tools: Toolbox, cases: list[dict]) -> Iterator[tuple[dict, dict[str, float]]]:
+    for seed, case in enumerate(cases):
         pages = list(map(Page.of, [*case["earlier"], case["before"] + case["after"]]))
         book = Book(title=case["title"], age=case["age"], pages=pages)
         yield _answer(tools, seed, case, Caret(book, len(pages) - 1, case["before"], case["after"]))
 
 
-def requests(tools: Toolbox) -> Iterator[tuple[dict, dict[str, float]]]:
-    for seed, case in enumerate(_cases("requests")):
+def requests(tools: Toolbox, cases: list[dict]) -> Iterator[tuple[dict, dict[str, float]]]:
+    for seed, case in enumerate(cases):
         caret = Caret(Book(age=case["age"]), 0, case["before"], case.get("after", ""))
         yield _answer(tools, seed, case, caret)
 
@@ -115,19 +114,18 @@ def _answer(tools: Toolbox, seed: int, case: dict, caret: Caret) -> tuple[dict, 
     return case | {"shown": pages}, watch.read() | {"shown": len(found)}
 
 
-def _cases(name: str) -> list[dict]:
-    lines = (CASES / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
-    return list(map(json.loads, lines))
-
-
 def main() -> None:
     parts = {part.__name__: part for part in (stories, one_pass, carets, requests)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--writer", default="auto")
+    parser.add_argument("--every", type=int, default=1, help="take only every nth case")
     given = parser.parse_args()
+    name = "premises" if given.part in ("stories", "one_pass") else given.part
+    lines = (CASES / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
+    cases = list(map(json.loads, lines[:: given.every]))
     rows = []
-    for answer, figures in parts[given.part](Toolbox(writer=given.writer)):
+    for answer, figures in parts[given.part](Toolbox(writer=given.writer), cases):
         print(json.dumps(answer | {"figures": figures}, ensure_ascii=False), file=sys.stderr)
         rows.append(figures)
     columns = {name: [row[name] for row in rows if name in row] for row in rows for name in row}

@@ -58,7 +58,8 @@ def marks(case: dict, book: Book) -> Iterator[tuple[str, bool]]:
         shown = [label["names"][0] if (label := labels[n]) else None for n in scene.characters]
         who = set(answer["who"]) <= set(shown) <= {*answer["who"], *answer["may"]}
         who = who and len(set(shown)) == len(shown)
-        where = not answer["where"] or _has(scene.place, answer["where"])
+        # Anywhere in a word, since a bedroom is a room.
+        where = not answer["where"] or any(one in scene.place.lower() for one in answer["where"])
         what = not answer["what"] or _has(" ".join([scene.action, *scene.things]), answer["what"])
         yield from (("who", who), ("where", where), ("what", what))
         yield "wholly_right", who and where and what and rightly_cast >= set(scene.characters)

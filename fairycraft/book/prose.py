@@ -11,6 +11,7 @@ SMALL_WORDS = frozenset(
 )
 OPENING_QUOTES = ('"', "“", "'", "‘")
 CLOSING_QUOTES = ('"', "”", "'", "’")
+SPEECH = re.compile('["“][^"“”]*["”]')
 
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 _SENTENCE_END = regex.compile(

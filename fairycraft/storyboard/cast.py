@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any, get_args
 
 from fairycraft.book.model import Book, Character, Kind
-from fairycraft.book.prose import words
+from fairycraft.book.prose import SPEECH, words
 from fairycraft.llm.protocol import LanguageModel, Schema
 from fairycraft.progress import Progress
 from fairycraft.storyboard.prompts import (
@@ -24,7 +24,7 @@ _LARGEST_CAST = 40  # a novel has more, but no picture book does
 _MOST_SHOWN = 12  # known characters in one prompt
 _MOST_NEW = 10  # from one excerpt
 _TOKENS_EACH = 45
-_MID_SENTENCE_CAPITAL = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
+_MID_SENTENCE_CAPITAL = re.compile(r"(?:(?<=[a-z,] )|(?<=[DM][rs]\. )|(?<=Mrs\. ))[A-Z][a-z]+")
 
 
 def find_cast(
@@ -51,7 +51,7 @@ def find_cast(
             if not member.description:
                 cast[member.name] = _described(member, entry, cast.values())
         for entry in entries[len(known) :]:
-            name = " ".join(entry["name"].split())
+            name = _in_full(" ".join(entry["name"].split()), excerpt)
             if _is_new(name, cast.values()) and (name == NARRATOR or is_named(name, excerpt)):
                 entry = _looked_at_again(llm, excerpt, entry, progress)
                 cast[name] = _described(Character(name=name), entry, cast.values())
@@ -76,7 +76,7 @@ def _listed_by_model(
         return [entry for entry in answer if "kind" in entry]  # the last may be cut short
 
     entries = ask(_schema(given))
-    names = set(_MID_SENTENCE_CAPITAL.findall(excerpt.text.removeprefix(excerpt.title)))
+    names = _possible_names(excerpt.text.removeprefix(excerpt.title))
     while len(entries) < len(given) + _MOST_NEW and (left := names - set(words(to_json(entries)))):
         count = len(entries) + 1
         so_far = {"prefixItems": [{"const": entry} for entry in entries]}
@@ -85,6 +85,18 @@ def _listed_by_model(
             break
         entries += more
     return entries
+
+
+def _possible_names(text: str) -> set[str]:
+    """Words that are capitalised inside a sentence, and the Narrator if someone tells it as "I"."""
+    is_first_person = "I" in words(SPEECH.sub("", text))
+    return {*_MID_SENTENCE_CAPITAL.findall(text), *[NARRATOR] * is_first_person}
+
+
+def _in_full(name: str, excerpt: Excerpt) -> str:
+    """The model may stop short of an unusual name. The text's one way of going on completes it."""
+    uses = re.findall(rf"\b{re.escape(name)}\w*(?: [A-Z]\w+)?", excerpt.text)
+    return uses[0] if len(uses) > 1 and len(set(uses)) == 1 else name
 
 
 def _schema(known: Sequence[Character]) -> Schema:

@@ -2,12 +2,11 @@
 
 import re
 
-from fairycraft.book.prose import ends_sentence, sentences, words
+from fairycraft.book.prose import SPEECH, ends_sentence, sentences, words
 from fairycraft.llm.protocol import Completion
 
 _EMPHASIS = re.compile(r"(?<![\w*])\*(\w[^*\n]*)\*(?!\*)")
 _LINE_BREAK = re.compile(r"[^\n]\n(?!\n)")
-_SPEECH = re.compile('["“][^"“”]*["”]')
 _MARKUP = re.compile(r"[#*_<>\[\]{}|\\`=~@/]|^\W*(\d+[.)]|[-•] )|^\(|\w *\n\n", re.MULTILINE)
 # A narrator who speaks of the text itself, or to whoever asked for it.
 _CHAT_TALK = re.compile(
@@ -63,7 +62,7 @@ def joined(before: str, text: str) -> str:
 def story_text(text: str) -> str | None:
     """None for markup and chat. A character may say “I hope you like it”; the narrator may not."""
     text = _EMPHASIS.sub(r"\1", text)
-    narration = _SPEECH.sub("“”", text).strip()
+    narration = SPEECH.sub("“”", text).strip()
     is_story = words(text) and not _MARKUP.search(text.strip()) and not _CHAT_TALK.search(narration)
     return text if is_story else None
 

@@ -67,10 +67,25 @@ def test_a_plan_shows_only_those_whom_the_cast_or_the_text_has():
     )
 
 
-def test_a_name_left_over_is_asked_for_once_more():
-    llm = Scripted([entry("Mia")], [entry("Mia"), entry("Lee")])
-    book = Book(pages=[Page.of("Mia waved to Lee.")])
-    assert [member.name for member in find_cast(llm, book, Progress())] == ["Mia", "Lee"]
+@pytest.mark.parametrize(
+    ("text", "offered", "names"),
+    [
+        ("Mia waved to Lee.", "Lee", ["Mia", "Lee"]),
+        ("Mia waved. Ms. Lee smiled.", "Ms. Lee", ["Mia", "Ms. Lee"]),
+        ("Mia waved, and I waved back.", "Narrator", ["Mia", "Narrator"]),
+        ('Mia said, "I can wave."', "Narrator", ["Mia"]),
+        ("Mia waved on Monday from a bus.", "Bus", ["Mia"]),
+    ],
+)
+def test_one_more_is_asked_for_while_a_name_is_left_over(text, offered, names):
+    llm = Scripted([entry("Mia")], [entry("Mia"), entry(offered)])
+    assert [one.name for one in find_cast(llm, Book(pages=[Page.of(text)]), Progress())] == names
+
+
+def test_a_name_cut_short_is_completed_from_the_text():
+    book = Book(pages=[Page.of("Oluwaseun ran. Robot Six beeped. Oluwaseun hid. Robot Six slept.")])
+    cast = cast_from(entry("Olu"), entry("Robot"), entry("Six"), book=book)
+    assert [member.name for member in cast] == ["Oluwaseun", "Robot Six"]
 
 
 def test_an_animal_is_not_given_the_species_of_another():
