@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 import skimage.data
-from fakes import plan_by_keywords
+from fakes import plan_by_keywords, write_three_pages
 from PIL import Image
 from watch import sitecustomize as watch
 
@@ -92,6 +92,12 @@ def starters(use_real, add_models, monkeypatch):
     use_real("minilm", "smollm2-135m")
     add_models("[story-model]\nquality = -2")
     monkeypatch.setattr(LlamaCppModel, "generate_json", plan_by_keywords)
+
+
+@pytest.fixture
+def three_pages(starters, monkeypatch):
+    """The language model in this process writes one fixed story."""
+    monkeypatch.setattr("fairycraft.llm.llamacpp.LlamaCppModel.generate", write_three_pages)
 
 
 @pytest.fixture

@@ -67,3 +67,14 @@ def plan_by_keywords(llm, prompts, schema, max_tokens, progress):
         {"characters": named(cast, one), "place": "".join(named(PLACES, one)[:1])}
         for one in prompts
     ]
+
+
+def write_three_pages(llm, prompts, sampling, progress, stream=None):
+    """A `generate` that outlines one story, and writes the page that it is asked for."""
+    progress.check()
+    pages = [" A gust took the hen's hat.", " She ran after it.", " At last it came down."]
+    outline = "".join(f"\n{n}.{page}" for n, page in enumerate(pages, 1))
+    asked = prompts[0].turns[-1]
+    page = next((page for page in pages if page in asked), pages[0])
+    text = f"Problem: A hat is lost.\nSolution: It is found.{outline}" if "plan" in asked else page
+    return [Completion(text, ended=True) for _ in prompts]

@@ -152,7 +152,7 @@ def test_rank_orders_every_candidate(starters, fairycraft, tmp_path):
     ]
 
 
-def test_write_fills_exactly_the_pages_asked_for(starters, story_model, fairycraft, tmp_path):
+def test_write_fills_exactly_the_pages_asked_for(three_pages, fairycraft, tmp_path):
     fairycraft(
         "write", "The Hen's Hat", "--book", tmp_path / "hen", "--pages", 3, "--age", 4, "--seed", 1
     )

@@ -125,7 +125,7 @@ def test_a_collage_keeps_its_label_when_a_better_painter_arrives(starters, folde
     assert (picture.label, "Twemoji" in picture.credit) == ("Collage", True)
 
 
-def test_a_stopped_story_keeps_what_was_written(starters, story_model, folder):
+def test_a_stopped_story_keeps_what_was_written(three_pages, folder):
     progress = Meanwhile("Writing page 2 of 3", lambda: progress.stop.set())
     with pytest.raises(Stopped):
         CoWriting(Toolbox(), progress, seed=0).write_story(folder, 3)
