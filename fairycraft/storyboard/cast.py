@@ -44,7 +44,9 @@ def find_cast(
     for done, excerpt in enumerate(parts):
         progress.step("Finding the characters", done / len(parts))
         known = cast_of(excerpt, list(cast.values()))
-        due = [name for name in missed if is_named(name, excerpt) and _is_new(name, cast.values())]
+        due = [
+            name for name in missed if is_named(name, excerpt.text) and _is_new(name, cast.values())
+        ]
         given = known + [Character(name=name) for name in due[:_MOST_NEW]]
         entries = _listed_by_model(llm, excerpt, given, progress)
         for member, entry in zip(known, entries, strict=False):
@@ -52,7 +54,7 @@ def find_cast(
                 cast[member.name] = _described(member, entry, cast.values())
         for entry in entries[len(known) :]:
             name = _in_full(" ".join(entry["name"].split()), excerpt)
-            if _is_new(name, cast.values()) and (name == NARRATOR or is_named(name, excerpt)):
+            if _is_new(name, cast.values()) and (name == NARRATOR or is_named(name, excerpt.text)):
                 entry = _looked_at_again(llm, excerpt, entry, progress)
                 cast[name] = _described(Character(name=name), entry, cast.values())
     return tuple(cast.values())
@@ -62,7 +64,7 @@ def cast_of(excerpt: Excerpt, cast: Sequence[Character]) -> list[Character]:
     """Who the model is told of: everyone or, from a large cast, first those whom it names."""
     if len(cast) <= _MOST_SHOWN:
         return list(cast)
-    return sorted(cast, key=lambda member: not is_named(member.name, excerpt))[:_MOST_SHOWN]
+    return sorted(cast, key=lambda member: not is_named(member.name, excerpt.text))[:_MOST_SHOWN]
 
 
 def _listed_by_model(
@@ -131,7 +133,7 @@ def _looked_at_again(
     """
     name, species = entry["name"], _species_in(entry["look"])
     own = [text for text in excerpt.pages.values() if name in text][:1]
-    is_elsewhere = is_named(species, excerpt) and not is_named(species, Excerpt(name, {}))
+    is_elsewhere = is_named(species, excerpt.text) and not is_named(species, name)
     if entry["kind"] == "person" or not own or not is_elsewhere or species in own[0]:
         return entry
     page = Excerpt("", {"": own[0]})
@@ -173,8 +175,8 @@ def _is_new(name: str, cast: Collection[Character]) -> bool:
     return len(cast) < _LARGEST_CAST and not member_called(name, cast)
 
 
-def is_named(name: str, excerpt: Excerpt) -> bool:
+def is_named(name: str, text: str) -> bool:
     """Whether the text has the name's last word, give or take an ending."""
     word = "".join(words(name.casefold())[-1:])
     stem = word[: max(4, len(word) - 2)]
-    return bool(stem) and bool(re.search(rf"(?<![a-z]){re.escape(stem)}", excerpt.text.casefold()))
+    return bool(stem) and bool(re.search(rf"(?<![a-z]){re.escape(stem)}", text.casefold()))

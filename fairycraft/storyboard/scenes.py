@@ -64,7 +64,9 @@ def _checked(plan: dict[str, Any], cast: Sequence[Character], excerpt: Excerpt) 
     """A character comes from the cast or the text, and is not a thing too."""
     scene = Scene(**plan)
     names = [
-        name for name in scene.characters if member_called(name, cast) or is_named(name, excerpt)
+        name
+        for name in scene.characters
+        if member_called(name, cast) or is_named(name, excerpt.text)
     ]
     things = [one for one in scene.things if not member_called(one, cast)]
     return scene.but(
