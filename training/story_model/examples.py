@@ -1,15 +1,16 @@
 """The data as conversations, in the product's own prompts."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 from records import DATA, FORMS, Edit, PlannedBook, PlannedPage, Plot, Story, Verdict, read
 
-from fairycraft.book.model import Character, Scene
+from fairycraft.book.character import Character
 from fairycraft.book.prose import sentences
+from fairycraft.book.scene import Scene
 from fairycraft.llm.protocol import Prompt
 from fairycraft.storyboard.picture_prompt import describe
 from fairycraft.storyboard.prompts import Excerpt, listed, shown, to_json
@@ -17,7 +18,8 @@ from fairycraft.writing import prompts
 from fairycraft.writing.prompts import Conversation, ask, ask_for_page
 
 _OUTLINED = 0.65  # the share of stories written from beats; the others are written freely
-_PLANS_A_BOOK = 6  # more books teach more than more pages of each
+_WHOLE_PLANS = 2  # of a book. The others stop after who and where, which are slowest to learn
+_REPLAYED = 0.08  # of the earlier records, in a resumed run, so that no task is forgotten
 _PLOTS_TOGETHER, _EDITS_TOGETHER, _VERDICTS_TOGETHER = 3, 10, 16
 
 
@@ -34,9 +36,16 @@ class Pack(NamedTuple):
     examples: list[Example]
 
 
-def packs(published: Path, random: Random) -> Iterator[Pack]:
+def packs(published: Path, random: Random, new: Collection[str] = ()) -> Iterator[Pack]:
+    """From every file or, given the names of `new` ones, from those and a little of the rest."""
+
     def records(kind: str) -> list:
-        found = [one for f in sorted(DATA.glob(f"{kind}-*.jsonl")) for one in read(f, FORMS[kind])]
+        found = [
+            record
+            for file in sorted(DATA.glob(f"{kind}-*.jsonl"))
+            for record in read(file, FORMS[kind])
+            if not new or file.stem in new or random.random() < _REPLAYED
+        ]
         return random.sample(found, len(found))
 
     for book in records("plans"):
@@ -81,9 +90,11 @@ def _planning(book: PlannedBook, random: Random) -> Iterator[Example]:
 
     yield Example(excerpt.cast_prompt(), to_json(list(map(listed, members))), closed=False)
     pages = list(zip(excerpt.pages.items(), book.pages, strict=True))
-    for (page_id, subject), page in random.sample(pages, min(len(pages), _PLANS_A_BOOK)):
-        yield planned(page_id, subject, page)
-    if random.random() < 0.3:  # the writer's own prompt, which outranks the page's words
+    for n, ((page_id, subject), page) in enumerate(random.sample(pages, len(pages))):
+        whole = planned(page_id, subject, page)
+        opening = "".join(whole.reply.partition('"action')[:2])
+        yield whole if n < _WHOLE_PLANS else whole._replace(reply=opening)
+    if random.random() < 0.15:  # the writer's own prompt, which outranks the page's words
         page = random.choice(book.pages)
         scene = Scene(**page.model_dump(exclude={"text", "note"}))
         figures = [cast[name] for name in scene.characters]

@@ -149,6 +149,10 @@ class Network(nn.Module):
             x = block(x, rope, sees)
         return self._head(_norm(x[wanted], self._norm))
 
+    def load_adapter(self, file: Path) -> None:
+        stored = gguf.GGUFReader(file).tensors
+        self.load_state_dict({t.name.replace(".weight", ""): torch.tensor(t.data) for t in stored})
+
     def save_adapter(self, file: Path) -> None:
         out = gguf.GGUFWriter(file, "llama")
         out.add_type(gguf.GGUFType.ADAPTER)

@@ -17,9 +17,8 @@ from packing import Tree
 from fairycraft.llm.llamacpp.context import Weights
 from fairycraft.llm.llamacpp.tokenizer import Tokenizer
 
-_LEARNING_RATE = 5e-4
-_WARM_UP, _COOL_DOWN = 0.03, 0.6  # shares of the run
-_LEAST_TARGETS = 60  # a pack of one-word verdicts must not weigh as much as a book
+_LEARNING_RATE = 4e-4
+_WARM_UP, _COOL_DOWN = 0.03, 0.7  # shares of the run
 
 
 def in_training_order(trees: list[Tree], random: Random) -> list[Tree]:
@@ -40,8 +39,9 @@ def train(network: Network, trees: list[Tree], output: Path) -> None:
     def step(number: int, tree: Tree) -> None:
         torch.set_num_threads(1)
         logits = network(tree.tokens, tree.ancestry(), tree.sources)
-        loss = torch.nn.functional.cross_entropy(logits, tree.targets, reduction="sum")
-        gradients = torch.autograd.grad(loss / max(len(tree.targets), _LEAST_TARGETS), live)
+        losses = torch.nn.functional.cross_entropy(logits, tree.targets, reduction="none")
+        loss = losses @ tree.weights / tree.weights.sum()
+        gradients = torch.autograd.grad(loss, live)
         done = number / len(trees)
         with turn:
             for weight, gradient in zip(live, gradients, strict=True):
@@ -50,8 +50,7 @@ def train(network: Network, trees: list[Tree], output: Path) -> None:
             rate = min(done / _WARM_UP, 1, (1.02 - done) / _COOL_DOWN)
             optimizer.param_groups[0]["lr"] = _LEARNING_RATE * rate
             optimizer.step()
-            mean = loss.item() / len(tree.targets)
-            print(f"{number}/{len(trees)} {monotonic() - started:.0f}s {tree.task} {mean:.3f}")
+            print(f"{number}/{len(trees)} {monotonic() - started:.0f}s {tree.task} {loss:.3f}")
             if number % 10 == 0:
                 network.save_adapter(output)
 
@@ -65,12 +64,17 @@ def main() -> None:
     parser.add_argument("base", type=Path, help="SmolLM2 1.7B's model.gguf, as FairyCraft made it")
     parser.add_argument("published", type=Path, help="the folder that holds picture-books/")
     parser.add_argument("output", type=Path)
+    parser.add_argument("--resume", type=Path, help="an adapter to go on from")
+    parser.add_argument("--new", nargs="+", default=(), help="the data files that it has not seen")
     given = parser.parse_args()
     random, tokenizer = Random(0), Tokenizer(Weights(given.base))
     torch.manual_seed(0)
-    trees = [Tree.of(pack, tokenizer) for pack in packs(given.published, random)]
+    trees = [Tree.of(pack, tokenizer) for pack in packs(given.published, random, given.new)]
     print(sum(len(tree.tokens) for tree in trees), "tokens")
-    train(Network(given.base), in_training_order(trees, random), given.output)
+    network = Network(given.base)
+    if given.resume:
+        network.load_adapter(given.resume)
+    train(network, in_training_order(trees, random), given.output)
 
 
 if __name__ == "__main__":
