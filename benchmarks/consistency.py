@@ -16,7 +16,9 @@ from typing import Any
 
 import numpy as np
 
-from fairycraft.book.model import Character, PictureRequest, Scene
+from fairycraft.book.character import Character
+from fairycraft.book.picture import PictureRequest
+from fairycraft.book.scene import Scene
 from fairycraft.painting.consistency import (
     ODD,
     ImageFeatures,

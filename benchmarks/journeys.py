@@ -70,7 +70,7 @@ def manuscript(pages: int) -> str:
 def settle_in(home: Path) -> None:
     """Make `home` the data folder, with the usual one's small models."""
     models = [Toolbox().model(role) for role in ("writer", "embedder", "eye")]
-    fetch(models, Progress())
+    fetch(Toolbox().catalogue, models, Progress())
     entries = [f'[{one.id}]\npath = "{one.location.as_posix()}"\n' for one in models]
     (home / "models.toml").write_text("".join(entries), encoding="utf-8")
     os.environ["FAIRYCRAFT_HOME"] = str(home)

@@ -68,7 +68,7 @@ def locking(folder, place):
     Image.fromarray(skimage.data.astronaut()).save(photo := place / "photo.jpg")
     characters.lock(Toolbox(), folder, "Eileen", [photo], Progress(), {photo: (180, 70, 270, 170)})
     yield folder.load().character("Eileen").lock.portraits[0], True
-    skin = folder.load().character("Mia").lock.skin
+    skin = folder.load().character("Mia").lock.seen.skin
     yield skin, None
     characters.dismiss(folder, "Mia")
     yield skin, False

@@ -21,9 +21,11 @@ settle_environment()
 
 from tables import print_table
 
+from fairycraft.book.character import Character
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Character, Page, Scene
+from fairycraft.book.model import Book, Page
 from fairycraft.book.prose import words
+from fairycraft.book.scene import Scene
 from fairycraft.progress import Progress
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.toolbox import Toolbox

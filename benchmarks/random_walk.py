@@ -25,8 +25,11 @@ from playwright.sync_api import Page as Tab
 from playwright.sync_api import TimeoutError as Unreachable
 from tables import print_table
 
+from fairycraft.book.character import Character
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import USUAL_CYCLES, Book, Character, Page, Picture, Scene
+from fairycraft.book.model import USUAL_CYCLES, Book, Page
+from fairycraft.book.picture import Picture
+from fairycraft.book.scene import Scene
 from fairycraft.painting.styles import styles
 from fairycraft.paths import data_folder
 from fairycraft.studio.pages import prompt_of

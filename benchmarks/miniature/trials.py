@@ -10,8 +10,10 @@ import numpy as np
 from PIL.Image import Image
 from skimage.color import rgb2lab
 
+from fairycraft.book.character import Character
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Character, PictureRequest, Scene
+from fairycraft.book.picture import PictureRequest
+from fairycraft.book.scene import Scene
 from fairycraft.identity.faces import FaceFinder
 from fairycraft.identity.lock import lock_character
 from fairycraft.progress import Progress

@@ -15,8 +15,9 @@ from PIL import Image
 sys.path.append(str(Path(__file__).parents[2] / "tests"))
 import tiny
 
+from fairycraft.book.character import Character, Lock
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Character, Lock
+from fairycraft.book.model import Book
 from fairycraft.models.catalogue import Catalogue
 
 VIT_H = {

@@ -8,8 +8,10 @@ from unittest.mock import patch
 from PIL.Image import Image, fromarray
 from skimage.data import astronaut
 
+from fairycraft.book.character import Character
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Character, PictureRequest, Scene
+from fairycraft.book.picture import PictureRequest
+from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError
 from fairycraft.identity.box import Box
 from fairycraft.identity.faces import FaceFinder

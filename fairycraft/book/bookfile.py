@@ -8,7 +8,8 @@ from typing import IO
 from pydantic import ValidationError
 
 from fairycraft.book.migrations import migrated
-from fairycraft.book.model import FORMAT, Book, Page, fingerprint
+from fairycraft.book.model import FORMAT, Book, Page
+from fairycraft.book.schema import fingerprint
 from fairycraft.errors import FairyCraftError
 
 MOST_MEGABYTES = 100
@@ -55,9 +56,14 @@ def decode(content: bytes, source: object) -> Book:
     return book.but(pages=_told_apart(book.pages))
 
 
+def format_of(content: bytes) -> int:
+    """Of a file that can be decoded."""
+    return int(json.loads(content)["format"])
+
+
 def without_colours(content: bytes) -> bytes:
     """For a file too damaged to decode: what was measured on the characters' photos, taken out."""
-    return re.sub(rb'("(?:skin|hair)": ?)"#\w*"?', rb"\1null", content)
+    return re.sub(rb'("(?:skin|hair|hair_colour)": ?)"#\w*"?', rb"\1null", content)
 
 
 def _is_too_large(content: bytes) -> bool:

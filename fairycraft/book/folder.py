@@ -16,11 +16,11 @@ from typing import TYPE_CHECKING, Self
 
 from filelock import FileLock, Timeout
 
-from fairycraft.book import bookfile, claims, contents
+from fairycraft.book import bookfile, contents, leases
+from fairycraft.book.atomic_create import atomic_create
 from fairycraft.book.bookfile import Damaged
 from fairycraft.book.contents import BOOK, LAST_GOOD, inside, stem
-from fairycraft.book.model import Book, Page
-from fairycraft.book.moving_in import moving_in
+from fairycraft.book.model import FORMAT, Book, Page
 from fairycraft.errors import FairyCraftError
 from fairycraft.paths import cache_folder, clear_scratch, replacing
 
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _DAMAGED = "book.damaged-*.json"
+_ORIGINAL = "book.format-*.json"  # as it was before its first save in a newer format
 _LOCK = ".lock"
 _PATIENCE = 30  # seconds; a save holds the lock for a few hundredths of one
 
@@ -59,8 +60,8 @@ class BookFolder:
     @contextmanager
     def creating(cls, path: Path, book: Book) -> Iterator[Self]:
         """Yield a hidden book to add to, which moves to the new or empty `path` at the end."""
-        with moving_in(path.absolute()) as workshop:
-            hidden = cls(workshop)
+        with atomic_create(path.absolute()) as staging:
+            hidden = cls(staging)
             hidden._save(book)
             yield hidden
 
@@ -84,15 +85,16 @@ class BookFolder:
 
         A lock that the edit removes takes its portraits and colours with it.
         """
-        self.claim()
+        self.lease()
         with self._locked():
             before = self.load()
             book = edit(before).without_lost_locks()
             if book != before:
-                claims.note(self.path, map(stem, before.files - book.files), "loose")
+                leases.note(self.path, map(stem, before.files - book.files), "loose")
+                self._keep_original()
                 self._save(book)
                 self._erase_portraits(before.portrait_files - book.portrait_files)
-                claims.note(self.path, map(stem, book.files - before.files), "named")
+                leases.note(self.path, map(stem, book.files - before.files), "named")
         return book
 
     def change_page(self, page_id: str, edit: Callable[[Page], Page]) -> Book:
@@ -100,7 +102,7 @@ class BookFolder:
 
     def recover(self) -> Path | None:
         """Put the last good version back. Gives the damaged file's new name, unless it was gone."""
-        self.claim()
+        self.lease()
         with self._locked():
             with suppress(Recoverable):
                 self.load()
@@ -163,35 +165,48 @@ class BookFolder:
             file.unlink(missing_ok=True)
         _erase_embeddings()
 
-    def claim(self) -> None:
+    def lease(self) -> None:
         """Say that this process may want files that the book does not name: new ones, or for undo.
 
         The last process to leave tidies them away; after a crash, the next to arrive does.
         """
         self._require_book()
-        if not claims.is_staked(self.path):
-            if claims.every(self.path):
+        if not leases.is_held(self.path):
+            if leases.every(self.path):
                 self._tidy()
-            claims.stake(self.path)
+            leases.acquire(self.path)
         _release_at_exit(self.path.absolute())
 
     def release(self) -> None:
         """Happens by itself when the process ends."""
-        self._tidy(leaving=claims.own(self.path))
+        self._tidy(leaving=leases.own(self.path))
 
     def discard(self) -> None:
         """Erase the book. The folder may be the writer's own, or the current one, so it stays."""
         if (self.path / "pictures").exists():
             _erase_embeddings()
         contents.clear_parts(self.path)
-        for entry in (*claims.every(self.path), self.path / _LOCK, self._last_good, self.file):
+        for entry in (
+            *leases.every(self.path),
+            *self.path.glob(_ORIGINAL),
+            self.path / _LOCK,
+            self._last_good,
+            self.file,
+        ):
             contents.remove(entry)
 
+    def _keep_original(self) -> None:
+        content, _ = _last_seen[self.file]
+        if (format_ := bookfile.format_of(content)) < FORMAT:
+            name = _ORIGINAL.replace("*", str(format_))
+            with replacing(inside(self.path, name)) as scratch:
+                scratch.write_bytes(content)
+
     def _erase_portraits(self, names: set[str]) -> None:
-        """With them go the colours in any damaged file that was set aside."""
+        """With them go the colours in any damaged or original file that was set aside."""
         for name in names:
             self.portrait(name).unlink(missing_ok=True)
-        for kept in self.path.glob(_DAMAGED) if names else ():
+        for kept in (*self.path.glob(_DAMAGED), *self.path.glob(_ORIGINAL)) if names else ():
             with inside(self.path, kept.name).open("rb") as file:
                 content = bookfile.read(file)
             with replacing(kept) as scratch:
@@ -200,19 +215,19 @@ class BookFolder:
     def _tidy(self, leaving: Path | None = None) -> None:
         """A book that cannot be read or written just now is tidied another time."""
         with suppress(FairyCraftError, OSError), self._locked():
-            # Listed first: whoever made one of these had put in a claim before.
-            files, found = contents.made_files(self.path), claims.every(self.path)
-            if claims.living(self.path) - {leaving}:
+            # Listed first: whoever made one of these had taken a lease before.
+            files, found = contents.made_files(self.path), leases.every(self.path)
+            if leases.living(self.path) - {leaving}:
                 if leaving:
-                    claims.hand_over(leaving)
+                    leases.hand_over(leaving)
                 return
-            loose = {name for claim in found for name in claims.loose(claim)}
+            loose = {name for lease in found for name in leases.loose(lease)}
             loose -= set(map(stem, self.load().files))
             for file, owner in files.items():
                 if owner in loose or file.name.startswith("."):
                     file.unlink()
-            for claim in found:
-                contents.remove(claim)
+            for lease in found:
+                contents.remove(lease)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -269,13 +284,13 @@ class BookFolder:
         _last_seen[self.file] = content, book
 
     def _new_name(self, suffix: str) -> str:
-        self.claim()
-        claims.note(self.path, [new := token_hex(8)], "loose")
+        self.lease()
+        leases.note(self.path, [new := token_hex(8)], "loose")
         return f"{new}.{suffix}"
 
     @contextmanager
     def _adding(self, file: Path) -> Iterator[Path]:
-        self.claim()
+        self.lease()
         file.parent.mkdir(exist_ok=True)
         with replacing(file) as scratch:
             yield scratch

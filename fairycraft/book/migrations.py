@@ -1,6 +1,6 @@
 """Bringing a stored book up to today's format, one format at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from fairycraft.book.model import FORMAT, MOST_PAGES, USUAL_PAGES
@@ -29,6 +29,17 @@ def _from_format_1(book: Stored) -> None:
     for page in book.get("pages", ()):
         if (scene := page.get("scene")) and scene.get("action") and scene.get("characters"):
             scene["action"] = f"{scene['characters'][0]} {scene['action']}"
+    for character in _characters_in(book):
+        if lock := character.get("lock"):
+            lock["seen"] = {"skin": lock.pop("skin", None), "hair_colour": lock.pop("hair", None)}
+
+
+def _characters_in(book: Stored) -> Iterator[Stored]:
+    """The cast, and the copies of its members in the pictures' requests."""
+    yield from book.get("cast", ())
+    for page in book.get("pages", ()):
+        for picture in page.get("pictures", ()):
+            yield from (picture.get("request") or {}).get("figures", ())
 
 
 _FROM_FORMAT: dict[int, Callable[[Stored], None]] = {1: _from_format_1}

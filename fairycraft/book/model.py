@@ -1,203 +1,47 @@
 """A book as immutable data. These classes are also the schema of book.json."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
-from hashlib import sha256
+from collections.abc import Callable, Mapping
 from itertools import groupby
 from secrets import token_hex
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
+from pydantic import Field, field_validator
 
+from fairycraft.book.character import Character
+from fairycraft.book.picture import Picture, PictureRequest, Shape
+from fairycraft.book.scene import Scene
+from fairycraft.book.schema import FileName, Frozen, fingerprint
 from fairycraft.errors import FairyCraftError
 
 FORMAT = 2
 MOST_PAGES = 2000
-MOST_PHOTOS = 5
 YOUNGEST, USUAL_AGE, OLDEST = 2, 6, 12
 USUAL_PAGES = 8
 USUAL_CYCLES, MOST_CYCLES = 3, 8
-_MOST_OBLONG = 4
+COVER = "cover"  # the id of the page that holds the cover's picture
 
-# A bare name, so that a book from someone else cannot point outside its own folder.
-FileName = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{1,64}\.(png|jpg)$")]
-TokenFile = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{1,64}\.safetensors$")]
-Colour = Annotated[str, StringConstraints(pattern=r"^#[0-9a-f]{6}$")]
-Settings = dict[str, bool | int | float | str]
-
-Edges = tuple[float, float, float, float]  # left, top, right and bottom, in pixels
-
-Shape = Literal["square", "landscape", "portrait"]
 Layout = Literal["above", "facing", "bleed"]  # the picture above, opposite or behind the words
-Kind = Literal["person", "animal", "thing"]
-Feeling = Literal["calm", "happy", "sad", "afraid", "angry", "surprised", "sleepy"]
-TimeOfDay = Literal["day", "sunrise", "sunset", "night"]
-Weather = Literal["clear", "cloudy", "rain", "storm", "snow", "wind"]
 Feature = Literal[
     "coherence", "readability", "diversity", "sentiment", "simplicity", "tale_likeness"
 ]
 
 
-def fingerprint(*words: str) -> str:
-    return sha256(" ".join(words).encode()).hexdigest()[:12]
-
-
-class Frozen(BaseModel):
-    # What JSON cannot hold would be saved as a damaged book. Any length limit makes pydantic
-    # look at the letters, and so refuse half of a surrogate pair.
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, str_max_length=10**8
-    )
-
-    def but(self, **changes: object) -> Self:
-        """A validated copy with some fields changed."""
-        return self.model_validate(dict(self) | changes)
-
-
-class Lock(Frozen):
-    """A character's likeness: crops of photos, and what was measured and learned from them."""
-
-    # A face, or a whole pet or toy.
-    portraits: tuple[FileName, ...] = Field(min_length=1, max_length=MOST_PHOTOS)
-    # Wider crops, which show build and clothes.
-    bodies: tuple[FileName, ...] = Field(default=(), max_length=MOST_PHOTOS)
-    learned: dict[str, TokenFile] = Field(default_factory=dict)  # by the painter's id
-    preview: FileName | None = None
-    skin: Colour | None = None  # None when the photos are black and white
-    hair: Colour | None = None
-
-    @property
-    def files(self) -> set[str]:
-        """All that is kept of the character in the book's portraits folder."""
-        return {
-            *self.portraits,
-            *self.bodies,
-            *self.learned.values(),
-            *filter(None, [self.preview]),
-        }
-
-
-# Stands, in the request of an old picture, for a lock that has since been deleted.
-LOST_LOCK = Lock(portraits=("0.jpg",))
-
-
-class Character(Frozen):
-    name: str
-    aliases: tuple[str, ...] = ()
-    kind: Kind = "person"
-    group: bool = False  # the Villagers, a flock of sheep
-    description: str = ""  # a noun phrase, the same in every prompt: "a boy in a blue coat"
-    lock: Lock | None = None
-
-    @property
-    def look(self) -> object:
-        """All that decides how a painter draws this character."""
-        return self.kind, self.description, self.lock and (self.lock.portraits, self.lock.learned)
-
-    def answers_to(self, name: str) -> bool:
-        return name.casefold() in {own.casefold() for own in (self.name, *self.aliases)}
-
-
-class Scene(Frozen):
-    """What one picture shows."""
-
-    characters: tuple[str, ...] = ()  # names from the cast, the main one first
-    action: str = ""  # a sentence that calls the characters by name: "Mia waves to Fox"
-    feeling: Feeling = "calm"
-    place: str = ""
-    time: TimeOfDay = "day"
-    weather: Weather = "clear"
-    things: tuple[str, ...] = ()
-
-
-class PictureRequest(Frozen):
-    """All that a painter is told, and so all that is needed to paint the picture again."""
-
-    painter: str
-    prompt: str
-    scene: Scene
-    figures: tuple[Character, ...]  # the scene's characters, in its order
-    style: str
-    seed: int
-    size: tuple[int, int]
-    settings: Settings = Field(default_factory=dict)
-    # For work on an earlier picture, `base`.
-    work: Literal["paint", "restyle", "retouch", "likeness"] = "paint"
-    base: FileName | None = None
-    mask: FileName | None = None  # light where the writer brushed
-    boxes: dict[str, Edges] = Field(default_factory=dict)  # where the writer says each figure is
-
-    @field_validator("size")
-    @classmethod
-    def _is_page_shaped(cls, size: tuple[int, int]) -> tuple[int, int]:
-        """An export draws a collage again in these proportions, however absurd."""
-        if not 0 < max(size) <= min(size) * _MOST_OBLONG:
-            raise ValueError("no picture has this size")
-        return size
-
-    @property
-    def has_lost_lock(self) -> bool:
-        """If so, it would no longer give the same picture."""
-        return any(figure.lock == LOST_LOCK for figure in self.figures)
-
-    def after(self, work: Self) -> Self:
-        """This request, with what later work on its picture has brought up to date."""
-        if work.work == "restyle":
-            return self.but(style=work.style)
-        if work.work == "likeness":
-            redrawn = {figure.name: figure for figure in work.figures if figure.lock}
-            return self.but(figures=[redrawn.get(one.name, one) for one in self.figures])
-        return self
-
-    @property
-    def shape(self) -> Shape:
-        across, down = self.size
-        return "square" if across == down else "landscape" if across > down else "portrait"
-
-
-class Picture(Frozen):
-    file: FileName
-    request: PictureRequest | None  # None for the writer's own picture
-    label: str  # who made it, as shown to the writer and in the colophon
-    credit: str = ""  # attribution that every export must carry
-    alt: str = ""
-    source: str = ""  # `Page.source` when it was made
-    kept_for: str = ""  # `Book.picture_source` when the writer said that it still fits
-
-    @property
-    def is_own(self) -> bool:
-        """Whether the writer supplied it or reworked it."""
-        return not self.request or bool(self.request.base)
-
-    @property
-    def files(self) -> Iterator[str]:
-        """Its own, and those that it was made from."""
-        yield self.file
-        if self.request:
-            yield from filter(None, (self.request.base, self.request.mask))
-
-    def keeping_locks(self, portraits: Collection[str]) -> Self:
-        """Without a trace of any lock but those on these portraits."""
-
-        def is_lost(figure: Character) -> bool:
-            lock = figure.lock
-            return lock is not None and lock.portraits[0] not in portraits and lock != LOST_LOCK
-
-        if not (request := self.request) or not any(map(is_lost, request.figures)):
-            return self
-        figures = [one.but(lock=LOST_LOCK) if is_lost(one) else one for one in request.figures]
-        return self.but(request=request.but(figures=figures))
-
-
 class Run(Frozen):
-    """A stretch of text by one hand."""
+    """A stretch of text by one hand, in one type."""
 
     text: str
     machine: bool = False
+    italic: bool = False
+    bold: bool = False
+    big: bool = False  # a sound word
 
 
 class Page(Frozen):
     id: str = Field(default_factory=lambda: token_hex(6))
     runs: tuple[Run, ...] = ()
+    translation: str = ""  # the same words in the book's second language
+    art_note: str = ""  # for the illustrator; never printed
+    spread: bool = False  # the manuscript gives it two facing pages
     scene: Scene | None = None
     scene_source: str = ""  # `Book.scene_source` when the scene was planned
     own_scene: bool = False  # the writer has edited it, so it is not planned again unasked
@@ -218,11 +62,11 @@ class Page(Frozen):
     def source(self) -> str:
         """A fingerprint of what the writer has said that this page's picture should show."""
         edited = [self.scene.model_dump_json()] if self.scene and self.own_scene else []
-        return fingerprint(*(self.own_prompt or self.text).split(), *edited)
+        return fingerprint(*(self.own_prompt or f"{self.text} {self.art_note}").split(), *edited)
 
     @property
     def has_words(self) -> bool:
-        return bool((self.own_prompt or self.text).strip())
+        return bool((self.own_prompt or self.text + self.art_note).strip())
 
     @property
     def picture(self) -> Picture | None:
@@ -241,10 +85,8 @@ class Page(Frozen):
         return found.get(self.chosen or "")
 
     def followed_by(self, *more: Run) -> Self:
-        hands = groupby((run for run in self.runs + more if run.text), lambda run: run.machine)
-        joined = [
-            Run(text="".join(run.text for run in runs), machine=machine) for machine, runs in hands
-        ]
+        alike = groupby((run for run in self.runs + more if run.text), lambda run: run.but(text=""))
+        joined = [like.but(text="".join(run.text for run in runs)) for like, runs in alike]
         return self.but(runs=joined)
 
     def showing(self, picture: Picture) -> Self:
@@ -268,7 +110,13 @@ class Outline(Frozen):
 class Book(Frozen):
     format: int = FORMAT
     title: str = ""
+    subtitle: str = ""
     author: str = ""
+    about_author: str = ""
+    blurb: str = ""
+    isbn: str = ""
+    language: str = ""  # BCP 47; detected from the words if empty
+    second_language: str = ""  # of the pages' translations
     dedication: str = ""
     credits: str = ""  # a manuscript's own licence and credits, printed in the colophon
     age: int = Field(default=USUAL_AGE, ge=YOUNGEST, le=OLDEST)
@@ -282,6 +130,22 @@ class Book(Frozen):
     cast: tuple[Character, ...] = ()
     dismissed: tuple[str, ...] = ()  # removed from the cast, and not to be found again
     pages: tuple[Page, ...] = Field(default_factory=lambda: (Page(),), min_length=1)
+    cover: Page = Page(id=COVER)
+
+    @field_validator("cast")
+    @classmethod
+    def _with_distinct_ids(cls, cast: tuple[Character, ...]) -> tuple[Character, ...]:
+        """A newcomer may be given the name, and so the id, that another member began with."""
+        by_id: dict[str, Character] = {}
+        for member in cast:
+            while member.id in by_id:
+                member = member.but(id=fingerprint(member.id))
+            by_id[member.id] = member
+        return tuple(by_id.values())
+
+    @property
+    def pages_and_cover(self) -> tuple[Page, ...]:
+        return (*self.pages, self.cover)
 
     @property
     def premise(self) -> str:
@@ -298,7 +162,8 @@ class Book(Frozen):
 
     @property
     def picture_files(self) -> set[str]:
-        return {name for page in self.pages for one in page.pictures for name in one.files}
+        pictures = (one for page in self.pages_and_cover for one in page.pictures)
+        return {name for picture in pictures for name in picture.files}
 
     @property
     def portrait_files(self) -> set[str]:
@@ -313,7 +178,7 @@ class Book(Frozen):
         portraits = self.portrait_files
         changes = {
             page.id: {"pictures": kept}
-            for page in self.pages
+            for page in self.pages_and_cover
             if (kept := tuple(one.keeping_locks(portraits) for one in page.pictures))
             != page.pictures
         }
@@ -333,9 +198,11 @@ class Book(Frozen):
         raise FairyCraftError("That page has been deleted. Choose another page.")
 
     def page(self, page_id: str) -> Page:
-        return self.pages[self.index_of(page_id)]
+        return self.cover if page_id == COVER else self.pages[self.index_of(page_id)]
 
     def with_page(self, page_id: str, change: Callable[[Page], Page]) -> Self:
+        if page_id == COVER:
+            return self.but(cover=change(self.cover))
         pages = list(self.pages)
         index = self.index_of(page_id)
         pages[index] = change(pages[index])
@@ -343,11 +210,11 @@ class Book(Frozen):
 
     def with_pages(self, changes: Mapping[str, Mapping[str, object]]) -> Self:
         """Set fields of several pages, by id. A page deleted meanwhile is passed over."""
-        return self.but(
-            pages=[
-                page.but(**changes[page.id]) if page.id in changes else page for page in self.pages
-            ]
+        *pages, cover = (
+            page.but(**changes[page.id]) if page.id in changes else page
+            for page in self.pages_and_cover
         )
+        return self.but(pages=pages, cover=cover)
 
     def character(self, name: str) -> Character | None:
         """A character's own name comes before another's alias."""

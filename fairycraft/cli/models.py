@@ -6,9 +6,8 @@ import typer
 
 from fairycraft.cli.terminal import print_table, shown_progress
 from fairycraft.errors import FairyCraftError
-from fairycraft.models.catalogue import Catalogue
 from fairycraft.studio import offer
-from fairycraft.studio.toolbox import fetch
+from fairycraft.studio.toolbox import Toolbox, fetch
 
 models_app = typer.Typer(rich_markup_mode=None)
 
@@ -17,7 +16,7 @@ models_app = typer.Typer(rich_markup_mode=None)
 def list_models(context: typer.Context) -> None:
     """List, fetch and remove models."""
     if context.invoked_subcommand is None:
-        catalogue = Catalogue.load()
+        catalogue = Toolbox().catalogue
         typer.echo(f"This computer: {catalogue.hardware}\n")
         print_table(offer.COLUMNS, offer.model_rows(catalogue))
         if (wanted := offer.recommended_offer(catalogue)).models:
@@ -27,12 +26,12 @@ def list_models(context: typer.Context) -> None:
 @models_app.command()
 def get(model: Annotated[str, typer.Argument(metavar="ID|recommended")]) -> None:
     """Download a model and all that it needs."""
-    catalogue = Catalogue.load()
+    catalogue = Toolbox().catalogue
     wanted = catalogue.recommended() if model == "recommended" else [catalogue[model]]
     with shown_progress() as progress:
         for line in offer.Offer(catalogue.to_fetch(wanted)).lines:
             progress.notice(line)
-        fetch(wanted, progress)
+        fetch(catalogue, wanted, progress)
     typer.echo(f"Installed: {', '.join(one.id for one in wanted)}")
 
 
@@ -41,7 +40,7 @@ def remove(model: Annotated[str, typer.Argument(metavar="ID")]) -> None:
     """Delete a downloaded model."""
     from fairycraft.models import download
 
-    download.remove(Catalogue.load()[model])
+    download.remove(Toolbox().catalogue[model])
     typer.echo(f"Removed: {model}")
 
 
@@ -50,7 +49,7 @@ def doctor() -> None:
     from fairycraft.studio.doctor import examine
     from fairycraft.studio.install_checks import advice
 
-    catalogue = Catalogue.load()
+    catalogue = Toolbox().catalogue
     typer.echo(f"This computer: {catalogue.hardware}")
     for cure in advice(catalogue.hardware):
         typer.echo(f"\n{cure}\n")

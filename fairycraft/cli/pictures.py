@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
+from fairycraft.book.character import Kind
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Edges, Kind
+from fairycraft.book.schema import Edges
 from fairycraft.cli.options import Folder, PainterId, Seed, WriterId, photos_by_name
 from fairycraft.cli.terminal import require_complete, shown_progress, working
 from fairycraft.errors import FairyCraftError

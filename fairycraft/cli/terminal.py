@@ -10,7 +10,7 @@ from rich.progress import BarColumn, SpinnerColumn, TextColumn
 from rich.progress import Progress as Bars
 
 from fairycraft.errors import FairyCraftError
-from fairycraft.models.catalogue import Catalogue, Role
+from fairycraft.models.catalogue import Role
 from fairycraft.paths import data_folder
 from fairycraft.progress import Progress
 from fairycraft.studio.offer import recommended_offer
@@ -79,7 +79,7 @@ def print_table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 def _offer_recommended() -> None:
     """Asked once, and only of a person."""
     asked = data_folder() / "offered"
-    offer = recommended_offer(Catalogue.load())
+    offer = recommended_offer(catalogue := Toolbox().catalogue)
     if asked.exists() or not offer.models or not (sys.stdin.isatty() and sys.stderr.isatty()):
         return
     typer.echo("\n  ".join(["Recommended for this computer:", *offer.lines]), err=True)
@@ -89,6 +89,6 @@ def _offer_recommended() -> None:
     if wanted:
         with shown_progress() as progress:
             try:
-                fetch(offer.models, progress)
+                fetch(catalogue, offer.models, progress)
             except FairyCraftError as error:
                 progress.notice(str(error))

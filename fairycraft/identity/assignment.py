@@ -8,7 +8,8 @@ from PIL.Image import Image
 from scipy.optimize import linear_sum_assignment
 from skimage.color import deltaE_ciede2000, rgb2lab
 
-from fairycraft.book.model import Character
+from fairycraft.book.appearance import Appearance
+from fairycraft.book.character import Character
 from fairycraft.identity.box import Box
 from fairycraft.identity.colours import Lab, measure_colours
 from fairycraft.painting.appearance import described_traits
@@ -41,7 +42,8 @@ def assign(picture: Image, people: Sequence[Character], faces: Sequence[Box]) ->
 
 def _expected(person: Character) -> dict[str, tuple[Lab, float]]:
     """The colours of skin, hair and top, as far as they are known, and how surely."""
-    photographed = person.lock.model_dump() if person.lock else {}
+    seen = person.lock.seen if person.lock else Appearance()
+    photographed = {"skin": seen.skin, "hair": seen.hair_colour}
     described = described_traits(person, human=True)
     return {
         part: (rgb2lab(np.divide(ImageColor.getrgb(str(colours[part])), 255)), weight)

@@ -5,9 +5,9 @@ from pathlib import Path
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
+from fairycraft.book.character import Character
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
-from fairycraft.book.model import Character
 from fairycraft.errors import FairyCraftError
 from fairycraft.painting.latents import LatentPainter, Token
 from fairycraft.progress import Progress

@@ -7,9 +7,11 @@ from types import MappingProxyType
 from PIL import Image
 from pydantic import Field
 
+from fairycraft.book.character import Character, Lock
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
-from fairycraft.book.model import MOST_CYCLES, USUAL_CYCLES, Character, Lock, PictureRequest
+from fairycraft.book.model import MOST_CYCLES, USUAL_CYCLES
+from fairycraft.book.picture import PictureRequest
 from fairycraft.errors import FairyCraftError
 from fairycraft.identity.assignment import assign
 from fairycraft.identity.box import Box

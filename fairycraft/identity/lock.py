@@ -7,9 +7,10 @@ from typing import NamedTuple
 from PIL import ImageOps
 from PIL.Image import Image
 
+from fairycraft.book.appearance import Appearance
+from fairycraft.book.character import MOST_PHOTOS, Character, Lock
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
-from fairycraft.book.model import MOST_PHOTOS, Character, Lock
 from fairycraft.errors import FairyCraftError, explain
 from fairycraft.identity.box import Box
 from fairycraft.identity.colours import Colours, hair_paint, measure_colours, skin_paint
@@ -67,8 +68,7 @@ def lock_character(
     lock = Lock(
         portraits=tuple(folder.add_portrait(one.portrait) for one in crops),
         bodies=tuple(folder.add_portrait(one.body) for one in crops if one.body),
-        skin=skin_paint(colours),
-        hair=hair_paint(colours),
+        seen=Appearance(skin=skin_paint(colours), hair_colour=hair_paint(colours)),
     )
     return character.but(lock=lock)
 

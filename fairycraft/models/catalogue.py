@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, ValidationError
 
-from fairycraft.book.model import Frozen, Settings
+from fairycraft.book.schema import Frozen, Settings
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.hardware import Hardware, this_computer
 from fairycraft.paths import bundled, data_folder

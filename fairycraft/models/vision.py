@@ -119,9 +119,9 @@ class Classifier(_Network):
 class ImageEncoders:
     """DINOv2 and the ResNet that its entry needs, loaded and lent as one."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, catalogue: Catalogue) -> None:
         self.dino = Dino(model)
-        self.classifier = Classifier(Catalogue.load()[model.needs[0]])
+        self.classifier = Classifier(catalogue[model.needs[0]])
 
 
 def timm_network(model: Model) -> Any:

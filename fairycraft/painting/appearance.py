@@ -4,7 +4,8 @@ from functools import cache
 
 from pydantic import ConfigDict
 
-from fairycraft.book.model import Character, Colour, Frozen
+from fairycraft.book.character import Character
+from fairycraft.book.schema import Colour, Frozen
 from fairycraft.painting.phrases import phrases_of, singulars, words_of
 from fairycraft.paths import asset_table
 

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Protocol
 
 from PIL.Image import Image
 
-from fairycraft.book.model import Character, PictureRequest, Settings
+from fairycraft.book.character import Character
+from fairycraft.book.picture import PictureRequest
+from fairycraft.book.schema import Settings
 from fairycraft.progress import Progress
 
 if TYPE_CHECKING:

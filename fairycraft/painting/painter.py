@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from PIL.Image import Image
 
-from fairycraft.book.model import PictureRequest
+from fairycraft.book.picture import PictureRequest
 from fairycraft.errors import FairyCraftError
 from fairycraft.painting.latents import LatentPainter
 from fairycraft.progress import Progress

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
-from fairycraft.book.model import Settings
+from fairycraft.book.schema import Settings
 from fairycraft.errors import FairyCraftError
 
 Scheduler = Literal["DDIM", "DPMSolverMultistep", "EulerAncestralDiscrete", "EulerDiscrete", "LCM"]

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from fairycraft.book.model import Colour, Frozen
+from fairycraft.book.schema import Colour, Frozen
 from fairycraft.paths import asset_table
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from fairycraft.book.model import Frozen
+from fairycraft.book.schema import Frozen
 from fairycraft.errors import FairyCraftError
 from fairycraft.paths import asset_table
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any, get_args
 
-from fairycraft.book.model import Book, Character, Kind
+from fairycraft.book.character import Character, Kind
+from fairycraft.book.model import Book
 from fairycraft.book.prose import SPEECH, words
 from fairycraft.llm.protocol import LanguageModel, Schema
 from fairycraft.progress import Progress

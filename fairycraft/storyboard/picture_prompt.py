@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from fairycraft.book.model import Character, Feeling, Scene, TimeOfDay, Weather
+from fairycraft.book.character import Character
+from fairycraft.book.scene import Feeling, Scene, TimeOfDay, Weather
 from fairycraft.progress import Progress
 
 _QUALITY = "beautiful composition, finely detailed"

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from fairycraft.book.model import Book, Character, Page
+from fairycraft.book.character import Character
+from fairycraft.book.model import Book, Page
 from fairycraft.llm.protocol import LanguageModel, Prompt
 from fairycraft.paths import asset_table
 
@@ -44,7 +45,7 @@ def excerpts(llm: LanguageModel, book: Book, page_ids: Collection[str]) -> Itera
     runs: list[dict[str, str]] = []
     room = 0
     for page in filter(lambda page: page.has_words, book.pages):
-        text = llm.head(shown(page.text) or shown("", page.own_prompt), _PAGE)
+        text = llm.head(shown(page.text, page.art_note) or shown("", page.own_prompt), _PAGE)
         if (size := llm.count_tokens(text) + 4) > room:
             runs.append({})
             room = _EXCERPT
@@ -54,8 +55,8 @@ def excerpts(llm: LanguageModel, book: Book, page_ids: Collection[str]) -> Itera
 
 
 def subject(llm: LanguageModel, page: Page) -> str:
-    """What a page's picture is planned from: the writer's own prompt, or else its words."""
-    return llm.head(shown("", page.own_prompt) or shown(page.text), _PAGE)
+    """What a picture is planned from: the writer's own prompt, or else the words and art note."""
+    return llm.head(shown("", page.own_prompt) or shown(page.text, page.art_note), _PAGE)
 
 
 def shown(text: str, note: str = "") -> str:

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, get_args
 
-from fairycraft.book.model import Book, Character, Feeling, Scene, TimeOfDay, Weather
+from fairycraft.book.character import Character
+from fairycraft.book.model import Book
+from fairycraft.book.scene import Feeling, Scene, TimeOfDay, Weather
 from fairycraft.llm.protocol import LanguageModel
 from fairycraft.progress import Progress
 from fairycraft.storyboard.cast import cast_of, is_named, member_called

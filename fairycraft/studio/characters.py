@@ -4,8 +4,10 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
+from fairycraft.book.character import Character, Kind, Lock
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Character, Edges, Kind, Lock
+from fairycraft.book.model import Book
+from fairycraft.book.schema import Edges
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.progress import Progress
 from fairycraft.studio.toolbox import Toolbox

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from PIL import Image
 from skimage.data import astronaut
 
-from fairycraft.book.model import Book, Character, Scene
+from fairycraft.book.character import Character
+from fairycraft.book.model import Book
+from fairycraft.book.scene import Scene
 from fairycraft.errors import explain
 from fairycraft.llm.protocol import Prompt, Sampling
 from fairycraft.models.catalogue import Catalogue, Model, Role

@@ -8,9 +8,10 @@ from statistics import fmean
 import numpy as np
 from PIL.Image import Image
 
+from fairycraft.book.character import Character
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
-from fairycraft.book.model import Book, Character, Page
+from fairycraft.book.model import Book, Page
 from fairycraft.errors import FairyCraftError
 from fairycraft.identity.assignment import assign
 from fairycraft.identity.box import Box
@@ -45,9 +46,10 @@ def evaluate(
     }
     for done, (page, picture) in enumerate(painted):
         progress.step("Looking for the characters", done / len(painted))
-        for figure, face in _appearances(book, page, picture, find_faces):
+        painter = _painter_of(tools.catalogue, page)
+        for figure, face in _appearances(book, page, painter, picture, find_faces):
             views[figure.name].append(_head(picture, face))
-            if face and figure.lock and can(_painter_of(page), "injection"):
+            if face and figure.lock and can(painter, "injection"):
                 seams.append(smoothness(picture, Region(face)))
     likenesses = _likenesses(tools, views, photos, progress)
     return {
@@ -92,19 +94,19 @@ def _likenesses(
 
 
 def _appearances(
-    book: Book, page: Page, picture: Image, find_faces: FaceFinder
+    book: Book, page: Page, painter: Model | None, picture: Image, find_faces: FaceFinder
 ) -> list[tuple[Character, Box | None]]:
     figures = book.figures(page.scene) if page.scene else ()
     people = [one for one in figures if one.kind == "person" and not one.group]
     # Faces in vector art are a few dots and lines: the finder would be slow, and seldom see one.
-    searched = people and not can(_painter_of(page), "vector_art")
+    searched = people and not can(painter, "vector_art")
     faces = assign(picture, people, find_faces(picture)) if searched else {}
     return [(figure, faces.get(figure.name)) for figure in figures]
 
 
-def _painter_of(page: Page) -> Model | None:
+def _painter_of(catalogue: Catalogue, page: Page) -> Model | None:
     request = page.picture and page.picture.request
-    return Catalogue.load().models.get(request.painter) if request else None
+    return catalogue.models.get(request.painter) if request else None
 
 
 def _subject(photo: Image, find_faces: FaceFinder) -> Image:

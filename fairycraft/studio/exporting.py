@@ -12,7 +12,8 @@ from PIL.Image import Image, Resampling
 from fairycraft.book import archive
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import pixels_of, read_image
-from fairycraft.book.model import Book, Picture, PictureRequest
+from fairycraft.book.model import Book
+from fairycraft.book.picture import Picture, PictureRequest
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Catalogue, Model
 from fairycraft.painting.engines import can
@@ -71,7 +72,7 @@ def check(
     """What the writer should know before that export, by page."""
     edition = Edition.of(folder, paper, printer)
     drafts = finishing.drafts_in(folder, edition.book)
-    return finishing.foreseen(drafts) + edition.findings(suffix, foreseen=True)
+    return finishing.foreseen(edition.catalogue, drafts) + edition.findings(suffix, foreseen=True)
 
 
 def export(

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import pixels_of
-from fairycraft.book.model import Book, Picture
+from fairycraft.book.model import Book
+from fairycraft.book.picture import Picture
 from fairycraft.errors import FairyCraftError, explain
 from fairycraft.models.catalogue import Catalogue, Model
 from fairycraft.painting.engines import can
@@ -45,21 +46,23 @@ def finish(tools: Toolbox, folder: BookFolder, drafts: Drafts, progress: Progres
                 finished = painter.finish(latent, size, progress)
             folder.add_print_copy(draft.file, finished)
 
-    for warning in _warnings(drafts, decode):
+    for warning in _warnings(tools.catalogue, drafts, decode):
         progress.notice(warning)
 
 
-def foreseen(drafts: Drafts) -> list[str]:
+def foreseen(catalogue: Catalogue, drafts: Drafts) -> list[str]:
     """The notices that `finish` is sure to give, found without loading a model."""
-    return _warnings(drafts, lambda *_: None)
+    return _warnings(catalogue, drafts, lambda *_: None)
 
 
-def _warnings(drafts: Drafts, attempt: Callable[[Picture, Model, float], None]) -> list[str]:
+def _warnings(
+    catalogue: Catalogue, drafts: Drafts, attempt: Callable[[Picture, Model, float], None]
+) -> list[str]:
     failures = defaultdict(list)
     by_painter = sorted(drafts.items(), key=lambda pair: _painter_id(pair[1]))  # each loads once
     for done, (number, draft) in enumerate(by_painter):
         try:
-            attempt(draft, _installed_painter(_painter_id(draft)), done / len(drafts))
+            attempt(draft, _installed_painter(catalogue, _painter_id(draft)), done / len(drafts))
         except (FairyCraftError, OSError) as error:
             failures[explain(error)].append(number)
     return [
@@ -73,9 +76,8 @@ def _painter_id(draft: Picture) -> str:
     return draft.request.painter if draft.request else ""
 
 
-def _installed_painter(id_: str) -> Model:
+def _installed_painter(catalogue: Catalogue, id_: str) -> Model:
     """The id may be a stranger's word, so it must never start a download."""
-    catalogue = Catalogue.load()
     model = catalogue.models.get(id_)
     if not model or not can(model, "drafts"):
         raise FairyCraftError("Its painter is not known here. Paint it again.")

@@ -30,7 +30,7 @@ class History:
     def __init__(self, folder: BookFolder, pause: float = _PAUSE) -> None:
         self._folder, self._pause = folder, pause
         with suppress(OSError):  # a read-only book can still be looked at
-            folder.claim()  # keeps the pictures of deleted pages on the disk
+            folder.lease()  # keeps the pictures of deleted pages on the disk
         self._now: Pages = folder.load().pages
         self.past: deque[Pages] = deque(maxlen=_STEPS)
         self.future: deque[Pages] = deque(maxlen=_STEPS)

@@ -8,9 +8,12 @@ from PIL.Image import Image
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
-from fairycraft.book.model import Book, Edges, Page, Picture, PictureRequest, Scene
+from fairycraft.book.model import Book, Page
+from fairycraft.book.picture import Picture, PictureRequest
+from fairycraft.book.scene import Scene
+from fairycraft.book.schema import Edges
 from fairycraft.errors import FairyCraftError, UnfitPicture
-from fairycraft.models.catalogue import Catalogue, Model
+from fairycraft.models.catalogue import Model
 from fairycraft.progress import Progress
 from fairycraft.storyboard.picture_prompt import alt_text
 from fairycraft.studio import characters, finishing, planning
@@ -160,7 +163,7 @@ class Illustrating:
     def _keep(
         self, page: Page, request: PictureRequest, asked: Book, base: Picture | None = None
     ) -> None:
-        model = Catalogue.load()[request.painter]  # `auto` may have moved on meanwhile
+        model = self.tools.catalogue[request.painter]  # `auto` may have moved on meanwhile
         made = Picture(
             file=self._made(request),
             request=request,

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
-from fairycraft.book.model import Book, Page, Picture
+from fairycraft.book.model import Book, Page
+from fairycraft.book.picture import Picture
 from fairycraft.painting import consistency, library
 from fairycraft.progress import Progress
 from fairycraft.studio.pages import showing_earlier

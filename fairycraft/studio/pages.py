@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from fairycraft.book.model import MOST_PAGES, Beat, Book, Outline, Page, Run, Scene
+from fairycraft.book.model import MOST_PAGES, Beat, Book, Outline, Page, Run
+from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError
 from fairycraft.storyboard.picture_prompt import describe
 

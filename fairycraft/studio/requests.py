@@ -4,9 +4,10 @@ from PIL.Image import Image
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
-from fairycraft.book.model import Book, PictureRequest, Scene, Shape
+from fairycraft.book.model import Book
+from fairycraft.book.picture import PictureRequest, Shape
+from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError
-from fairycraft.models.catalogue import Catalogue
 from fairycraft.painting.engines import can
 from fairycraft.painting.latents import LatentPainter
 from fairycraft.painting.painter import Draft, References
@@ -61,7 +62,7 @@ def carry_out(
     tools: Toolbox, folder: BookFolder, request: PictureRequest, progress: Progress
 ) -> Image:
     """The picture that `request` asks for. The same request gives the same picture."""
-    model = Catalogue.load().choose("painter", request.painter)
+    model = tools.catalogue.choose("painter", request.painter)
     base = read_image(best_file(folder, request.base)) if request.base else None
     with tools.painter(model, progress) as painter:
         if base is None:
@@ -73,7 +74,7 @@ def carry_out(
             return painter.inpaint(base, mask, request, progress)
         else:
             picture = base
-        if not _repaints_faces(request):
+        if not _repaints_faces(tools, request):
             return picture
         return _with_likenesses(
             tools, folder, picture, request, painter.in_latent_space(), progress
@@ -82,8 +83,8 @@ def carry_out(
 
 def draft(tools: Toolbox, request: PictureRequest, progress: Progress) -> Draft | None:
     """None where a picture must be finished at once, since more is painted over it."""
-    model = Catalogue.load().choose("painter", request.painter)
-    if not can(model, "drafts") or request.base or _repaints_faces(request):
+    model = tools.catalogue.choose("painter", request.painter)
+    if not can(model, "drafts") or request.base or _repaints_faces(tools, request):
         return None
     with tools.painter(model, progress) as painter:
         return painter.draft(request, progress)
@@ -91,15 +92,15 @@ def draft(tools: Toolbox, request: PictureRequest, progress: Progress) -> Draft 
 
 def mends_faces(tools: Toolbox, request: PictureRequest) -> bool:
     """Restoration is opt-in: it runs, before injection, only once its model has been fetched."""
-    return _repaints_faces(request) and tools.has("restorer")
+    return _repaints_faces(tools, request) and tools.has("restorer")
 
 
-def _repaints_faces(request: PictureRequest) -> bool:
+def _repaints_faces(tools: Toolbox, request: PictureRequest) -> bool:
     """A collage figure takes its colours as it is drawn; a painted face is painted again."""
     return (
         request.work in ("paint", "likeness")
         and any(one.lock for one in request.figures)
-        and can(Catalogue.load()[request.painter], "injection")
+        and can(tools.catalogue[request.painter], "injection")
     )
 
 

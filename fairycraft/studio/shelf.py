@@ -5,10 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 from secrets import token_hex
 
-from fairycraft.book import archive, claims
+from fairycraft.book import archive, leases
+from fairycraft.book.atomic_create import clear_half_made
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import MOST_PAGES, Book, Page
-from fairycraft.book.moving_in import clear_half_made
 from fairycraft.errors import FairyCraftError
 from fairycraft.manuscript import Manuscript, read_manuscript, read_text
 from fairycraft.manuscript.pagination import paginate
@@ -68,9 +68,9 @@ def shelve(book: Book, place: Path | None = None) -> BookFolder:
 def begin(book: Book, place: Path) -> BookFolder:
     """Keep a book that has no words yet at `place`, where a killed try may have left the same."""
     folder = BookFolder(place.absolute())
-    if not folder.holds_book or claims.living(place) or not _is_unwritten(folder.load(), book):
+    if not folder.holds_book or leases.living(place) or not _is_unwritten(folder.load(), book):
         folder = BookFolder.create(place, book)
-    folder.change(lambda _: book)  # also claims it, against a second try while this one lives
+    folder.change(lambda _: book)  # also leases it, against a second try while this one lives
     return folder
 
 

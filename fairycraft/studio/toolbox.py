@@ -42,16 +42,20 @@ class Toolbox:
         for role in self._choices:
             self.model(role)  # a wrong name is refused before any work is done
 
+    @property
+    def catalogue(self) -> Catalogue:
+        """Read afresh each time, so that a model listed a moment ago takes over at once."""
+        return Catalogue.load()
+
     def model(self, role: Role) -> Model:
-        """Chosen afresh each time, so that a model fetched a moment ago takes over at once."""
-        return Catalogue.load().choose(role, self._choices.get(role, AUTO))
+        return self.catalogue.choose(role, self._choices.get(role, AUTO))
 
     def has(self, role: Role) -> bool:
-        return Catalogue.load().best_installed(role) is not None
+        return self.catalogue.best_installed(role) is not None
 
     def is_installed(self, *roles: Role) -> bool:
         """Whether using these would download nothing, not even a starter."""
-        return not Catalogue.load().to_fetch(map(self.model, roles))
+        return not self.catalogue.to_fetch(map(self.model, roles))
 
     def llm(self, progress: Progress) -> AbstractContextManager[LanguageModel]:
         from fairycraft.llm.llamacpp import LlamaCppModel
@@ -78,7 +82,9 @@ class Toolbox:
     def image_encoders(self, progress: Progress) -> AbstractContextManager[ImageEncoders]:
         from fairycraft.models.vision import ImageEncoders
 
-        return self.borrow(self.model("eye"), ImageEncoders, progress)
+        return self.borrow(
+            self.model("eye"), lambda model: ImageEncoders(model, self.catalogue), progress
+        )
 
     def clip(self, progress: Progress) -> AbstractContextManager[Clip]:
         from fairycraft.models.vision import Clip
@@ -87,7 +93,7 @@ class Toolbox:
 
     def painter(self, model: Model, progress: Progress) -> AbstractContextManager[Painter]:
         def load(model: Model) -> Painter:
-            return load_painter(model, Catalogue.load(), lambda: self.embedder(progress))
+            return load_painter(model, self.catalogue, lambda: self.embedder(progress))
 
         return self.borrow(model, load, progress)
 
@@ -114,7 +120,7 @@ class Toolbox:
         try:
             if slot.model != model:
                 slot.model = slot.tool = None  # frees the old one before the new one loads
-                fetch([model], progress)
+                fetch(self.catalogue, [model], progress)
                 progress.step(f"Loading {model.name}")
                 slot.tool, slot.model = load(model), model
             yield slot.tool
@@ -141,9 +147,9 @@ class Toolbox:
         return f"Using {' and '.join(serving)}." if serving else ""
 
 
-def fetch(models: list[Model], progress: Progress) -> None:
+def fetch(catalogue: Catalogue, models: list[Model], progress: Progress) -> None:
     """Install these models and all that they need."""
-    for part in Catalogue.load().to_fetch(models):
+    for part in catalogue.to_fetch(models):
         from fairycraft.models.download import install
 
         install(part, progress)

@@ -2,8 +2,8 @@
 
 import gradio as gr
 
+from fairycraft.studio.studio import Studio
 from fairycraft.ui import cast_tab, desk, print_tab, story_tab
-from fairycraft.ui.parts import Studio
 
 
 def build(studio: Studio) -> None:

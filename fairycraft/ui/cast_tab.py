@@ -8,17 +8,19 @@ from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel
 
+from fairycraft.book.character import MOST_PHOTOS, Character, Kind
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
-from fairycraft.book.model import MOST_PHOTOS, Character, Edges, Kind
+from fairycraft.book.schema import Edges
 from fairycraft.errors import FairyCraftError
 from fairycraft.progress import Progress
 from fairycraft.studio import characters
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.shelf import from_shelf, shelved
+from fairycraft.studio.studio import Studio
 from fairycraft.ui import images, scratch
 from fairycraft.ui.fields import member_among
-from fairycraft.ui.parts import Json, Studio, actions_of, job_view, uploaded, widget
+from fairycraft.ui.parts import Json, actions_of, job_view, uploaded, widget
 
 _STUDIED_PIXELS = 2000
 

@@ -4,16 +4,18 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Feeling, Outline, Page, Run, TimeOfDay, Weather
+from fairycraft.book.model import Book, Outline, Page, Run
+from fairycraft.book.scene import Feeling, TimeOfDay, Weather
 from fairycraft.painting.styles import style_of
 from fairycraft.studio import pages
 from fairycraft.studio.history import History
 from fairycraft.studio.illustrating import needs_repainting
 from fairycraft.studio.shelf import from_shelf
+from fairycraft.studio.studio import Studio
 from fairycraft.ui import images
 from fairycraft.ui.easel import Easel
 from fairycraft.ui.fields import save_field
-from fairycraft.ui.parts import Json, Studio, actions_of, job_view, widget
+from fairycraft.ui.parts import Json, actions_of, job_view, widget
 from fairycraft.ui.pen import Pen
 from fairycraft.ui.story_tab import LAYOUTS
 from fairycraft.writing.ranking import CRITERIA

@@ -7,13 +7,14 @@ from typing import Annotated
 from pydantic import Field
 
 from fairycraft.book.images import read_image
-from fairycraft.book.model import Edges
+from fairycraft.book.schema import Edges
 from fairycraft.errors import FairyCraftError
 from fairycraft.studio import own_pictures, pages
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.shelf import from_shelf
+from fairycraft.studio.studio import Studio
 from fairycraft.ui import images
-from fairycraft.ui.parts import Json, Studio, uploaded
+from fairycraft.ui.parts import Json, uploaded
 
 _MATCH_PIXELS = 200
 

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from fairycraft.book.model import Book, Character, Page, Scene
+from fairycraft.book.character import Character
+from fairycraft.book.model import Book, Page
+from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError
 from fairycraft.studio import characters, pages
 from fairycraft.studio.shelf import from_shelf

@@ -13,7 +13,7 @@ from starlette.routing import Route
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import STORED_FORMATS, pixels_of
-from fairycraft.book.model import FileName
+from fairycraft.book.schema import FileName
 from fairycraft.errors import FairyCraftError
 from fairycraft.studio.shelf import from_shelf
 

@@ -3,11 +3,11 @@
 import gradio as gr
 
 from fairycraft.models import download
-from fairycraft.models.catalogue import Catalogue
 from fairycraft.studio import offer
+from fairycraft.studio.studio import Studio
 from fairycraft.studio.toolbox import fetch
 from fairycraft.ui import model_guide
-from fairycraft.ui.parts import Json, Studio, job_view, widget
+from fairycraft.ui.parts import Json, job_view, widget
 
 _NO_BOOK = ""
 
@@ -20,7 +20,7 @@ def build(studio: Studio) -> None:
 
 def offer_card(studio: Studio, with_guide: bool = False) -> None:
     def view() -> Json:
-        catalogue = Catalogue.load()
+        catalogue = studio.tools.catalogue
         wanted = offer.recommended_offer(catalogue)
         return {
             "computer": str(catalogue.hardware),
@@ -32,15 +32,17 @@ def offer_card(studio: Studio, with_guide: bool = False) -> None:
         }
 
     def get(model: str | None = None) -> None:
-        catalogue = Catalogue.load()
+        catalogue = studio.tools.catalogue
         wanted = [catalogue[model]] if model else catalogue.recommended()
-        studio.jobs.start("downloads", _NO_BOOK, lambda progress: fetch(wanted, progress))
+        studio.jobs.start(
+            "downloads", _NO_BOOK, lambda progress: fetch(catalogue, wanted, progress)
+        )
 
     def stop() -> None:
         studio.jobs.stop(_NO_BOOK, "downloads")
 
     def remove(model: str) -> None:
-        studio.tools.unload(entry := Catalogue.load()[model])
+        studio.tools.unload(entry := studio.tools.catalogue[model])
         download.remove(entry)
 
     widget("models", view, get, stop, remove)

@@ -4,10 +4,7 @@ import html
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from random import Random
 from typing import Any
 from urllib.parse import quote
 
@@ -18,34 +15,10 @@ from pydantic_core import to_jsonable_python
 from fairycraft.book.folder import BookFolder
 from fairycraft.errors import FairyCraftError, explain
 from fairycraft.paths import asset
-from fairycraft.studio.illustrating import Illustrating
-from fairycraft.studio.jobs import Job, Jobs
-from fairycraft.studio.shelf import from_shelf
-from fairycraft.studio.toolbox import Toolbox
+from fairycraft.studio.jobs import Job
 from fairycraft.ui import scratch
 
 Json = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Studio:
-    tools: Toolbox
-    jobs: Jobs
-    dice: Random
-
-    def next_seed(self) -> int:
-        """Each job has its own, so `--seed` repeats a sitting, yet asking again gives more."""
-        return self.dice.getrandbits(32)
-
-    def illustrate(
-        self, book: str, subject: str | None, work: Callable[[Illustrating], object]
-    ) -> str:
-        """Queue work for the painter, and give the job's id."""
-        folder, seed = from_shelf(book), self.next_seed()
-        easel = partial(
-            Illustrating, self.tools, folder, seed=seed, drafting=True, asked=folder.load()
-        )
-        return self.jobs.start("painting", book, lambda progress: work(easel(progress)), subject).id
 
 
 def job_view(job: Job[Any]) -> Json:

@@ -10,15 +10,17 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Frozen
+from fairycraft.book.model import Book
+from fairycraft.book.schema import Frozen
 from fairycraft.errors import FairyCraftError
 from fairycraft.paths import asset_table
 from fairycraft.progress import Progress
 from fairycraft.studio.exporting import check, export
 from fairycraft.studio.shelf import file_stem, from_shelf
+from fairycraft.studio.studio import Studio
 from fairycraft.studio.toolbox import Toolbox
 from fairycraft.ui import reader, scratch
-from fairycraft.ui.parts import Json, Studio, actions_of, job_view, widget
+from fairycraft.ui.parts import Json, actions_of, job_view, widget
 
 _EXPORT = "export"
 

@@ -19,11 +19,11 @@ from fairycraft.errors import FairyCraftError
 from fairycraft.paths import asset
 from fairycraft.studio import book_bin, shelf
 from fairycraft.studio.jobs import Jobs
+from fairycraft.studio.studio import Studio
 from fairycraft.studio.toolbox import Toolbox
 from fairycraft.ui import book_page, images, models_page, print_tab, reader, scratch, shelf_page
 from fairycraft.ui.guard import LOOPBACK, guards
 from fairycraft.ui.login import Login
-from fairycraft.ui.parts import Studio
 from fairycraft.ui.theme import theme
 
 # On Windows these come from the registry, which often calls them plain text.

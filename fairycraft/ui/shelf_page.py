@@ -10,8 +10,9 @@ from fairycraft.book.model import OLDEST, USUAL_AGE, YOUNGEST, Book, Page
 from fairycraft.errors import FairyCraftError, explain
 from fairycraft.manuscript import SUFFIXES, parse_manuscript
 from fairycraft.studio import book_bin, shelf
+from fairycraft.studio.studio import Studio
 from fairycraft.ui import images, models_page
-from fairycraft.ui.parts import Json, Studio, book_address, plain_errors, uploaded, widget
+from fairycraft.ui.parts import Json, book_address, plain_errors, uploaded, widget
 from fairycraft.writing.primers import primers
 
 

@@ -2,7 +2,8 @@
 
 from typing import get_args
 
-from fairycraft.book.model import MOST_CYCLES, OLDEST, USUAL_CYCLES, YOUNGEST, Layout, Shape
+from fairycraft.book.model import MOST_CYCLES, OLDEST, USUAL_CYCLES, YOUNGEST, Layout
+from fairycraft.book.picture import Shape
 from fairycraft.painting.styles import styles
 from fairycraft.studio.shelf import from_shelf
 from fairycraft.ui.fields import Owner

@@ -91,7 +91,7 @@ def test_cowrite_lock_paint_repaint_reload_and_export(story_model, page, photo, 
     expect(page.locator(".mirror mark")).to_have_text(taken)
     expect(page.locator(".picture img")).to_have_attribute("src", first)
     expect(page.locator(".picture img")).to_have_js_property("naturalWidth", 1024)
-    assert saved_book(page).pages[0].picture.request.figures[0].lock.skin
+    assert saved_book(page).pages[0].picture.request.figures[0].lock.seen.skin
 
     tab(page, "Print")
     click(page, "Make the PDF")

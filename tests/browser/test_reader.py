@@ -5,7 +5,8 @@ from PIL import Image
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
-from fairycraft.book.model import Book, Page, Picture
+from fairycraft.book.model import Book, Page
+from fairycraft.book.picture import Picture
 from fairycraft.progress import Progress
 from fairycraft.studio.exporting import export
 from fairycraft.studio.shelf import shelve

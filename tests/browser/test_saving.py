@@ -5,7 +5,9 @@ from PIL import Image
 from playwright.sync_api import expect
 from test_app import click, tab
 
-from fairycraft.book.model import Book, Character, Page, Picture, Run
+from fairycraft.book.character import Character
+from fairycraft.book.model import Book, Page, Run
+from fairycraft.book.picture import Picture
 from fairycraft.studio.shelf import shelve
 
 PHONE = {"width": 390, "height": 700}

@@ -8,9 +8,10 @@ from PIL import Image, ImageColor, ImageDraw, ImageOps
 from skimage.color import rgb2lab
 from tiny import save_face_finder
 
+from fairycraft.book.character import Character
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
-from fairycraft.book.model import Book, Character
+from fairycraft.book.model import Book
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.identity.box import Box
 from fairycraft.identity.colours import hair_paint, measure_colours, skin_paint
@@ -97,8 +98,8 @@ def test_a_lock_keeps_only_crops(data, cascade, folder):
     locked = lock_character(MIA, photos, cascade, folder, Progress())
 
     assert locked.but(lock=None) == MIA
-    assert nearest(locked.lock.skin, SKINS) in SKINS[:2]
-    assert nearest(locked.lock.hair, HAIRS) in HAIRS[:2]
+    assert nearest(locked.lock.seen.skin, SKINS) in SKINS[:2]
+    assert nearest(locked.lock.seen.hair_colour, HAIRS) in HAIRS[:2]
     assert {file.name for file in folder.path.glob("*/*")} == locked.lock.files
     for name in locked.lock.portraits:
         with Image.open(folder.portrait(name)) as portrait:
@@ -119,7 +120,7 @@ def test_each_photo_gets_a_verdict(data, cascade, folder, tmp_path):
     for verdict, notice in zip(verdicts, progress.notices, strict=True):
         assert verdict in notice
     assert len(locked.lock.portraits) == 2
-    assert locked.lock.skin is not None
+    assert locked.lock.seen.skin is not None
 
 
 def test_the_largest_face_is_locked(folder, tmp_path):

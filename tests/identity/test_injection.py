@@ -9,8 +9,9 @@ import torch
 from PIL import Image, ImageDraw
 from tiny.helpers import REQUEST, changed, load, paint
 
+from fairycraft.book.character import Character, Lock
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Character, Lock
+from fairycraft.book.model import Book
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.identity.assignment import assign
 from fairycraft.identity.box import Box
@@ -278,7 +279,7 @@ def test_three_people_are_told_apart_by_coat_hair_and_photos(cast):
     people = [
         mia.but(description="a girl in a green coat"),
         tom.but(description="a boy with red hair"),
-        ada.but(lock=ada.lock.but(hair="#e0c070")),
+        ada.but(lock=ada.lock.but(seen={"hair_colour": "#e0c070"})),
     ]
     looks = {"Mia": ("#201810", "#3c9048"), "Tom": ("#b05020", "grey"), "Ada": ("#d8b868", "grey")}
     for order in permutations(looks):

@@ -4,8 +4,9 @@ import torch
 from PIL import Image
 from tiny.helpers import REQUEST, load, paint
 
+from fairycraft.book.character import Character, Lock
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Character, Lock
+from fairycraft.book.model import Book
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.identity.box import Box
 from fairycraft.identity.deep_lock import learn, read_token

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from PIL import ImageColor
 
-from fairycraft.book.model import Character, Feeling, Lock, PictureRequest, Scene
+from fairycraft.book.character import Character, Lock
+from fairycraft.book.picture import PictureRequest
+from fairycraft.book.scene import Feeling, Scene
 from fairycraft.errors import Stopped
 from fairycraft.painting.appearance import vocabulary
 from fairycraft.painting.collage import CollagePainter
@@ -201,7 +203,7 @@ def test_a_description_dresses_its_character(caster):
 
 
 def test_a_locked_character_keeps_the_photos_colours_on_every_page(paint):
-    lock = Lock(portraits=("ada.png",), skin="#7a4a2e", hair="#b89a68")
+    lock = Lock(portraits=("ada.png",), seen={"skin": "#7a4a2e", "hair_colour": "#b89a68"})
     girl = Character(name="Ada", description="a pale girl with black hair", lock=lock)
 
     def area(picture, colour):
@@ -209,7 +211,7 @@ def test_a_locked_character_keeps_the_photos_colours_on_every_page(paint):
 
     for seed, place in enumerate(("beach", "snow", "bedroom")):
         locked, free = (paint(one, seed=seed, place=place) for one in (girl, girl.but(lock=None)))
-        for colour in (lock.skin, lock.hair):
+        for colour in (lock.seen.skin, lock.seen.hair_colour):
             assert area(locked, colour) > area(free, colour) + 100
 
 

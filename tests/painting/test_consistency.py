@@ -3,7 +3,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from fairycraft.book.model import Character, PictureRequest, Scene
+from fairycraft.book.character import Character
+from fairycraft.book.picture import PictureRequest
+from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError
 from fairycraft.painting.collage import CollagePainter
 from fairycraft.painting.consistency import (
@@ -20,10 +22,11 @@ from fairycraft.progress import Progress
 
 @pytest.fixture
 def encoders(fetched, add_models):
+    from fairycraft.models.catalogue import Catalogue
     from fairycraft.models.vision import ImageEncoders
 
     add_models(f'[resnet18]\npath = "{fetched("resnet18").location.as_posix()}"')
-    return ImageEncoders(fetched("dinov2-small"))
+    return ImageEncoders(fetched("dinov2-small"), Catalogue.load())
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from diffusers.models.autoencoders.vae import Decoder
 from PIL import Image
 from tiny.helpers import REQUEST, load, paint, run_out
 
-from fairycraft.book.model import Character
+from fairycraft.book.character import Character
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.models.catalogue import Catalogue
 from fairycraft.models.device import best_precision

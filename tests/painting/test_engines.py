@@ -4,7 +4,8 @@ import sys
 import pytest
 from PIL import Image
 
-from fairycraft.book.model import PictureRequest, Scene
+from fairycraft.book.picture import PictureRequest
+from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Catalogue
 from fairycraft.painting.engines import can, load_painter

@@ -11,7 +11,7 @@ from safetensors.torch import save_file
 from tiny.checkpoints import save_single_file, stability_name
 from tiny.helpers import REQUEST, distance, load, paint
 
-from fairycraft.book.model import Character
+from fairycraft.book.character import Character
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Catalogue
 from fairycraft.models.hardware import Hardware

@@ -11,7 +11,7 @@ from diffusers.models.autoencoders.vae import Decoder, DiagonalGaussianDistribut
 from PIL import Image, ImageDraw
 from tiny.helpers import REQUEST, changed, distance, load, paint, run_out
 
-from fairycraft.book.model import Character
+from fairycraft.book.character import Character
 from fairycraft.errors import FairyCraftError
 from fairycraft.painting.diffusion.conditioning import Subject
 from fairycraft.painting.diffusion.ip_adapter import column_masks

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from fairycraft.book.character import Character, Lock
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Character, Lock, PictureRequest, Scene
+from fairycraft.book.model import Book
+from fairycraft.book.picture import PictureRequest
+from fairycraft.book.scene import Scene
 from fairycraft.identity.faces import load_face_finder
 from fairycraft.identity.injection import inject
 from fairycraft.identity.restoration import Restorer

@@ -9,7 +9,7 @@ import torch
 from tiny import tiny_models_toml
 from tiny.helpers import load, paint
 
-from fairycraft.book.model import Character
+from fairycraft.book.character import Character
 from fairycraft.errors import FairyCraftError
 from fairycraft.identity.deep_lock import read_token
 from fairycraft.identity.faces import load_face_finder

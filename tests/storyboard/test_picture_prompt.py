@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from fairycraft.book.model import Character, Scene
+from fairycraft.book.character import Character
+from fairycraft.book.scene import Scene
 from fairycraft.progress import Progress
 from fairycraft.storyboard.picture_prompt import alt_text, describe, fit_prompt
 

@@ -1,7 +1,9 @@
 import pytest
 from fakes import Scripted
 
-from fairycraft.book.model import Book, Character, Lock, Page, Scene
+from fairycraft.book.character import Character, Lock
+from fairycraft.book.model import Book, Page
+from fairycraft.book.scene import Scene
 from fairycraft.progress import Progress
 from fairycraft.storyboard.cast import find_cast
 from fairycraft.storyboard.scenes import newcomers, plan_scenes, within_cast

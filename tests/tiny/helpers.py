@@ -5,7 +5,8 @@ import itertools
 import numpy as np
 import torch
 
-from fairycraft.book.model import PictureRequest, Scene
+from fairycraft.book.picture import PictureRequest
+from fairycraft.book.scene import Scene
 from fairycraft.models.catalogue import Catalogue
 from fairycraft.painting.diffusion import DiffusionPainter
 from fairycraft.progress import Progress

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from fakes import Scripted
 
-from fairycraft.book.model import Beat, Book, Character, Outline, Page
+from fairycraft.book.character import Character
+from fairycraft.book.model import Beat, Book, Outline, Page
 from fairycraft.progress import Progress
 from fairycraft.studio.pages import with_outline
 from fairycraft.writing import rewrites, stories

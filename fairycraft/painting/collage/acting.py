@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from fairycraft.book.model import Scene
+from fairycraft.book.scene import Scene
 from fairycraft.painting.collage.figures import Figure, Pose
 
 _FLYING = re.compile(r"\b(fl(y|ies|ew)|soar|swoop|flutter|hover)", re.I)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from fairycraft.book.model import Colour, Frozen
+from fairycraft.book.schema import Colour, Frozen
 from fairycraft.painting.appearance import Traits
 from fairycraft.painting.collage.cutout import Cutout, cut_out, dyed
 from fairycraft.paths import asset_table

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from fairycraft.book.model import Character, Scene
+from fairycraft.book.character import Character
+from fairycraft.book.scene import Scene
 from fairycraft.models.embedder import Embedder
 from fairycraft.painting.appearance import colour_in
 from fairycraft.painting.collage.art import Art, Named, Place, gallery, places

@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader
 from jinja2.environment import TemplateModule
 from PIL import ImageColor
 
-from fairycraft.book.model import Feeling
+from fairycraft.book.scene import Feeling
 from fairycraft.painting.appearance import Traits
 from fairycraft.painting.collage.art import Art, gallery
 from fairycraft.painting.collage.cutout import Cutout, cut_out, mix, shade

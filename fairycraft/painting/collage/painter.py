@@ -6,7 +6,7 @@ from random import Random
 
 from PIL.Image import Image
 
-from fairycraft.book.model import PictureRequest
+from fairycraft.book.picture import PictureRequest
 from fairycraft.models.embedder import Embedder
 from fairycraft.painting.collage.backdrop import Backdrop
 from fairycraft.painting.collage.casting import Caster, Casting

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
-from fairycraft.book.model import Scene
+from fairycraft.book.scene import Scene
 from fairycraft.painting.collage.art import Place, gallery
 from fairycraft.painting.collage.casting import Casting
 from fairycraft.painting.collage.cutout import Frame, line, mix, oval, tinted

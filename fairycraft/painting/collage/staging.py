@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Literal
 
-from fairycraft.book.model import Scene
+from fairycraft.book.scene import Scene
 from fairycraft.painting.collage.acting import pose_of
 from fairycraft.painting.collage.backdrop import TILT, WATERLINE
 from fairycraft.painting.collage.casting import Casting

@@ -4,7 +4,8 @@ import re
 from functools import cache
 from random import Random
 
-from fairycraft.book.model import Character, Colour, Frozen
+from fairycraft.book.character import Character
+from fairycraft.book.schema import Colour, Frozen
 from fairycraft.painting.appearance import Cue, Traits, colour_in, cued_traits, described_traits
 from fairycraft.painting.collage.art import Art, read
 from fairycraft.painting.collage.cutout import mix
@@ -56,7 +57,8 @@ def person_traits(character: Character, member: int, sounds_female: bool) -> Tra
     traits = {"hairdo": random.choice(hairdos), "dress": traits["female"]} | traits
     traits |= described_traits(character, human=True)
     if character.lock:
-        traits |= character.lock.model_dump(include={"skin", "hair"}, exclude_none=True)
+        seen = {"skin": character.lock.seen.skin, "hair": character.lock.seen.hair_colour}
+        traits |= {part: colour for part, colour in seen.items() if colour}
     return traits
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL.Image import Image
 
-from fairycraft.book.model import Character
+from fairycraft.book.character import Character
 from fairycraft.painting.latents import Token
 from fairycraft.painting.painter import References
 from fairycraft.painting.recipe import Recipe

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor
 
-from fairycraft.book.model import Settings
+from fairycraft.book.schema import Settings
 from fairycraft.models.catalogue import Catalogue
 from fairycraft.painting.diffusion.conditioning import Conditioning
 from fairycraft.painting.diffusion.offload import Offloader

@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn.functional import pixel_shuffle, pixel_unshuffle
 
 from fairycraft.book.images import read_image
-from fairycraft.book.model import Settings
+from fairycraft.book.schema import Settings
 from fairycraft.models.catalogue import Catalogue
 from fairycraft.painting.diffusion.conditioning import Conditioning, Subject
 from fairycraft.painting.diffusion.family import Family, Predict

@@ -10,7 +10,9 @@ import torch
 from PIL import Image, ImageChops, ImageFilter, ImageOps
 from torch import Tensor
 
-from fairycraft.book.model import Character, PictureRequest, Settings
+from fairycraft.book.character import Character
+from fairycraft.book.picture import PictureRequest
+from fairycraft.book.schema import Settings
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Catalogue, Model
 from fairycraft.models.loading import within_memory

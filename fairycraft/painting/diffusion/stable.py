@@ -9,7 +9,7 @@ import diffusers
 import torch
 from torch import Tensor
 
-from fairycraft.book.model import Settings
+from fairycraft.book.schema import Settings
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Catalogue, Model
 from fairycraft.models.loading import loading

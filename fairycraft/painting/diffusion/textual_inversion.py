@@ -14,7 +14,7 @@ from PIL import Image, ImageOps
 from pydantic import Field
 from torch import Tensor
 
-from fairycraft.book.model import Character
+from fairycraft.book.character import Character
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Model
 from fairycraft.painting.diffusion.checkpoint import set_lora_weights

@@ -14,9 +14,11 @@ from safetensors.torch import save
 from tiny import BUNDLED
 from tiny.helpers import changed
 
+from fairycraft.book.character import Character, Lock
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
-from fairycraft.book.model import Book, Character, Lock, Page, Scene
+from fairycraft.book.model import Book, Page
+from fairycraft.book.scene import Scene
 from fairycraft.models.catalogue import Catalogue
 from fairycraft.painting.safety_checker import SafetyChecker
 from fairycraft.progress import Progress

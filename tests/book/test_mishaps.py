@@ -16,13 +16,14 @@ from PIL import Image
 
 from fairycraft.book import archive
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Picture
+from fairycraft.book.model import Book
+from fairycraft.book.picture import Picture
 from fairycraft.errors import FairyCraftError, explain
 from fairycraft.progress import Progress
 from fairycraft.studio import characters, own_pictures, pages, shelf
 from fairycraft.studio.history import History
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "tests/books/format-1"
 
 
@@ -35,7 +36,7 @@ def folder(tmp_path):
 
 
 def snapshot(path):
-    """Every file but the lock and the claims."""
+    """Every file but the lock and the leases."""
     files = (file for file in path.rglob("*") if file.is_file())
     return {
         file.relative_to(path): file.read_bytes()
@@ -250,7 +251,7 @@ def test_a_deleted_pages_pictures_stay_for_undo_and_go_with_the_last_to_leave(fo
     assert folder.load().pages[1] == page
 
     history.redo()
-    with other_process(folder, "folder.claim()"):
+    with other_process(folder, "folder.lease()"):
         folder.release()
         assert folder.picture(page.chosen).exists()
     left = {file.name for file in folder.path.glob("*/*")}

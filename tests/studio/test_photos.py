@@ -15,7 +15,7 @@ from fairycraft.studio import characters, own_pictures, pages, shelf
 from fairycraft.studio.history import History
 from fairycraft.studio.toolbox import Toolbox
 
-SAMPLE = Path(__file__).parent / "books/format-1"
+SAMPLE = Path(__file__).parents[1] / "books/format-1"
 SECRET = "7 Acacia Road"
 
 register_heif_opener()
@@ -69,7 +69,7 @@ def folder(tmp_path):
 
 def traces(lock, folder):
     """The files, in the book's folder, that are or that mention any part of the lock."""
-    words = [*lock.files, lock.skin, lock.hair]
+    words = [*lock.files, lock.seen.skin, lock.seen.hair_colour]
     return [
         file.name
         for file in folder.path.rglob("*")
@@ -128,10 +128,14 @@ def test_a_damaged_file_that_was_set_aside_loses_the_colours_too(folder):
     lock = folder.change(lambda book: book.but(title="New")).character("Mia").lock
     folder.file.write_bytes(folder.file.read_bytes()[:-9])
     kept = folder.recover()
-    assert lock.skin in kept.read_text(encoding="utf-8")
+    assert lock.seen.skin in kept.read_text(encoding="utf-8")
     characters.dismiss(folder, "Mia")
     left = kept.read_text(encoding="utf-8")
-    assert [words in left for words in (lock.skin, lock.hair, "Mia waved")] == [False, False, True]
+    assert [words in left for words in (lock.seen.skin, lock.seen.hair_colour, "Mia waved")] == [
+        False,
+        False,
+        True,
+    ]
 
 
 def test_a_book_from_an_earlier_version_forgets_at_its_next_save(folder):

@@ -13,7 +13,7 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile, ZipInfo
 import pytest
 from PIL import Image
 
-from fairycraft.book import archive, bookfile, claims
+from fairycraft.book import archive, bookfile, leases
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import pixels_of
 from fairycraft.book.model import MOST_PAGES, Book, Page
@@ -22,7 +22,7 @@ from fairycraft.manuscript import parse_manuscript
 from fairycraft.progress import Progress
 from fairycraft.studio import characters, own_pictures, pages, shelf
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "tests/books/format-1"
 STORED = (SAMPLE / "book.json").read_text(encoding="utf-8")
 BOOK = bookfile.decode(STORED.encode(), SAMPLE)
@@ -101,9 +101,9 @@ def test_a_link_is_neither_read_nor_written_through(folder, tmp_path, home, name
 
 
 @posix_only
-@pytest.mark.parametrize("name", ["book.last-good.json", "{claim}", ".in-use-0x"])
+@pytest.mark.parametrize("name", ["book.last-good.json", "{lease}", ".in-use-0x"])
 def test_a_link_that_is_never_read_is_replaced_rather_than_followed(folder, tmp_path, name):
-    link = folder.path / name.format(claim=claims.own(folder.path).name)
+    link = folder.path / name.format(lease=leases.own(folder.path).name)
     link.symlink_to(tmp_path / "outside")
     assert refusals(folder, tmp_path) == []
     assert not (tmp_path / "outside").exists()

@@ -11,7 +11,8 @@ from PIL import Image
 
 from fairycraft.book import archive, bookfile
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Page, Picture, Run
+from fairycraft.book.model import Book, Page, Run
+from fairycraft.book.picture import Picture
 from fairycraft.progress import Progress
 from fairycraft.studio import own_pictures, pages
 from fairycraft.studio.history import History

@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Page, Picture, Run, Scene
+from fairycraft.book.model import Book, Page, Run
+from fairycraft.book.picture import Picture
+from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.progress import Progress
 from fairycraft.studio import characters, own_pictures, pages, planning

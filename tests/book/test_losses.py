@@ -8,21 +8,14 @@ from contextlib import contextmanager
 import pytest
 from PIL import Image
 
-from fairycraft.book import claims
+from fairycraft.book import leases
+from fairycraft.book.character import Character, Lock
 from fairycraft.book.erasing import erase_book
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
-from fairycraft.book.model import (
-    Beat,
-    Book,
-    Character,
-    Lock,
-    Outline,
-    Page,
-    PictureRequest,
-    Run,
-    Scene,
-)
+from fairycraft.book.model import Beat, Book, Outline, Page, Run
+from fairycraft.book.picture import PictureRequest
+from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Catalogue
 from fairycraft.painting.embedding_cache import cached_embedding
@@ -149,7 +142,7 @@ def test_undo_takes_back_a_slow_typists_words_one_at_a_time(folder):
 def another_computer(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(platform, "node", lambda: "the laptop")
-        patch.setattr(claims.psutil, "pids", list)
+        patch.setattr(leases.psutil, "pids", list)
         yield
 
 
@@ -164,9 +157,9 @@ def test_a_second_computer_spares_what_the_first_ones_undo_needs(folder, upload,
     assert folder.load().pages[0].chosen == picture.name
 
     history.redo()
-    os.utime(claims.own(folder.path), (long_ago := time.time() - 31 * 24 * 3600, long_ago))
+    os.utime(leases.own(folder.path), (long_ago := time.time() - 31 * 24 * 3600, long_ago))
     with another_computer(monkeypatch):
-        folder.claim()
+        folder.lease()
     assert not picture.exists()
 
 
@@ -176,7 +169,7 @@ def test_a_killed_write_does_not_block_its_rerun(tmp_path):
     folder.change(lambda book: book.but(outline=Outline(beats=[Beat(text="Hi", machine=True)])))
     with pytest.raises(FairyCraftError, match="already in use"):
         shelf.begin(wanted, place)  # the first is still running
-    claims.own(place).rename(f"{claims.own(place)}9999999")  # a process that is gone
+    leases.own(place).rename(f"{leases.own(place)}9999999")  # a process that is gone
     assert shelf.begin(again := Book(title="The Hen"), place).load() == again
 
     for own in ({"pages": [Page.of("Mine.")]}, {"dedication": "For Zoë"}):

@@ -12,7 +12,8 @@ from pydantic import ValidationError
 
 from fairycraft.book import archive, bookfile
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import FORMAT, Book, Page, Picture, Run
+from fairycraft.book.model import FORMAT, Book, Page, Run
+from fairycraft.book.picture import Picture
 from fairycraft.errors import FairyCraftError
 from fairycraft.identity.deep_lock import read_token
 from fairycraft.progress import Progress
@@ -20,7 +21,7 @@ from fairycraft.studio import pages
 from fairycraft.studio.exporting import export
 from fairycraft.studio.toolbox import Toolbox
 
-BOOKS = Path(__file__).parent / "books"
+BOOKS = Path(__file__).parents[1] / "books"
 
 runs = st.lists(st.builds(Run, text=st.text(max_size=8), machine=st.booleans()), max_size=6)
 
@@ -59,15 +60,26 @@ def test_a_book_saved_in_format_1_opens_and_is_saved_with_nothing_lost(name, par
     stored = json.loads(folder.file.read_bytes())
     stored |= {"format": FORMAT, "outline": {"beats": beats, "pages": len(beats), "source": ""}}
     for page in stored["pages"]:
-        page["own_scene"] = False
-        page["pictures"] = [picture | {"kept_for": ""} for picture in page["pictures"]]
         if page["scene"]:
             page["scene"]["action"] = f"Mia {page['scene']['action']}"
-    assert folder.load().model_dump(mode="json") == stored
+    assert holds(folder.load().model_dump(mode="json"), stored)
     folder.change(lambda book: book.but(title="New"))
     folder.release()
-    assert json.loads(folder.file.read_bytes()) == stored | {"title": "New"}
+    assert holds(json.loads(folder.file.read_bytes()), stored | {"title": "New"})
     assert contents(folder.path) == contents(BOOKS / name)
+    original = (BOOKS / name / "book.json").read_bytes()
+    assert (folder.path / "book.format-1.json").read_bytes() == original
+
+
+def holds(new, old):
+    """Whether every value of `old` is in `new`, in its place."""
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    if not isinstance(old, dict):
+        return new == old
+    if "seen" in new:
+        new = new | {"skin": new["seen"]["skin"], "hair": new["seen"]["hair_colour"]}
+    return all(holds(new[key], value) for key, value in old.items())
 
 
 def test_a_book_packed_in_format_1_opens_whole_and_is_published(tmp_path):

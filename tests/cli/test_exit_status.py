@@ -6,7 +6,9 @@ import pytest
 from PIL import Image
 
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Page, PictureRequest, Scene
+from fairycraft.book.model import Book, Page
+from fairycraft.book.picture import PictureRequest
+from fairycraft.book.scene import Scene
 from fairycraft.errors import UnfitPicture
 from fairycraft.studio import characters, illustrating, planning
 from fairycraft.studio.requests import UnfitPrompt

@@ -11,8 +11,11 @@ from PIL import ExifTags, Image
 from pypdf import PdfReader
 
 from fairycraft.book import archive
+from fairycraft.book.character import Character, Lock
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Character, Lock, Page, Picture, PictureRequest, Run, Scene
+from fairycraft.book.model import Book, Page, Run
+from fairycraft.book.picture import Picture, PictureRequest
+from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.progress import Progress
 from fairycraft.studio.exporting import Edition, check, export

@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Page, Picture
+from fairycraft.book.model import Book, Page
+from fairycraft.book.picture import Picture
 from fairycraft.studio import exporting, finishing
 
 SUFFIXES = [".pdf", ".epub", ".html", ".md", ".fairycraft"]

@@ -12,7 +12,7 @@ from fairycraft.book.model import Book
 from fairycraft.errors import FairyCraftError
 from fairycraft.studio import book_bin, shelf
 
-SAMPLE = Path(__file__).parent / "books/format-1"
+SAMPLE = Path(__file__).parents[1] / "books/format-1"
 
 
 @pytest.fixture

@@ -5,8 +5,9 @@ from unittest.mock import Mock
 import pytest
 from PIL import Image
 
+from fairycraft.book.character import Character
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book, Character
+from fairycraft.book.model import Book
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.progress import Progress
 from fairycraft.studio import characters

@@ -11,9 +11,9 @@ from fairycraft.book.model import Book, Page
 from fairycraft.progress import Progress
 from fairycraft.studio import shelf
 from fairycraft.studio.jobs import Jobs
+from fairycraft.studio.studio import Studio
 from fairycraft.studio.toolbox import Toolbox
 from fairycraft.ui.easel import Easel
-from fairycraft.ui.parts import Studio
 from fairycraft.ui.pen import Pen
 
 OPENING = "A girl called Mia met a fox by the river."

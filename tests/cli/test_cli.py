@@ -218,7 +218,7 @@ def test_show_loads_no_heavy_library_and_minds_no_locale(tmp_path):
         sys.executable,
         "-X",
         "importtime",
-        Path(__file__).parents[1] / "app.py",
+        Path(__file__).parents[2] / "app.py",
         "show",
         tmp_path / "book",
     ]
