@@ -1,5 +1,6 @@
 """Sentences, words and what suits a reader's age."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -13,15 +14,32 @@ OPENING_QUOTES = ('"', "“", "'", "‘")
 CLOSING_QUOTES = ('"', "”", "'", "’")
 SPEECH = re.compile('["“][^"“”]*["”]')
 
-_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+# The vowels of Indian scripts are marks, which `\w` leaves out.
+_LETTERS = r"[\p{L}\p{N}](?:[\p{L}\p{N}\p{Mc}]|(?![\ufe0f\u20e3])\p{Mn})*+"
+_WORD = regex.compile(rf"{_LETTERS}(?:['’\u200c\u200d]{_LETTERS})*+")
+# Scripts without spaces, and about how many of their characters make a word.
+_UNSPACED = {
+    regex.compile(r"\p{Han}"): 1.7,
+    regex.compile(r"[\p{Hiragana}\p{Katakana}ー]"): 3.5,
+    regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"): 5.0,
+}
 _SENTENCE_END = regex.compile(
-    r"(?<!\b(?:Mrs?|[DS][rt]))[\p{Sentence_Terminal}…](?:\s?[\p{Quotation_Mark})\]])*$"
+    r"(?<!\b(?:Mrs?|[DS][rt]))[\p{Sentence_Terminal}…](?:\s?[\p{Quotation_Mark})\]）])*$"
 )
 _SPEECH_TAG = re.compile(r"(\w+ ){1,3}(asked|said|cried|shouted|whispered|called|replied)\.")
 
 
 def words(text: str) -> list[str]:
     return _WORD.findall(text)
+
+
+def word_count(text: str) -> int:
+    """How long `text` is, in words or, where a script has no spaces, in their equivalent."""
+    unspaced = 0.0
+    for script, per_word in () if text.isascii() else _UNSPACED.items():
+        text, characters = script.subn(" ", text)
+        unspaced += characters / per_word
+    return len(words(text)) + math.ceil(unspaced)
 
 
 def ends_sentence(text: str) -> bool:
@@ -35,11 +53,11 @@ def is_title_case(text: str) -> bool:
     return bool(found) and not found[0].islower() and SMALL_WORDS.issuperset(lower)
 
 
-def sentences(text: str) -> list[str]:
+def sentences(text: str, language: str = "en") -> list[str]:
     """Split `text` so that the parts, joined, are exactly `text`."""
     groups: list[list[str]] = []
     has_words = False  # the last group
-    for part in sentencex.segment("en", text):
+    for part in sentencex.segment(language.partition("-")[0] or "en", text):
         if not groups or (has_words and not _continues(groups[-1][-1], part)):
             groups.append([])
             has_words = False
