@@ -8,9 +8,11 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator
 
 from fairycraft.book.character import Character
+from fairycraft.book.layout import Layout as Layout
+from fairycraft.book.layout import suits
 from fairycraft.book.picture import Picture, PictureRequest, Shape
 from fairycraft.book.scene import Scene
-from fairycraft.book.schema import FileName, Frozen, fingerprint
+from fairycraft.book.schema import Area, FileName, Frozen, fingerprint
 from fairycraft.errors import FairyCraftError
 
 FORMAT = 2
@@ -19,8 +21,8 @@ YOUNGEST, USUAL_AGE, OLDEST = 2, 6, 12
 USUAL_PAGES = 8
 USUAL_CYCLES, MOST_CYCLES = 3, 8
 COVER = "cover"  # the id of the page that holds the cover's picture
+_SMALLEST_FRAME = 0.05
 
-Layout = Literal["above", "facing", "bleed"]  # the picture above, opposite or behind the words
 Feature = Literal[
     "coherence", "readability", "diversity", "sentiment", "simplicity", "tale_likeness"
 ]
@@ -49,6 +51,15 @@ class Page(Frozen):
     pictures: tuple[Picture, ...] = ()
     chosen: FileName | None = None
     layout: Layout | None = None  # else the book's
+    text_frame: Area | None = None  # where the writer has put the words, or the cover's title
+
+    @field_validator("text_frame")
+    @classmethod
+    def _is_on_the_page(cls, frame: Area | None) -> Area | None:
+        for start, end in ((frame.left, frame.right), (frame.top, frame.bottom)) if frame else ():
+            if not 0 <= start <= end - _SMALLEST_FRAME <= 1 - _SMALLEST_FRAME:
+                raise ValueError("a text frame must lie on its page")
+        return frame
 
     @classmethod
     def of(cls, text: str) -> Self:
@@ -115,14 +126,16 @@ class Book(Frozen):
     about_author: str = ""
     blurb: str = ""
     isbn: str = ""
+    copyright: str = ""  # the notice; else it is made from the author's name
     language: str = ""  # BCP 47; detected from the words if empty
     second_language: str = ""  # of the pages' translations
     dedication: str = ""
     credits: str = ""  # a manuscript's own licence and credits, printed in the colophon
     age: int = Field(default=USUAL_AGE, ge=YOUNGEST, le=OLDEST)
     style: str = "watercolour"  # the id of a bundled style, or the writer's own words
-    shape: Shape = "square"
-    layout: Layout = "above"
+    shape: Shape = "square"  # of the trimmed page
+    layout: Layout | Literal["varied"] = "varied"
+    typeface: str = ""  # the id of a bundled one; else the usual one for the reader's age
     likeness: int | None = Field(default=None, ge=1, le=MOST_CYCLES)  # cycles of injection, if set
     notes: str = ""  # the premise, and anything else that the language model should keep in mind
     outline: Outline | None = None
@@ -226,8 +239,14 @@ class Book(Frozen):
         cast = {member.name: member for member in self.cast} | {character.name: character}
         return self.but(cast=tuple(cast.values()))
 
+    def chosen_layout(self, page: Page) -> Layout | None:
+        """The writer's choice for that page. None leaves it to vary with the story."""
+        if page.id == COVER:
+            return "bleed"
+        return page.layout or (None if self.layout == "varied" else self.layout)
+
     def is_outdated(self, page: Page) -> bool:
-        """Whether the page's words, the style or a character has changed since its picture."""
+        """Whether words, style, layout or a character has changed since the page's picture."""
         if not (picture := page.picture):
             return False
         if picture.kept_for and picture.kept_for == self.picture_source(page):
@@ -237,13 +256,19 @@ class Book(Frozen):
         if not (request := page.painted_as):
             return False
         recast = self._looks(request) != [figure.look for figure in request.figures]
-        return recast or (request.style, request.shape) != (self.style, self.shape)
+        return recast or request.style != self.style or not self._is_framed(page, request)
+
+    def _is_framed(self, page: Page, request: PictureRequest) -> bool:
+        if not request.framing:
+            return request.shape == self.shape
+        return suits(request.framing, self.chosen_layout(page), self.shape, bool(page.text.strip()))
 
     def picture_source(self, page: Page) -> str:
         """A fingerprint of all that can put the page's picture out of date."""
         request = page.painted_as
         painted = request and (self.style, self.shape, self._looks(request))
-        return fingerprint(page.source, ascii(painted))
+        layout = [str(self.chosen_layout(page))] if request and request.framing else []
+        return fingerprint(page.source, ascii(painted), *layout)
 
     def _looks(self, request: PictureRequest) -> list[object]:
         """How its figures look now. None for one who has left the cast."""

@@ -20,7 +20,7 @@ _AFTER_BLANK = "A blank page is added, so that the words face their picture,"
 def lay_out(book: Book, arts: Mapping[str, Art], paper: Paper) -> Layout:
     """`arts` has the pictures that can be printed, by their page's id."""
     pages = (
-        Matter(number, tidy(page.text), arts.get(page.id), page.layout or book.layout)
+        Matter(number, tidy(page.text), arts.get(page.id), book.chosen_layout(page) or "above")
         for number, page in enumerate(book.pages, 1)
     )
     story = [matter for matter in pages if matter.text or matter.art]
