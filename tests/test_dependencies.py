@@ -23,7 +23,8 @@ def imported_modules():
 
 def test_what_is_declared_is_what_is_imported():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    declared = {canonicalize_name(Requirement(line).name) for line in project["dependencies"]}
+    lines = project["dependencies"] + project["optional-dependencies"]["codeformer"]
+    declared = {canonicalize_name(Requirement(line).name) for line in lines}
     providers = packages_distributions()
     libraries = set(imported_modules()) - sys.stdlib_module_names - {"fairycraft"}
     imported = {canonicalize_name(providers[module][0]) for module in libraries}

@@ -20,7 +20,7 @@ _PICTURE_ENDINGS = (b"\xff\xd9", b"IEND\xaeB`\x82")
 
 def read_image(path: Path) -> Image.Image:
     """The picture as a viewer shows it: upright, sRGB, on white, and with no metadata."""
-    from pillow_heif import register_heif_opener
+    from pi_heif import register_heif_opener
 
     if not path.is_file():
         raise FairyCraftError(f"There is no photo at {path}. Check the file's name.")

@@ -30,6 +30,7 @@ class Sampling:
     temperature: float = 0
     seed: int = 0
     pattern: str | None = None  # a regular expression that what follows the prefill must match
+    repeat_penalty: float = 0  # in nats, against a completion saying its own phrases again
     stop: Callable[[str], bool] = lambda text: False
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fairycraft.paths import cache_folder, replacing
 
-_FOLDER = "sightings"  # existing caches have this name
+_FOLDER = "embeddings"
 
 
 def cached_embedding(

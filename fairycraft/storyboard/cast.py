@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import chain
 from typing import Any, get_args
 
 from fairycraft.book.character import Character, Kind
@@ -55,7 +56,8 @@ def find_cast(
                 cast[member.name] = _described(member, entry, cast.values())
         for entry in entries[len(known) :]:
             name = _in_full(" ".join(entry["name"].split()), excerpt)
-            if _is_new(name, cast.values()) and (name == NARRATOR or is_named(name, excerpt.text)):
+            is_new = _is_new(name, cast.values(), entry["look"])
+            if is_new and (name == NARRATOR or is_named(name, excerpt.text)):
                 entry = _looked_at_again(llm, excerpt, entry, progress)
                 cast[name] = _described(Character(name=name), entry, cast.values())
     return tuple(cast.values())
@@ -158,22 +160,29 @@ def _described(member: Character, entry: dict[str, Any], cast: Collection[Charac
 
 
 def member_called(name: str, cast: Collection[Character]) -> Character | None:
-    """Dentist is whoever is known as "the dentist", and Okafor is Dr. Okafor."""
-
-    def closeness(member: Character) -> int:
-        if listed(member)["name"].casefold() == name.casefold():
-            return 3
-        if member.answers_to(name):
-            return 2
-        return any(
-            one.casefold().endswith(f" {name.casefold()}") for one in (member.name, *member.aliases)
-        )
-
-    return max(filter(closeness, cast), key=closeness, default=None)
+    """Whom a plan means: by name, then by role, and then Okafor for Dr. Okafor."""
+    by_last_word = (member for member in cast if _ends_with(member.name, name))
+    return member_known_as(name, cast) or next(by_last_word, None)
 
 
-def _is_new(name: str, cast: Collection[Character]) -> bool:
-    return len(cast) < _LARGEST_CAST and not member_called(name, cast)
+def member_known_as(name: str, cast: Collection[Character]) -> Character | None:
+    """By their own name, or else by role: Dentist is whoever is known as "the dentist"."""
+    named = (one for one in cast if listed(one)["name"].casefold() == name.casefold())
+    by_alias = (one for one in cast if one.answers_to(name))
+    by_role = (one for one in cast if any(_ends_with(alias, name) for alias in one.aliases))
+    return next(chain(named, by_alias, by_role), None)
+
+
+def _ends_with(full_name: str, name: str) -> bool:
+    return full_name.casefold().endswith(f" {name.casefold()}")
+
+
+def _is_new(name: str, cast: Collection[Character], look: str = "") -> bool:
+    """Bear may be someone other than Baby Bear, if the model describes them differently."""
+    if len(cast) >= _LARGEST_CAST or member_known_as(name, cast):
+        return False
+    namesake = member_called(name, cast)
+    return not namesake or look not in ("", namesake.description)
 
 
 def is_named(name: str, text: str) -> bool:

@@ -8,7 +8,7 @@ from fairycraft.book.model import Book
 from fairycraft.book.scene import Feeling, Scene, TimeOfDay, Weather
 from fairycraft.llm.protocol import LanguageModel
 from fairycraft.progress import Progress
-from fairycraft.storyboard.cast import cast_of, is_named, member_called
+from fairycraft.storyboard.cast import cast_of, is_named, member_called, member_known_as
 from fairycraft.storyboard.prompts import NAME_LETTERS, Excerpt, excerpts, subject
 from fairycraft.storyboard.schemas import list_of, object_of, text_of
 
@@ -70,7 +70,7 @@ def _checked(plan: dict[str, Any], cast: Sequence[Character], excerpt: Excerpt) 
         for name in scene.characters
         if member_called(name, cast) or is_named(name, excerpt.text)
     ]
-    things = [one for one in scene.things if not member_called(one, cast)]
+    things = [one for one in scene.things if not member_known_as(one, cast)]
     return scene.but(
         characters=names, action=scene.action.strip(" ."), things=tuple(dict.fromkeys(things))
     )

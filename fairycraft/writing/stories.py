@@ -17,7 +17,7 @@ from fairycraft.writing.suggestions import at_least, follows, suggestion
 from fairycraft.writing.surroundings import Surroundings
 
 _BEST_OF_FOUR = Effort(batches=(4,), shown=1)
-_TEMPERATURE = 0.6
+_TEMPERATURE, _REPEAT_PENALTY = 0.6, 1.5
 _BEAT_LETTERS, _BEAT_TOKENS = 160, 80
 _NUMBER = re.compile(r"^\d+\. ", re.MULTILINE)
 
@@ -65,7 +65,9 @@ def page(cowriter: CoWriter, caret: Caret, is_last: bool) -> str:
     around = Surroundings(caret.story, caret.book.age)
     talk = context.story_so_far(cowriter.llm, caret, cowriter.progress)
     prompt = talk.prompt(context.page_question(cowriter.llm, caret.book, caret.page, last=is_last))
-    sampling = Sampling(room * 3 + 30, _TEMPERATURE, pattern=at_least(room * 3 // 4))
+    sampling = Sampling(
+        room * 3 + 30, _TEMPERATURE, pattern=at_least(room * 3 // 4), repeat_penalty=_REPEAT_PENALTY
+    )
     task = Task(prompt, sampling, usable, around, merit, 0.6)
     return cowriter.write(task, _BEST_OF_FOUR)[0].text
 

@@ -6,6 +6,7 @@ import pytest
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.llm.llamacpp import LlamaCppModel
 from fairycraft.llm.llamacpp.context import Context
+from fairycraft.llm.llamacpp.samplers import penalise_repeats
 from fairycraft.llm.protocol import Prompt, Sampling
 from fairycraft.progress import Progress
 
@@ -138,3 +139,13 @@ def test_a_damaged_adapter_is_named(fetched, tmp_path):
     (adapter := tmp_path / "lora.gguf").write_text("not an adapter")
     with pytest.raises(FairyCraftError, match=r"lora\.gguf could not be loaded as a LoRA"):
         LlamaCppModel(fetched("smollm2-135m").but(adapter=adapter))
+
+
+def test_the_longer_a_repeated_phrase_the_more_it_costs_to_go_on_with_it():
+    def costs(said):
+        penalise_repeats(logits := np.zeros(6, "f"), said, 2)
+        return {token: -logit for token, logit in enumerate(logits) if logit}
+
+    assert costs([1, 2, 3, 4, 5, 1]) == {}
+    assert costs([1, 2, 3, 4, 5, 1, 2]) == {3: 2}
+    assert costs([1, 2, 3, 4, 5, 1, 2, 3]) == {4: 4}

@@ -90,6 +90,22 @@ def test_a_name_cut_short_is_completed_from_the_text():
     assert [member.name for member in cast] == ["Oluwaseun", "Robot Six"]
 
 
+def test_the_last_word_of_a_name_may_be_someone_or_something_else():
+    book = Book(pages=[Page.of("Baby Bear threw Bear a ball. Mr Ball clapped.")])
+    listed = entry("Baby Bear", "a cub"), entry("Bear", "a big bear"), entry("Mr Ball")
+    book = book.but(cast=cast_from(*listed, book=book))
+    assert [member.name for member in book.cast] == ["Baby Bear", "Bear", "Mr Ball"]
+    plan = {"characters": ["Bear"], "things": ["ball"]}
+    [scene] = plan_scenes(Scripted(plan), book, [book.pages[0].id], Progress())
+    assert within_cast(scene, book.cast) == Scene(characters=("Bear",), things=("ball",))
+
+
+def test_a_plan_is_led_by_the_art_note():
+    llm, book = Scripted({}), Book(pages=[Page(art_note="a whale in the bath")])
+    plan_scenes(llm, book, [book.pages[0].id], Progress())
+    assert "a whale in the bath" in llm.prompts[0].turns[2]
+
+
 def test_an_animal_is_not_given_the_species_of_another():
     llm = Scripted([entry("Rex", "a red squirrel", "animal")], [entry("Rex", "a dog", "animal")])
     book = Book(pages=[Page.of("Rex barked."), Page.of("Rex saw a squirrel.")])
