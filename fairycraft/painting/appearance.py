@@ -1,64 +1,179 @@
-"""The hair, skin and clothes that a description names, by the words in assets/appearance.toml."""
+"""How a character looks, settled from all that is known of them."""
 
-from functools import cache
+from collections.abc import Sequence
+from random import Random
 
-from pydantic import ConfigDict
-
+from fairycraft.book.appearance import Appearance
 from fairycraft.book.character import Character
-from fairycraft.book.schema import Colour, Frozen
-from fairycraft.painting.phrases import phrases_of, singulars, words_of
-from fairycraft.paths import asset_table
+from fairycraft.painting.colours import distance, lightness, mix
+from fairycraft.painting.description import Reading, Traits, read, vocabulary
+from fairycraft.painting.family import family_of, first_called
+from fairycraft.painting.looks_old import (  # noqa: F401  (until the old collage is gone)
+    Cue,
+    colour_in,
+    cued_traits,
+    described_traits,
+)
+from fairycraft.painting.species import UNKNOWN, all_species, species_of
 
-Traits = dict[str, bool | float | str]
-
-
-class Cue(Frozen):
-    """Words, and (as its other fields) the traits that they stand for."""
-
-    model_config = ConfigDict(extra="allow")
-
-    words: str
-    dyes: str = ""
-
-    def find(self, words: list[str]) -> int | None:
-        """Where in `words` this cue starts."""
-        own = set(self.words.split(", "))
-        for start in range(len(words)):
-            if own & {*singulars(words[start]), " ".join(words[start : start + 2])}:
-                return start
-        return None
-
-
-class Vocabulary(Frozen):
-    features: tuple[Cue, ...]
-    colours: dict[str, Colour]
-    shades: dict[str, dict[str, Colour]]
-
-
-@cache
-def vocabulary() -> Vocabulary:
-    return Vocabulary(**asset_table("appearance.toml"))
-
-
-def described_traits(character: Character, *, human: bool) -> Traits:
-    """Said of a `human`, a word such as "fair" or "red" means a shade of skin or hair."""
-    cues, shades = vocabulary().features, vocabulary().shades if human else {}
-    traits = cued_traits(cues, words_of(f"{character.name} {character.description}"))
-    for words in phrases_of(character.name) + phrases_of(character.description):
-        for cue in cues:
-            if cue.dyes and (start := cue.find(words)):
-                colours = vocabulary().colours | shades.get(cue.dyes, {})
-                for word in words[max(start - 2, 0) : start]:
-                    if word in colours:
-                        traits[cue.dyes] = colours[word]
-    return traits
+_GREY, _INK = "#d9d6d4", "#33272a"
+_CLOTHES = ("top_colour", "bottom_colour", "shoe_colour")
+_RARE = (
+    "freckles", "facial_hair", "glasses", "hearing_aid", "wheelchair", "walking_stick", "wings",
+    "fishtail",
+)  # fmt: skip
+_HAIRCUTS = {
+    ("baby", "female"): [("short", "loose")],
+    ("baby", "male"): [("short", "loose")],
+    ("child", "female"): [
+        ("long", "plaits"), ("medium", "bunches"), ("medium", "loose"), ("long", "ponytail"),
+    ],
+    ("child", "male"): [("short", "loose"), ("short", "loose"), ("short", "spiky")],
+    ("adult", "female"): [("long", "bun"), ("long", "loose"), ("medium", "loose")],
+    ("adult", "male"): [("short", "loose")],
+    ("old", "female"): [("long", "bun"), ("long", "bun"), ("medium", "loose")],
+    ("old", "male"): [("short", "balding"), ("short", "loose")],
+}  # fmt: skip
+_OUTFITS = {
+    "female": ("dress", "dress", "skirt", "jumper"),
+    "male": ("t-shirt", "jumper", "jumper", "jacket"),
+}
 
 
-def colour_in(words: list[str]) -> str | None:
-    colours = vocabulary().colours
-    return next((colours[word] for word in reversed(words) if word in colours), None)
+def appearance_of(character: Character, cast: Sequence[Character] = ()) -> Appearance:
+    """Every trait that a painter needs, each from the first of these that gives it.
+
+    The writer's choice; the description; the photos; a relative; what the description suggests;
+    and a default picked by the character's id.
+    """
+    known, suggested = _known(character), _suggested(character)
+    random = Random(character.id)
+    if known.species or suggested.species:
+        look = known.over(suggested)
+        look = look.over(_usual_animal(look, random))
+    else:
+        look = known.over(_inherited(character, cast)).over(suggested)
+        look = look.over(_usual_person(look, family_of(character, cast)[0], random))
+    return look.over(_usual_clothes(look, random))
 
 
-def cued_traits(cues: tuple[Cue, ...], words: list[str]) -> Traits:
-    found = (cue for cue in cues if cue.find(words) is not None)
-    return {trait: value for cue in found for trait, value in (cue.model_extra or {}).items()}
+def stated_appearance(character: Character) -> Appearance:
+    """Only what the writer chose or the description says."""
+    stated = Appearance(**read(character.description, character.kind).stated)
+    return _implied(character.appearance).over(_implied(stated))
+
+
+def _known(character: Character) -> Appearance:
+    seen = character.lock.seen if character.lock else Appearance()
+    return stated_appearance(character).over(_implied(seen))
+
+
+def _suggested(character: Character) -> Appearance:
+    noun = first_called(character)
+    called = read(noun, character.kind)
+    if character.kind == "person" and "species" in called.stated:  # Robin may well be a boy
+        called = Reading()
+    described = read(character.description, character.kind)
+    traits = called.suggested | called.stated | described.suggested
+    if character.description:
+        traits = {trait: traits[trait] for trait in traits.keys() - {"species", "breed"}}
+    elif character.kind != "person" and not noun:
+        traits["species"] = UNKNOWN
+    if described.stated.get("species") or character.appearance.species:
+        traits = described.suggested  # Grandma Bear is not dressed as a grandmother
+    return _implied(Appearance(**traits))
+
+
+def _implied(look: Appearance) -> Appearance:
+    """With what goes without saying, so that a weaker source cannot contradict it."""
+    traits: Traits = {}
+    if look.hair_length:
+        traits["hairstyle"] = "loose"
+    if look.hairstyle and look.hairstyle != "loose":
+        is_short = look.hairstyle in ("spiky", "balding", "cornrows")
+        traits["hair_length"] = "short" if is_short else "long"
+    if look.beard:
+        traits["facial_hair"] = True
+    if look.top_colour:
+        traits["pattern"] = "plain" if look.outfit != "pyjamas" else None
+    if look.breed and (breed := all_species().get(look.breed)):
+        traits["species"] = breed.breed_of or None
+    return look.over(Appearance(**traits))
+
+
+def _inherited(character: Character, cast: Sequence[Character]) -> Appearance:
+    _, family = family_of(character, cast)
+    relatives = [one for one in family if one.id != character.id]
+    if not relatives:
+        return Appearance()
+    is_old = _known(character).over(_suggested(character)).age == "old"
+    look = Appearance()
+    for source in (_known, _suggested):
+        for one in family if source is _suggested else relatives:
+            own = source(one)
+            is_grey = is_old or own.age == "old" or lightness(own.hair_colour or "#000000") > 0.8
+            colour = None if is_grey else own.hair_colour
+            look = look.over(
+                Appearance(skin=own.skin, hair_texture=own.hair_texture, hair_colour=colour)
+            )
+    return look
+
+
+def _usual_person(look: Appearance, family: str, random: Random) -> Appearance:
+    choices, shared = vocabulary().choices, Random(f"family {family}")
+    skin, hair = shared.choice(choices["skin"]), shared.choice(choices["hair_colour"])
+    tone = lightness(look.skin or skin)
+    textures = ("coily", "coily", "curly") if tone < 0.45 else ("straight", "wavy", "curly")
+    texture = textures[shared.choice((0, 0, 1, 1, 2))]
+    sex = random.choice(("female", "male"))
+    age, sex = look.age or "child", look.sex or ("male" if look.facial_hair else sex)
+    length, style = random.choice(_HAIRCUTS.get((age, sex)) or _HAIRCUTS["adult", sex])
+    return Appearance(
+        age=age,
+        sex=sex,
+        skin=skin,
+        hair_colour=_GREY if age == "old" else choices["hair_colour"][0] if tone < 0.66 else hair,
+        hair_texture=texture,
+        hair_length=length,
+        hairstyle=style,
+        beard="short" if look.facial_hair else None,
+        outfit="overalls" if age == "baby" else random.choice(_OUTFITS[sex]),
+        shoes="none" if age == "baby" else "shoes",
+    )
+
+
+def _usual_animal(look: Appearance, random: Random) -> Appearance:
+    species, _ = species_of(look)
+    is_marked = look.markings not in (None, species.markings)
+    coat = random.choice(species.coats)
+    contrast = (
+        "#f7f3ea" if lightness(look.coat or coat) < 0.4 else mix(look.coat or coat, _INK, 0.5)
+    )
+    return Appearance(
+        age="adult",
+        coat=coat,
+        markings=species.markings,
+        marking_colour=contrast if is_marked and look.markings != "bib" else species.marking_colour,
+        outfit="none",
+        shoes="none",
+    )
+
+
+def _usual_clothes(look: Appearance, random: Random) -> Appearance:
+    choices, usual = vocabulary().choices, vocabulary().usual_colours
+    picked = {part: random.choice(choices[part]) for part in _CLOTHES}
+    top = look.top_colour or picked["top_colour"]
+    accent = random.choice([colour for colour in choices["accent"] if distance(colour, top) > 70])
+    return Appearance(
+        **picked,
+        **dict.fromkeys(_RARE, False),
+        size="usual",
+        build="usual",
+        pattern="stripes" if look.age == "child" and random.random() < 0.3 else "plain",
+        headwear="none",
+        headwear_colour=usual.get(look.headwear or "", accent),
+        neckwear="none",
+        neckwear_colour=accent,
+        overwear="none",
+        overwear_colour=usual.get(look.overwear or "", accent),
+    )

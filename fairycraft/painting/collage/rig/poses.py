@@ -1,0 +1,54 @@
+"""Poses and stances, as listed in assets/collage/rig."""
+
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Literal
+
+from fairycraft.book.schema import Frozen
+from fairycraft.paths import asset_table
+
+Bones = tuple[float, float]
+Arm = Bones | tuple[Literal["face"], float, float]
+
+
+class Pose(Frozen):
+    """What a figure on two legs does, and which stance shows it on other bodies."""
+
+    words: str  # the verbs and phrases that mean it, with commas between
+    rests: Literal["ground", "seat", "air", "water"] = "ground"
+    turn: float = 0  # of the whole figure, clockwise
+    lean: float = 0
+    head: float = 0  # on top of the lean
+    arms: tuple[Arm, Arm] = ((-13, -2), (13, 20))
+    legs: tuple[Bones, Bones] = ((-3, -3), (5, 3))
+    lift: float = 0  # off the ground, as a share of the figure's height
+    holds: Literal["far", "near", "both"] = "far"  # the hand that takes a thing
+    hand: Literal["loose", "open", "point"] = "loose"
+    eyes: str = ""  # these two replace the feeling's own
+    mouth: str = ""
+    animal: str = "stand"
+
+    @property
+    def labels(self) -> list[str]:
+        return self.words.split(", ")
+
+
+@cache
+def _poses() -> dict[str, Pose]:
+    return {name: Pose(**pose) for name, pose in asset_table("collage/rig/poses.toml").items()}
+
+
+class _Poses(Mapping[str, Pose]):
+    """Read on first use."""
+
+    def __getitem__(self, name: str) -> Pose:
+        return _poses()[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_poses())
+
+    def __len__(self) -> int:
+        return len(_poses())
+
+
+POSES: Mapping[str, Pose] = _Poses()
