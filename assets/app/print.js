@@ -36,12 +36,13 @@ export function start(element, server) {
     fill(parts.about, view.about.split("**"), (words, n) => make(n % 2 ? "strong" : "span", {}, words));
     parts.make.textContent = view.action;
     parts.make.hidden = false;
-    parts.make.disabled = Boolean(running);
+    parts.make.disabled = parts.cover.disabled = Boolean(running);
     fill(parts.files, view.files, drawFile);
     parts.kept.textContent = view.kept;
     news.report(view.jobs);
     showJob(parts.job, running);
     if (wasRunning && !running && view.files.length) parts.files.scrollIntoView({ block: "nearest" });
+    if (wasRunning && !running) checked = null; // the cover may be new
     wasRunning = Boolean(running);
   }
 
@@ -70,11 +71,14 @@ export function start(element, server) {
     checked = null;
     refresh();
   });
-  parts.make.onclick = () => {
+  function begin(work) {
     news.clear();
     wasRunning = true;
-    ask("make").then(refresh, news.complain);
-  };
+    work().then(refresh, news.complain);
+  }
+
+  parts.make.onclick = () => begin(() => ask("make"));
+  parts.cover.onclick = () => begin(() => drafts.flush().then(() => call(server, "repaint_cover", { book: openBook() })));
   parts.stop.onclick = () => call(server, "stop", { book: openBook() }).then(refresh, news.complain);
   ignoreDoubleClicks(element);
   showSaving(element, null, news);

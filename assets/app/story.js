@@ -2,12 +2,15 @@
 
 import { call, fill, isShown, keepFresh, make, onShown, openBook, partsOf } from "./dom.js";
 import { bind, freshView, showSaving } from "./fields.js";
+import { movableFrame, placeFrame } from "./frames.js";
 import { newsOf } from "./news.js";
 
 export function start(element, server) {
   const parts = partsOf(element);
   const news = newsOf(parts);
-  const shows = new Map([...parts.form.elements].map((control) => [control.name, bind(control, "book", control.name)]));
+  const controls = [...parts.form.elements].filter((control) => control.name);
+  let drawnCover = "";
+  const shows = new Map(controls.map((control) => [control.name, bind(control, "book", control.name, undefined, { held: Boolean(control.list) })]));
 
   function drawSlider({ owner, name, label, min, max, step }) {
     const [slider, number] = [make("input", { type: "range", min, max, step, "aria-label": label }), make("b")];
@@ -17,7 +20,9 @@ export function start(element, server) {
     return make("label", { class: "slider" }, label, slider, number);
   }
 
-  function draw({ values, choices, sliders }) {
+  function draw({ values, choices, sliders, languages, detected }) {
+    fill(parts.languages, languages, ([value, label]) => make("option", { value }, label));
+    parts.form.elements.language.placeholder = `Found from the words: ${detected}`;
     for (const [name, options] of Object.entries(choices)) {
       fill(parts.form.elements[name], options, ([value, label]) => make("option", { value, disabled: value ? null : "" }, label));
     }
@@ -26,13 +31,28 @@ export function start(element, server) {
     parts.form.hidden = false;
   }
 
+  function drawCover({ html, placed }) {
+    if (html !== drawnCover && !parts.cover.querySelector(".moving")) {
+      const hadFocus = parts.cover.contains(document.activeElement);
+      parts.cover.innerHTML = drawnCover = html; // the server has escaped the writer's words
+      const page = parts.cover.querySelector(".page");
+      page.style.width = "100%";
+      const frame = movableFrame(page, "cover", "Where the cover's words go");
+      if (hadFocus) frame?.focus();
+    }
+    parts.unplace.hidden = !placed;
+  }
+
   async function load() {
     const view = await freshView(() => call(server, "view", { book: openBook() }));
     if (view) draw(view);
+    const cover = await freshView(() => call(server, "cover", { book: openBook() }));
+    if (cover) drawCover(cover);
     return !view;
   }
 
   parts.form.onsubmit = (event) => event.preventDefault();
+  parts.unplace.onclick = () => placeFrame("cover", []);
   showSaving(element, parts.saving, news);
   onShown(element, keepFresh(() => isShown(element) && news.trying(load), 1000));
 }

@@ -1,59 +1,61 @@
-// Draws the sheets that fairycraft/publishing/pdf.py describes. It decides nothing but line breaks.
+// Draws the sheets that fairycraft/publishing/pdf.py describes. It decides nothing.
 
 #let book = json(bytes(sys.inputs.book))
-#let paint(colour) = if colour != none { rgb(colour) }
+#let direction(is-rtl) = if is-rtl { rtl } else { ltr }
+#let wash-layers = 20
+#let far = 4000pt // wider than any line, so that none can wrap
 
 #set document(title: book.title, author: book.author)
-// Each line is as tall as a browser makes it, whichever fonts it mixes.
 #set text(
-  font: book.families, hyphenate: false, ligatures: false, overhang: false,
-  top-edge: (book.leading / 2 + 0.375) * 1em, bottom-edge: (0.375 - book.leading / 2) * 1em,
+  ..book.language, dir: direction(book.rtl), hyphenate: false, ligatures: false, overhang: false,
+  top-edge: "baseline", bottom-edge: "baseline", cjk-latin-spacing: none,
 )
-#set par(leading: 0pt, spacing: book.paragraph-gap * 1em, linebreaks: "simple")
 
 #let at((x, y, width, height), body, ..look) = place(
   top + left, dx: x * 1pt, dy: y * 1pt,
   block(width: width * 1pt, height: height * 1pt, ..look, body),
 )
 
-#let draw-plate(plate) = {
-  let ((x, y, ..), (left, top, width, height)) = (plate.box, plate.image)
-  let picture = image(
-    plate.file + ".pdf", alt: plate.alt, width: 100%, height: 100%, fit: "stretch",
-  )
-  at(plate.box, clip: true, radius: plate.radius * 1pt, at((left - x, top - y, width, height), picture))
+#let draw-picture(frame) = {
+  let ((x, y, ..), (left, top, width, height)) = (frame.box, frame.image)
+  let picture = image(frame.file + ".jpg", alt: frame.alt, width: 100%, height: 100%, fit: "stretch")
+  at(frame.box, clip: true, radius: frame.radius * 1pt, at((left - x, top - y, width, height), picture))
 }
 
-#let draw-words(words) = at(words.box, {
-  set text(size: words.size * 1pt, fill: rgb(words.colour))
-  set align(if words.align == "center" { center } else { start })
-  set align(if words.middle { horizon } else { top })
-  show heading: set text(size: words.size * 1pt, weight: 600)
-  show heading: set block(spacing: book.paragraph-gap * 1em)
-  // A word wider than the column may break anywhere. Some scripts have their own rules for that.
-  show regex("[^ \n\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{12,}"): word => context {
-    if measure(word).width > words.box.at(2) * 1pt { word.text.clusters().map(box).join() } else { word }
-  }
-  for paragraph in words.paragraphs {
-    set text(dir: if paragraph.rtl { rtl } else { ltr })
-    if words.heading { heading(paragraph.text) } else { par(paragraph.text) }
-  }
+// PDF has no blur, so the soft edge is a stack of faint rectangles.
+#let draw-wash((x, y, width, height), wash) = for layer in range(wash-layers) {
+  let by = wash.feather * (0.15 + layer / wash-layers)
+  let clear = calc.pow(1 - calc.min(wash.opacity, 0.99), 1 / wash-layers)
+  let fill = rgb(wash.colour).transparentize(clear * 100%)
+  at((x - by, y - by, width + 2 * by, height + 2 * by), none, fill: fill, radius: by * 1.5pt)
+}
+
+#let draw-span(span) = {
+  let words = text(
+    span.text, font: book.families.at(int(span.display)), size: span.size * 1pt, fill: rgb(span.colour),
+    weight: span.weight, style: if span.italic { "italic" } else { "normal" },
+    stroke: if span.thickened { span.size * 0.035pt + rgb(span.colour) },
+  )
+  if span.slanted { box(skew(ax: -11deg, origin: bottom + left, words)) } else { words }
+}
+
+#let draw-line(line) = place(top + left, dx: line.x * 1pt - line.anchor * far, dy: line.y * 1pt, {
+  set text(..line.language, dir: direction(line.rtl))
+  let side = (left, center, right).at(int(2 * line.anchor))
+  block(width: 0pt, place(left, block(width: far, align(side, par(line.spans.map(draw-span).join())))))
 })
 
-#let draw-leaf(leaf) = {
-  if leaf.plate != none { draw-plate(leaf.plate) }
-  for panel in leaf.panels {
-    at(panel.box, none, fill: paint(panel.fill), stroke: paint(panel.outline), radius: panel.radius * 1pt)
-  }
-  leaf.words.map(draw-words).join()
-  if leaf.folio != none { pdf.artifact(draw-words(leaf.folio)) }
+#let draw-page(page) = {
+  if page.picture != none { draw-picture(page.picture) }
+  for (box, fill, radius) in page.rectangles { at(box, none, fill: rgb(fill), radius: radius * 1pt) }
+  for frame in page.texts { if frame.wash != none { draw-wash(frame.box, frame.wash) } }
+  for frame in page.texts { frame.lines.map(draw-line).join() }
 }
 
-#for (size, placed, tint) in book.sheets {
-  page(width: size.at(0) * 1pt, height: size.at(1) * 1pt, margin: 0pt, fill: paint(tint), {
-    for (leaf, corner, window) in placed {
-      let origin = (corner.at(0) - window.at(0), corner.at(1), ..size)
-      at(window, clip: true, fill: paint(leaf.tint), at(origin, draw-leaf(leaf)))
+#for (size, placed, spine) in book.sheets {
+  page(width: size.at(0) * 1pt, height: size.at(1) * 1pt, margin: 0pt, fill: if spine != none { rgb(spine) }, {
+    for one in placed {
+      at(one.window, clip: true, fill: rgb(one.background), at((..one.corner, ..one.size), draw-page(one)))
     }
   })
 }

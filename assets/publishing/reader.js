@@ -2,30 +2,30 @@ const [previous, next, place, aloud, voice, fill, note] = [
   "previous", "next", "place", "aloud", "voice", "fill", "note",
 ].map((id) => document.getElementById(id));
 const stage = document.querySelector("main");
-const sides = [...stage.querySelectorAll(".side")];
+const pages = [...stage.querySelectorAll(".page")];
+const forward = stage.dir === "rtl" ? -1 : 1; // 1 if the next page lies to the right
 const narrow = matchMedia("(max-aspect-ratio: 1), (max-width: 700px), (max-height: 500px)");
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 // ---- Turning pages
 
-let views = []; // each is the one or two sides that are seen together
+let views = []; // each is the one or two pages that are seen together
 let current = 0;
-let bookmark = Number(location.hash.slice(1)) || 0; // a side's number, which outlasts a rotation and a reload
+let bookmark = Number(location.hash.slice(1)) || 0; // a page's number, which outlasts a rotation and a reload
 
 function arrange() {
-  const spreads = [...stage.querySelectorAll(".spread")].map((spread) => [...spread.children]);
-  const printed = spreads.flat().filter((side) => !side.querySelector("[data-kind=blank]"));
-  views = narrow.matches ? printed.map((side) => [side]) : spreads;
-  stage.style.setProperty("--across", narrow.matches ? 1 : 2);
-  const marked = views.findIndex((view) => sides.indexOf(view.at(-1)) >= bookmark);
+  const openings = [...stage.querySelectorAll(".opening")].map((opening) => [...opening.children]);
+  views = narrow.matches ? pages.filter((page) => page.dataset.kind !== "endpaper").map((page) => [page]) : openings;
+  const marked = views.findIndex((view) => pages.indexOf(view.at(-1)) >= bookmark);
   show(marked < 0 ? views.length - 1 : marked);
 }
 
 function show(index) {
   current = index;
-  stage.querySelectorAll(".shown").forEach((side) => side.classList.remove("shown"));
-  views[current].forEach((side) => side.classList.add("shown"));
-  views[current + 1]?.forEach((side) => side.querySelector("img")?.removeAttribute("loading"));
+  stage.style.setProperty("--across", narrow.matches && !views[current][0].matches(".wide") ? 1 : 2);
+  stage.querySelectorAll(".shown").forEach((page) => page.classList.remove("shown"));
+  views[current].forEach((page) => page.classList.add("shown"));
+  views[current + 1]?.forEach((page) => page.querySelector("img")?.removeAttribute("loading"));
   place.textContent = `${current + 1} of ${views.length}`;
   previous.ariaDisabled = current === 0;
   next.ariaDisabled = current === views.length - 1;
@@ -36,13 +36,11 @@ function turnTo(index) {
   if (index === current || !views[index]) return;
   const onward = index > current;
   show(index);
-  bookmark = sides.indexOf(views[index][0]);
+  bookmark = pages.indexOf(views[index][0]);
   history.replaceState(null, "", `#${bookmark}`);
   if (calm.matches) return;
-  const landing = views[current].at(onward ? 0 : -1);
-  const angle = landing.classList.contains("left") ? 80 : -80;
-  const lifted = { transform: `rotateY(${angle}deg)`, filter: "brightness(0.7)", offset: 0 };
-  landing.animate([lifted], { duration: 380, easing: "ease-out" });
+  const arriving = { opacity: 0, transform: `translateX(${(onward ? 24 : -24) * forward}px)`, offset: 0 };
+  views[current].forEach((page) => page.animate([arriving], { duration: 300, easing: "ease-out" }));
 }
 
 previous.onclick = () => turnTo(current - 1);
@@ -51,7 +49,7 @@ narrow.onchange = arrange;
 
 onkeydown = (event) => {
   const [back, on] = [current - 1, current + 1];
-  const keys = { ArrowLeft: back, PageUp: back, ArrowRight: on, PageDown: on, Home: 0, End: views.length - 1 };
+  const keys = { ArrowLeft: current - forward, PageUp: back, ArrowRight: current + forward, PageDown: on, Home: 0, End: views.length - 1 };
   if (event.target === document.body) keys[" "] = on;
   if (!(event.key in keys) || event.target === voice || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
@@ -63,7 +61,7 @@ stage.onpointerdown = (down) => {
     stage.onpointerup = null;
     if (down.button || !down.isPrimary) return;
     const swept = up.clientX - down.clientX;
-    const onward = Math.abs(swept) > 40 ? swept < 0 : up.clientX > innerWidth * 0.4;
+    const onward = Math.abs(swept) > 40 ? swept * forward < 0 : (up.clientX / innerWidth - 0.5) * forward > -0.1;
     turnTo(current + (onward ? 1 : -1));
   };
 };
@@ -80,22 +78,31 @@ let telling = null; // replaced to silence the one before
 
 function listVoices() {
   const chosen = voices[voice.selectedIndex]?.name;
-  const language = navigator.language.slice(0, 2);
+  const language = document.documentElement.lang.split("-")[0];
   const merit = (one) => 4 * (one.name === chosen) + 2 * one.lang.startsWith(language) + one.default;
   voices = (speech?.getVoices() ?? []).filter((one) => one.localService).sort((a, b) => merit(b) - merit(a));
   voice.replaceChildren(...voices.map((one) => new Option(one.name)));
   voice.hidden = voices.length < 2;
 }
 
+/** The text node that holds a paragraph's nth letter, and how far into it that is. */
+function placeIn(paragraph, n) {
+  const walker = document.createTreeWalker(paragraph, NodeFilter.SHOW_TEXT);
+  let node = walker.nextNode();
+  while (n > node.length && walker.nextNode()) [n, node] = [n - node.length, walker.currentNode];
+  return [node, Math.min(n, node.length)];
+}
+
 function say(paragraph) {
-  const utterance = new SpeechSynthesisUtterance(paragraph.textContent);
-  utterance.voice = voices[voice.selectedIndex];
+  const utterance = new SpeechSynthesisUtterance(paragraph.textContent.trimEnd());
+  const translator = paragraph.matches(".translation") && voices.find((one) => one.lang.startsWith(paragraph.lang));
+  utterance.voice = translator || voices[voice.selectedIndex];
   utterance.lang = utterance.voice.lang;
   utterance.rate = 0.9;
   utterance.onboundary = ({ charIndex, charLength }) => {
     const word = new Range();
-    word.setStart(paragraph.firstChild, charIndex);
-    word.setEnd(paragraph.firstChild, charIndex + (charLength ?? 0));
+    word.setStart(...placeIn(paragraph, charIndex));
+    word.setEnd(...placeIn(paragraph, charIndex + (charLength ?? 0)));
     CSS.highlights?.set("spoken", new Highlight(word));
   };
   return new Promise((resolve) => {
@@ -108,8 +115,8 @@ function say(paragraph) {
 async function speak() {
   hush();
   const mine = (telling = {});
-  const told = ":is([data-kind=cover], [data-kind=dedication], [data-kind=story]) .words > *";
-  for (const paragraph of views[current].flatMap((side) => [...side.querySelectorAll(told)])) {
+  const told = ":is([data-kind=cover], [data-kind=dedication], [data-kind=story], [data-kind=end]) .words > *";
+  for (const paragraph of views[current].flatMap((page) => [...page.querySelectorAll(told)])) {
     const said = await say(paragraph);
     if (telling !== mine) return;
     if (!said) return stop("That voice would not speak. Choose another, or try again.");

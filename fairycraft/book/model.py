@@ -8,8 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator
 
 from fairycraft.book.character import Character
-from fairycraft.book.layout import Layout as Layout
-from fairycraft.book.layout import suits
+from fairycraft.book.layout import Layout, suits
 from fairycraft.book.picture import Picture, PictureRequest, Shape
 from fairycraft.book.scene import Scene
 from fairycraft.book.schema import Area, FileName, Frozen, fingerprint
@@ -135,7 +134,8 @@ class Book(Frozen):
     style: str = "watercolour"  # the id of a bundled style, or the writer's own words
     shape: Shape = "square"  # of the trimmed page
     layout: Layout | Literal["varied"] = "varied"
-    typeface: str = ""  # the id of a bundled one; else the usual one for the reader's age
+    typeface: str = ""  # the id of a bundled one; else the first
+    fixed_trim: bool = False  # each paper has its usual size whatever the shape, as in format 1
     likeness: int | None = Field(default=None, ge=1, le=MOST_CYCLES)  # cycles of injection, if set
     notes: str = ""  # the premise, and anything else that the language model should keep in mind
     outline: Outline | None = None

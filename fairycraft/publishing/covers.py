@@ -1,82 +1,96 @@
-"""The front, the back and the title page."""
+"""The front and the back."""
 
-import colorsys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-
-from fairycraft.book.images import read_image
+from fairycraft.book.model import Book, Run
+from fairycraft.book.schema import Area
+from fairycraft.publishing import isbn
 from fairycraft.publishing.artwork import Art
-from fairycraft.publishing.leaves import CREAM, SOFT_INK, Box, Leaf, Panel, Words
-from fairycraft.publishing.story import Compositor
-from fairycraft.publishing.typesetting import shrunk
+from fairycraft.publishing.colours import Palette, inked, rgb_of
+from fairycraft.publishing.document import WHITE, Box, PageLayout, Rectangle, TextFrame
+from fairycraft.publishing.framing import TITLE_AREA
+from fairycraft.publishing.papers import INCH, Paper
+from fairycraft.publishing.typesetting import Text, shrunk
 
-_PLAIN = "#7c3a22"
-_MOST_CROP = 0.3
+_LARGEST_TITLE = 96
+_BARCODE = (2 * INCH, 1.2 * INCH)  # the area that the printers keep for it
+_BARS = 1.47 * INCH  # EAN-13 at 120% of its nominal size would be 1.48
+_PLAIN_TITLE = Area(left=0.12, top=0.2, right=0.88, bottom=0.7)
 
 
 @dataclass(frozen=True)
 class Covers:
-    title: str
-    author: str
-    pictures: list[Art]
-    on: Compositor
+    book: Book
+    art: Art | None  # the cover's own, or a page's standing in
+    last_art: Art | None
+    text: Text  # gives the typeface and the language
+    paper: Paper
+    rtl: bool
 
     @cached_property
-    def tint(self) -> str:
-        """A deep shade of the cover picture's commonest hue."""
-        if not self.pictures:
-            return _PLAIN
-        small = read_image(self.pictures[0].path).resize((48, 48))
-        hue, saturation, _ = np.asarray(small.convert("HSV")).reshape(-1, 3).T
-        commonest = (np.bincount(hue // 16, saturation).argmax() + 0.5) / 16
-        shade = colorsys.hls_to_rgb(commonest, 0.23, min(0.45, saturation.mean() / 128))
-        return "#" + bytes(round(255 * part) for part in shade).hex()
+    def palette(self) -> Palette:
+        return Palette.of(self.art.thumbnail) if self.art and self.art.path else Palette()
 
-    def front(self) -> Leaf:
-        page, live = self.on.page, self.on.page.inset(self.on.paper.margin)
-        if not self.pictures:
-            frame = Panel(live, outline=CREAM, radius=12)
-            words = self._titles(live.inset(30), 0.38, 44, CREAM, CREAM)
-            return Leaf("cover", self.tint, panels=(frame,), words=words)
-        art = self.pictures[0]
-        room = live._replace(y=live.y * 0.75, height=page.height * 0.2)
-        size = 54 if len(self.title) <= 12 else 38
-        words = self._titles(room, 0, size, CREAM, CREAM)
-        needed = words[-1].box.bottom + room.y * 0.7 if words else 0
-        band = min(max(needed, page.height - page.width / art.aspect), page.height * 0.42)
-        words = self._titles(room._replace(y=room.y + (band - needed) / 2), 0, size, CREAM, CREAM)
-        fills = art.lost_in(page.below(band)) <= _MOST_CROP
-        plate = art.filling(self.on.full.below(band)) if fills else art.whole(live.below(band))
-        return Leaf("cover", self.tint, plate, words=words)
+    @property
+    def page(self) -> Box:
+        return Box(0, 0, *self.paper.size)
 
-    def back(self) -> Leaf:
-        """Its foot is left bare for the printer's barcode."""
-        page = self.on.page
-        room = page.holding(page.width * 0.45, page.height * 0.45, 0.35)
-        return Leaf("back", self.tint, self.pictures[-1].whole(room) if self.pictures else None)
+    def front(self) -> PageLayout:
+        art, placed = self.art, self.book.cover.text_frame
+        if not art:
+            titles = self.titles(self.page.part(placed or _PLAIN_TITLE), _LARGEST_TITLE)
+            texts = tuple(inked(one, rgb_of(self.palette.deep)[None, None]) for one in titles)
+            return PageLayout("cover", self.paper.size, self.palette.deep, texts=texts)
+        room, full = self.page.part(placed or TITLE_AREA), self.page.inset(-self.paper.bleed)
+        frame = art.filling(full)
+        titles = self.titles(room, _LARGEST_TITLE)
+        covers_face = any(one.box.overlap(face) for one in titles for face in art.faces(frame))
+        if not placed and titles and (covers_face or not art.framing):
+            # It was not painted to leave room, so the title gets a band of its own.
+            frame = art.filling(full.below(room.bottom + 14), 0.6)
+        band = self.palette.deep
+        texts = tuple(inked(one, art.under(one.box, frame, band)) for one in titles)
+        return PageLayout("cover", self.paper.size, band, frame, texts=texts)
 
-    def title_page(self) -> Leaf:
-        live = self.on.live
-        room = live.holding(live.width * 0.86, live.height * 0.45, 0.1 if self.pictures else 0.4)
-        words = self._titles(room, 0.5, 30, self.tint, SOFT_INK)
-        foot = live.below(words[-1].box.bottom + 26)
-        rule = Panel(foot.holding(44, 2, 0), fill=self.tint, radius=1)
-        vignette = foot.below(foot.y + 34).holding(live.width * 0.45, live.height * 0.34, 0)
-        plate = self.pictures[len(self.pictures) // 2].whole(vignette, 0) if self.pictures else None
-        return Leaf("title", None, plate, (rule,), words)
+    def back(self) -> PageLayout:
+        """The corner by the spine is left bare if there is no ISBN, for the printer's barcode."""
+        live = self.page.inset(self.paper.margin)
+        room = live.above(live.bottom - _BARCODE[1] - 14)
+        blurb, art = self.text.saying(self.book.blurb), self.last_art
+        texts, frame = [], None
+        if art:
+            side = room.height * (0.56 if blurb else 0.7)
+            frame = art.cameo(room.holding(room.width, side, 0.05 if blurb else 0.7))
+            room = room.below(frame.box.bottom + 22)
+        if blurb:
+            room = room.holding(room.width * 0.86, room.height)
+            words = shrunk(blurb, room, 18 * self.paper.type_scale).within(room, 0.4, "center")
+            texts.append(replace(words, colour=WHITE))
+        rectangles = []
+        if digits := isbn.digits_of(self.book.isbn):
+            area = live.holding(*_BARCODE, 1, 0 if self.rtl else 1)
+            rectangles = [Rectangle(area, WHITE), *isbn.bars(digits, area.holding(_BARS, 50))]
+            labels = (isbn.labelled(self.book.isbn), f"{digits[0]}  {digits[1:7]}  {digits[7:]}")
+            for down, label in enumerate(labels):
+                line = area.inset(4).holding(area.width - 12, 13, down)
+                texts.append(shrunk(self.text.saying(label), line, 9).within(line))
+        size = self.paper.size
+        return PageLayout("back", size, self.palette.deep, frame, tuple(rectangles), tuple(texts))
 
-    def _titles(
-        self, room: Box, down: float, size: float, colour: str, author_colour: str
-    ) -> tuple[Words, ...]:
-        size *= self.on.paper.type_scale
-        author = shrunk(self.author, size * 0.48, room._replace(height=room.height * 0.3))
-        title = shrunk(self.title, size, room._replace(height=room.height - author.height), True)
-        gap = size * 0.2 if self.title and self.author else 0
-        both = room.holding(room.width, title.height + gap + author.height, down)
-        return tuple(
-            passage.within(both, place, "center", ink)
-            for passage, place, ink in ((title, 0, colour), (author, 1, author_colour))
-            if passage.text
-        )
+    def titles(self, room: Box, size: float, with_author: bool = True) -> list[TextFrame]:
+        """The title as large as `room` allows, with the subtitle and the author under it."""
+        size *= self.paper.type_scale
+        lesser = room._replace(height=room.height * 0.2)
+        subtitle = self.text.saying(self.book.subtitle, italic=True)
+        author = replace(subtitle, runs=(Run(text=self.book.author, bold=True),))
+        under = [subtitle, author] if with_author else []
+        passages = [shrunk(one, lesser, max(17, size * 0.26)) for one in under if one]
+        left = room._replace(height=room.height - sum(one.height for one in passages))
+        if title := self.text.saying(" ".join(self.book.title.split()), is_title=True):
+            passages.insert(0, shrunk(title, left, size))
+        rest, frames = room.holding(room.width, sum(one.height for one in passages)), []
+        for passage in passages:
+            frames.append(replace(passage.within(rest, 0, "center"), room=room))
+            rest = rest.below(frames[-1].box.bottom)
+        return frames

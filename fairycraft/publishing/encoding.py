@@ -5,20 +5,22 @@ from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from pathlib import Path
 
-from PIL import Image, ImageCms
-from PIL.PdfParser import PdfDict, PdfName, PdfParser
+from PIL import Image
 
 from fairycraft.book.images import STORED_FORMATS
 from fairycraft.errors import FairyCraftError
 from fairycraft.progress import Progress
-from fairycraft.publishing.leaves import Layout
+from fairycraft.publishing.document import Document
 
-_ENOUGH_PIXELS, _MOST_PIXELS = (1000, 1000), (2000, 2000)
+_ENOUGH_PIXELS, _MOST_PIXELS = (1000, 1000), (2600, 2000)
 _AT_ONCE = 4  # each holds a decoded picture
 
 
 def encoded(
-    encode: Callable[[Path], bytes], files: Mapping[str, Path], layout: Layout, progress: Progress
+    encode: Callable[[Path], bytes],
+    files: Mapping[str, Path],
+    document: Document,
+    progress: Progress,
 ) -> Iterator[tuple[str, bytes]]:
     """Each of `files` by name, in their order."""
 
@@ -27,13 +29,17 @@ def encoded(
         try:
             return name, encode(files[name])
         except (OSError, SyntaxError, ValueError) as error:
+            number = document.page_showing(name)
+            place = f"page {number}" if number else "the cover"
             raise FairyCraftError(
-                f"The picture on page {layout.page_showing(name)} is damaged ({files[name]}). "
+                f"The picture on {place} is damaged ({files[name]}). "
                 "Paint it again, or choose another."
             ) from error
 
+    names = list(files)
     with ThreadPoolExecutor(_AT_ONCE) as workers:
-        yield from workers.map(one, files)
+        for start in range(0, len(names), _AT_ONCE):  # `map` alone would keep them all in memory
+            yield from workers.map(one, names[start : start + _AT_ONCE])
 
 
 def for_screen(file: Path | BytesIO) -> bytes:
@@ -45,41 +51,14 @@ def for_screen(file: Path | BytesIO) -> bytes:
 
 
 def for_print(file: Path) -> bytes:
-    """A PDF of just the picture. Typst copies that, where it would keep a JPEG's every pixel."""
+    """An RGB JPEG: the file itself, if it is one and has no metadata."""
     with Image.open(file, formats=STORED_FORMATS) as image:
-        width, height = image.size
         is_bare = all(str(key).startswith("jfif") for key in image.info)
-        if (image.format, image.mode) == ("JPEG", "RGB") and is_bare:
-            image.draft("RGB", (1, 1))
-            image.load()  # at its smallest, only to learn whether it is whole
-            jpeg = file.read_bytes()
-        else:
-            jpeg = _jpeg(image, quality=95, subsampling=0)
-    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    with PdfParser(f=(content := BytesIO()), mode="w+b") as pdf:
-        pdf.start_writing()
-        pdf.write_header()
-        pdf.pages.append(pdf.next_object_id(0))
-        pdf.write_catalog()
-        picture = pdf.write_obj(
-            None,
-            stream=jpeg,
-            Type=PdfName("XObject"),
-            Subtype=PdfName("Image"),
-            Filter=PdfName("DCTDecode"),
-            ColorSpace=[PdfName("ICCBased"), pdf.write_obj(None, stream=srgb, N=3)],
-            BitsPerComponent=8,
-            Width=width,
-            Height=height,
-        )
-        pdf.write_page(
-            0,
-            MediaBox=[0, 0, width, height],
-            Resources=PdfDict(XObject=PdfDict(Picture=picture)),
-            Contents=pdf.write_obj(None, stream=b"%d 0 0 %d 0 0 cm /Picture Do" % (width, height)),
-        )
-        pdf.write_xref_and_trailer()
-    return content.getvalue()
+        if (image.format, image.mode) != ("JPEG", "RGB") or not is_bare:
+            return _jpeg(image, quality=95, subsampling=0)
+        image.draft("RGB", (1, 1))
+        image.load()  # at its smallest, only to learn whether it is whole
+    return file.read_bytes()
 
 
 def _jpeg(image: Image.Image, **settings: int) -> bytes:

@@ -9,38 +9,40 @@ from uuid import NAMESPACE_OID, uuid5
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from fairycraft.progress import Progress
+from fairycraft.publishing.document import Document
 from fairycraft.publishing.encoding import encoded, for_screen
-from fairycraft.publishing.fonts import TYPEFACE
-from fairycraft.publishing.leaves import Layout
 from fairycraft.publishing.pdf import first_page
-from fairycraft.publishing.web import render
+from fairycraft.publishing.web import font_subsets, render
 
 _SCALE = 2  # pixels to the point
 
 
-def to_epub(layout: Layout, files: Mapping[str, Path], progress: Progress, identity: str) -> bytes:
+def write_epub(
+    document: Document, files: Mapping[str, Path], target: Path, progress: Progress, identity: str
+) -> None:
     """`identity` is the same for every edition of a book, so that a new one replaces the old."""
     addresses = {name: f"picture-{number}.jpg" for number, name in enumerate(files, 1)}
+    subsets = font_subsets(document)
+    font_names = {font: f"font-{n}{font.path.suffix}" for n, font in enumerate(subsets, 1)}
     filled = partial(
         render,
-        layout=layout,
+        document=document,
         addresses=addresses,
-        typeface="lexend.ttf",
+        font_address=font_names.__getitem__,
         scale=_SCALE,
-        length=lambda points: f"{points * _SCALE:.2f}px",
         identifier=uuid5(NAMESPACE_OID, identity),
         modified=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
     )
-    cover = BytesIO(first_page(layout, files, progress))
-    with ZipFile(content := BytesIO(), "w", ZIP_DEFLATED) as epub:
+    cover = BytesIO(first_page(document, files, progress))
+    with ZipFile(target, "w", ZIP_DEFLATED) as epub:
         epub.writestr("mimetype", "application/epub+zip", ZIP_STORED)
         epub.writestr("META-INF/container.xml", filled("epub/container.xml"))
-        for template in ("epub/package.opf", "epub/contents.xhtml", "leaf.css"):
+        for template in ("epub/package.opf", "epub/contents.xhtml", "page.css"):
             epub.writestr(f"book/{Path(template).name}", filled(template))
-        for number, leaf in enumerate(layout.leaves, 1):
-            epub.writestr(f"book/leaf-{number}.xhtml", filled("epub/leaf.xhtml", leaf=leaf))
-        epub.writestr("book/lexend.ttf", TYPEFACE.read_bytes())
-        for name, picture in encoded(for_screen, files, layout, progress):
+        for number, side in enumerate(document.sides, 1):
+            epub.writestr(f"book/page-{number}.xhtml", filled("epub/page.xhtml", side=side))
+        for font, subset in subsets.items():
+            epub.writestr(f"book/{font_names[font]}", subset)
+        for name, picture in encoded(for_screen, files, document, progress):
             epub.writestr(f"book/{addresses[name]}", picture, ZIP_STORED)
         epub.writestr("book/cover.jpg", for_screen(cover), ZIP_STORED)
-    return content.getvalue()

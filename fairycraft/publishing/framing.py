@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from unicodedata import east_asian_width
 
 from fairycraft.book.composition import Framing
+from fairycraft.book.language import is_rtl, language_of
 from fairycraft.book.layout import PAGE_ASPECTS, Layout, painted_for, picture_aspect
 from fairycraft.book.model import COVER, Book, Page
 from fairycraft.book.schema import Area
@@ -30,10 +31,11 @@ def framing_of(book: Book, page: Page) -> Framing:
         return Framing(aspect=PAGE_ASPECTS[book.shape], words=page.text_frame or TITLE_AREA)
     index = book.index_of(page.id)
     layout = next(one for at, one in enumerate(layouts_of(book)) if at == index)
+    rtl = is_rtl(language_of(book))
     is_on_art = layout in ("spread", "bleed") and page.text.strip()
     return Framing(
         aspect=picture_aspect(layout, book.shape),
-        words=words_area(book, page, layout, index) if is_on_art else None,
+        words=words_area(book, page, layout, index, rtl) if is_on_art else None,
         gutter=layout == "spread",
         vignette=layout == "vignette",
     )
@@ -59,7 +61,7 @@ def layouts_of(book: Book) -> Iterator[Layout]:
             is_left, after_spread = not is_left, False
 
 
-def words_area(book: Book, page: Page, layout: Layout, index: int) -> Area:
+def words_area(book: Book, page: Page, layout: Layout, index: int, rtl: bool) -> Area:
     """Where words lie on the picture. It grows in large steps, so that few edits change it."""
     if page.text_frame:
         return page.text_frame
@@ -67,7 +69,7 @@ def words_area(book: Book, page: Page, layout: Layout, index: int) -> Area:
     bottom = 0.3 if lines <= 3 else 0.4 if lines <= 6 else 0.56
     if layout != "spread":
         return Area(left=0.08, top=0.07, right=0.92, bottom=bottom)
-    left = 0.54 if index % 3 == 2 else 0.04
+    left = 0.54 if (index % 3 == 2) != rtl else 0.04
     return Area(left=left, top=0.07, right=round(left + 0.42, 2), bottom=bottom)
 
 

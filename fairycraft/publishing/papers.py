@@ -1,10 +1,12 @@
 """The sizes and bindings that a book can be printed in."""
 
 from functools import cache
-from typing import Annotated
+from math import sqrt
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator
 
+from fairycraft.book.picture import Shape
 from fairycraft.book.schema import Frozen
 from fairycraft.errors import FairyCraftError
 from fairycraft.paths import asset_table
@@ -30,26 +32,43 @@ class Paper(Frozen):
     size: tuple[Points, Points]  # of one page, trimmed
     margin: Points = 0.6 * INCH
     bleed: Points = 0
-    type_scale: float = 1
+    binding: Literal["loose", "bound", "folded"] = "bound"
+    turns: bool = False  # a spread goes on one sheet of the same paper, on its side
     multiple: int = 1  # of the page count
-    folded: bool = False
     press: Press | None = None
 
+    @property
+    def spread(self) -> tuple[float, float]:
+        return (max(self.size), min(self.size)) if self.turns else (2 * self.size[0], self.size[1])
 
-def paper_for(paper: str | None = None, printer: str | None = None) -> Paper:
+    @property
+    def type_scale(self) -> float:
+        return min(1.1, sqrt(self.size[0] * self.size[1]) / (8.5 * INCH))
+
+
+def paper_for(
+    paper: str | None = None, printer: str | None = None, shape: Shape | None = None
+) -> Paper:
+    """With no `shape`, in its usual size."""
     if paper and printer:
         raise FairyCraftError("A printer has its own paper. Choose a paper or a printer, not both.")
-    offered = {name: one for name, one in _papers().items() if bool(one.press) == bool(printer)}
+    offered = {name: one for name, one in _entries().items() if ("press" in one) == bool(printer)}
     name = (printer or paper or "home").lower()
     if name not in offered:
         raise FairyCraftError(
             f"There is no {'printer' if printer else 'paper'} called {name}. "
             f"Choose one of: {', '.join(offered)}."
         )
-    return offered[name]
+    entry = dict(offered[name])
+    entry["size"] = entry.pop("trims", {}).get(shape, entry["size"])
+    return Paper.model_validate(entry)
+
+
+def screen_for(shape: Shape | None) -> Paper:
+    """The page of the EPUB, the reader and the desk."""
+    return paper_for(shape=shape).model_copy(update={"binding": "bound"})
 
 
 @cache
-def _papers() -> dict[str, Paper]:
-    entries = asset_table("publishing/papers.toml")
-    return {name: Paper.model_validate(entry) for name, entry in entries.items()}
+def _entries() -> dict[str, Any]:
+    return asset_table("publishing/papers.toml")

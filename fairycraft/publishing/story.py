@@ -1,149 +1,258 @@
-"""Setting one page of the story: its picture above, opposite or behind its words."""
+"""Setting one page of the story in its layout."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from itertools import chain, repeat
 
-from fairycraft.book.model import Layout as Arrangement
+from fairycraft.book.layout import Layout
+from fairycraft.book.schema import Area
 from fairycraft.publishing.artwork import Art
-from fairycraft.publishing.leaves import CREAM, RULE, Box, Leaf, Panel
+from fairycraft.publishing.colours import LOUD_INKS, Palette, clutter, inked, rgb_of
+from fairycraft.publishing.document import WHITE, Box, PageLayout, PictureFrame, TextFrame
 from fairycraft.publishing.papers import Paper
-from fairycraft.publishing.typesetting import Passage, flowed
+from fairycraft.publishing.typesetting import Passage, Text, flowed, framed, largest, shrunk
 
 _SMALLEST_TYPE = 12
+_MOST_SHRINK = 0.8  # of the book's type size, before the picture has to give way instead
 _SMALLEST_PICTURE = 0.5  # of the height between the margins
-_TALLEST_PANEL = 0.36
-_MOST_CROP_ALONE, _MOST_CROP_BEHIND = 0.12, 0.25
+_MOST_CROP_ALONE, _MOST_CROP_BEHIND = 0.14, 0.25
+_SAMPLE = 48  # pages that decide the book's type size
 
 _FLOWS_ON = "The words do not fit, and run on to a further page,"
 _SMALLER = "The words are set smaller, to fit,"
-_NO_ROOM_BEHIND = "The picture's shape, or the length of the words, rules out a full-page picture"
+_NOT_ON_ART = "The words are too many for the picture, or would cover a face, so they are beside it"
 _CROPPED = "A picture of another shape than the paper is cropped, and may lose a figure,"
+_ON_FACE = "The words cover a face"
+_IN_FOLD = "The words run into the fold"
+_WRAPS = "A line of verse, or a word, is too long for the page and is broken"
+_LEFT_OUT = "The layout is the picture alone, so the words are not printed,"
 
 
 @dataclass(frozen=True)
-class Matter:
-    """What is to go on one page of the story."""
-
+class StoryPage:
     number: int
-    text: str
+    text: Text
     art: Art | None
-    arrangement: Arrangement
-
-    @property
-    def faces(self) -> bool:
-        return self.arrangement == "facing" and bool(self.art and self.text)
+    layout: Layout
+    words_area: Area  # where words go that lie on the picture
+    is_placed: bool = False  # the writer chose that area, so it holds in any layout
+    two_pages: bool = False  # its words and picture get a page each, if they would share one
+    picture_first: bool = False  # of two such pages
 
 
 @dataclass(frozen=True)
 class Compositor:
     paper: Paper
-    age: int
+    size: float  # of the type
+    rtl: bool = False
+
+    @classmethod
+    def of(cls, paper: Paper, age: int, rtl: bool, story: Sequence[StoryPage]) -> "Compositor":
+        """One type size for the book: the largest at which nine pages in ten fit."""
+        best = cls(paper, round((22 if age <= 5 else 20 if age <= 7 else 16) * paper.type_scale))
+        room = best.live._replace(height=best.live.height * 0.8)
+        fitted = (largest(one.text, room, best.size, 0.7 * best.size) for one in story[:_SAMPLE])
+        sizes = sorted(passage.size for passage in fitted if passage)
+        return cls(paper, sizes[len(sizes) // 10] if sizes else best.size, rtl)
 
     @property
     def page(self) -> Box:
         return Box(0, 0, *self.paper.size)
 
     @property
-    def full(self) -> Box:
-        return self.page.inset(-self.paper.bleed)
-
-    @property
     def live(self) -> Box:
-        """Inside the margins, and clear of the page number."""
-        box = self.page.inset(self.paper.margin)
-        return box._replace(height=box.height - 8)
+        return self.page.inset(self.paper.margin)
 
-    def common_size(self, story: Sequence[Matter]) -> float:
-        """One type size for the book: the largest at which four pages in five fit."""
-        sizes = sorted(filter(None, (self._largest(matter) for matter in story if matter.text)))
-        return sizes[len(sizes) // 5] if sizes else self._sizes[len(self._sizes) // 2]
+    def set(self, page: StoryPage) -> tuple[list[PageLayout], list[str]]:
+        """Its printed pages, and what had to give."""
+        made = [replace(one, number=page.number) for one in self._pages(page)]
+        return made, list(self._remarks(page, made))
 
-    def set(self, matter: Matter, size: float) -> tuple[list[Leaf], list[str]]:
-        """The page's leaves, and what had to give."""
-        remarks = []
-        if largest := self._largest(matter, size):
-            leaves = self._fitted(matter, largest) or []
-            remarks += [_SMALLER] if largest < size else []
+    def _pages(self, page: StoryPage) -> list[PageLayout]:
+        art = page.art
+        if not art or page.layout == "words":
+            return self._words_alone(page)
+        if page.layout == "picture":
+            page = replace(page, text=page.text.saying(""))
+        is_wide = art.aspect > 1.5 * self.page.width / self.page.height
+        if page.layout == "spread" and (is_wide or (art.framing and art.framing.gutter)):
+            canvas = Box(0, 0, *self.paper.spread)
+            if made := self._behind(page, art, canvas) or self._beside(page, art, canvas):
+                return [replace(made, is_spread=True)]
+        if not page.text:
+            return [self._alone(page, art)]
+        if page.two_pages or page.layout in ("spread", "facing"):
+            first, *rest = self._words_alone(page)
+            return [*[first, self._alone(page, art)][:: -1 if page.picture_first else 1], *rest]
+        made = self._behind(page, art, self.page) if page.layout == "bleed" else None
+        made = made or self._beside(page, art, self.page)
+        return [made] if made else self._flowing(page, art)
+
+    def _alone(self, page: StoryPage, art: Art) -> PageLayout:
+        if page.layout == "vignette":
+            return self._vignette(art, self.page.inset(self.paper.margin / 3), self.page)
+        most = _MOST_CROP_BEHIND if page.layout in ("bleed", "picture") else _MOST_CROP_ALONE
+        fills = art.lost_in(self.page) <= most
+        frame = art.filling(self._bled(self.page)) if fills else art.whole(self.live)
+        return PageLayout("story", self.paper.size, picture=frame)
+
+    def _vignette(self, art: Art, room: Box, canvas: Box) -> PageLayout:
+        """A picture that does not fade at its edges is given round ones."""
+        paper = art.paper_colour
+        frame = art.whole(room, radius=0 if paper and art.path else room.height / 5)
+        return PageLayout("story", canvas[2:], paper if paper and art.path else WHITE, frame)
+
+    def _words_alone(self, page: StoryPage) -> list[PageLayout]:
+        tint = WHITE
+        if (art := page.art) and art.path:
+            is_faded = page.layout == "vignette"
+            tint = (art.paper_colour or WHITE) if is_faded else Palette.of(art.thumbnail).pale
+        blank = PageLayout("story", self.paper.size, tint)
+        if page.is_placed:
+            return [self._with_words(blank, page, self._placed(page, self.page))]
+        for room in (self.live.inset(self.live.width * 0.06), self.live):
+            least = self.size if room != self.live else self._smallest
+            if passage := largest(page.text, room, self.size, least):
+                return [self._with_words(blank, page, passage.within(room, 0.45))]
+        return self._flowing(page, None)
+
+    def _behind(self, page: StoryPage, art: Art, canvas: Box) -> PageLayout | None:
+        if art.lost_in(canvas) > _MOST_CROP_BEHIND:
+            return None
+        frame = art.filling(self._bled(canvas), centred=True)
+        made = PageLayout("story", canvas[2:], picture=frame)
+        if not page.text:
+            return made
+        if page.is_placed:
+            return self._with_words(made, page, self._placed(page, canvas))
+        costs: dict[TextFrame, float] = {}
+        for rank, (room, down) in enumerate(self._rooms(page, art, frame, canvas)):
+            if passage := largest(page.text, room, self.size, self.size * _MOST_SHRINK):
+                words = passage.within(room, down)
+                if not any(words.box.overlap(face) for face in art.faces(frame)):
+                    shrink = 1 - passage.size / self.size
+                    costs[words] = (
+                        _disturbance(words.box, art, frame) + 2 * shrink + 0.25 * (rank > 0)
+                    )
+                    if costs[words] < 0.25:  # no other place could be better
+                        break
+        return self._with_words(made, page, min(costs, key=costs.__getitem__)) if costs else None
+
+    def _rooms(
+        self, page: StoryPage, art: Art, frame: PictureFrame, canvas: Box
+    ) -> Iterator[tuple[Box, float]]:
+        """Where words might lie on the picture, and how far down; first where it was left calm."""
+        columns = self._columns(canvas)
+        calm = art.framing and art.framing.words
+        asked = frame.image.part(calm) if calm else canvas.part(page.words_area)
+        column = max(columns, key=asked.overlap)
+        if (room := asked.within(column)).height:
+            yield column._replace(y=room.y, height=room.height), 0.3
+        for column in columns:
+            height = column.height * (0.6 if len(columns) > 1 else 0.42)
+            for down in (0, 1):
+                yield column.holding(column.width, height, down), down
+
+    def _beside(self, page: StoryPage, art: Art, canvas: Box) -> PageLayout | None:
+        """Above the words. The picture gives way to them, and then the type does."""
+        column = self._columns(canvas)[0]
+        inside, gap = canvas.inset(self.paper.margin), self.size * 1.2
+        most = column.height * (1 - _SMALLEST_PICTURE) - gap
+        passage = largest(page.text, column._replace(height=most), self.size, self._smallest)
+        if not passage:
+            return None
+        lowest = inside.bottom - passage.height - gap * bool(page.text)
+        natural = canvas.width / art.aspect
+        band = canvas.above(min(natural if art.path else canvas.height * 0.69, lowest))
+        if page.layout == "vignette":
+            room = canvas.inset(self.paper.margin / 2).above(lowest + gap / 2)
+            made = self._vignette(art, room.above(min(room.bottom, room.y + natural)), canvas)
+        elif art.framing and art.lost_in(band) <= _MOST_CROP_BEHIND:
+            frame = art.filling(self._bled(canvas).above(band.bottom), 0.7, centred=True)
+            made = PageLayout("story", canvas[2:], picture=frame)
         else:
-            leaves = list(self._flowing(matter, size))
-            remarks.append(_FLOWS_ON)
-        if matter.art and matter.arrangement == "bleed":
-            if not (plate := leaves[0].plate) or plate.box != self.full:
-                remarks.append(_NO_ROOM_BEHIND)
-            elif matter.art.lost_in(self.page) > _MOST_CROP_ALONE:
-                remarks.append(_CROPPED)
-        return [replace(leaf, page=matter.number) for leaf in leaves], remarks
+            made = PageLayout("story", canvas[2:], picture=art.whole(inside.above(lowest), 0.3))
+        if page.is_placed:
+            return self._with_words(made, page, self._placed(page, canvas))
+        foot = made.picture.box.bottom if made.picture else 0
+        room = column.below(min(foot + gap / 2, lowest + gap))
+        return self._with_words(made, page, passage.within(room, 0.45))
+
+    def _flowing(self, page: StoryPage, art: Art | None) -> list[PageLayout]:
+        live = self.live
+        frame = art and art.whole(live._replace(height=live.height * _SMALLEST_PICTURE), 0)
+        first = live.below(frame.box.bottom + self.size * 1.2) if frame else live
+        endless = live._replace(height=float("inf"))
+        passage = largest(page.text, endless, self.size, self._smallest)
+        passage = passage or Passage(page.text, self._smallest, live.width)
+        columns = flowed(passage.lines, chain([first.height], repeat(live.height)))
+        return [
+            self._with_words(
+                PageLayout("story", self.paper.size, picture=None if index else frame),
+                page,
+                framed(lines, passage.size, live if index else first, 0, "start"),
+            )
+            for index, lines in enumerate(columns)
+        ]
+
+    def _placed(self, page: StoryPage, canvas: Box) -> TextFrame:
+        room = canvas.part(page.words_area)
+        return shrunk(page.text, room, self.size).within(room)
+
+    def _with_words(self, made: PageLayout, page: StoryPage, words: TextFrame) -> PageLayout:
+        if not words.lines:
+            return made
+        ground = rgb_of(made.background)[None, None]
+        if page.art and made.picture and words.box.overlap(made.picture.box):
+            ground = page.art.under(words.box, made.picture, made.background)
+        accent = "#1f4e79" if page.text.translation else LOUD_INKS[0]
+        return replace(made, texts=(inked(words, ground, accent),))
+
+    def _remarks(self, page: StoryPage, made: Sequence[PageLayout]) -> Iterator[str]:
+        frames = [(one, words) for one in made for words in one.texts]
+        if page.text and not frames:
+            yield _LEFT_OUT
+        if len(frames) > 1:
+            yield _FLOWS_ON
+        for one, words in frames[:1]:
+            if words.size < self.size * 0.9:
+                yield _SMALLER
+            if not Passage(page.text, words.size, words.room.width).keeps_its_lines:
+                yield _WRAPS
+            if page.art:
+                yield from self._remarks_on_art(page, page.art, one, words)
+
+    def _remarks_on_art(
+        self, page: StoryPage, art: Art, made: PageLayout, words: TextFrame
+    ) -> Iterator[str]:
+        canvas, frame = Box(0, 0, *made.size), made.picture
+        if not frame or not words.box.overlap(frame.box):
+            if page.layout == "bleed" and not page.two_pages and art.lost_in(canvas) < 0.1:
+                yield _NOT_ON_ART
+        elif any(words.box.overlap(face) for face in art.faces(frame)):
+            yield _ON_FACE
+        elif art.lost_in(canvas) > _MOST_CROP_ALONE and not art.framing:
+            yield _CROPPED
+        is_folded = made.is_spread and self.paper.binding != "loose"
+        if is_folded and words.box.x - 18 < canvas.width / 2 < words.box.right + 18:
+            yield _IN_FOLD
 
     @property
-    def _sizes(self) -> list[float]:
-        best = (22 if self.age <= 5 else 18 if self.age <= 7 else 15) * self.paper.type_scale
-        return list(range(round(best), round(_SMALLEST_TYPE * self.paper.type_scale) - 1, -1))
+    def _smallest(self) -> float:
+        return min(self.size, round(_SMALLEST_TYPE * self.paper.type_scale))
 
-    @property
-    def _column(self) -> Box:
-        """For words alone, which want wider margins."""
-        return self.live.inset(self.live.width * 0.05)
+    def _bled(self, canvas: Box) -> Box:
+        return canvas.inset(-self.paper.bleed)
 
-    def _largest(self, matter: Matter, limit: float = 99) -> float | None:
-        sizes = (size for size in self._sizes if size <= limit)
-        return next((size for size in sizes if self._fitted(matter, size)), None)
+    def _columns(self, canvas: Box) -> list[Box]:
+        """Inside the margins and clear of the gutter, in reading order."""
+        if canvas == self.page or self.paper.turns:
+            return [canvas.inset(self.paper.margin)]
+        halves = [self.live, self.live._replace(x=self.live.x + self.page.width)]
+        return halves[::-1] if self.rtl else halves
 
-    @lru_cache(maxsize=20_000)  # noqa: B019 (after an edit, the other pages need no new fitting)
-    def _fitted(self, matter: Matter, size: float) -> Sequence[Leaf] | None:
-        art, text = matter.art, matter.text
-        if art and not text:
-            behind = matter.arrangement == "bleed"
-            return [self._alone(art, _MOST_CROP_BEHIND if behind else _MOST_CROP_ALONE)]
-        if art and not matter.faces:
-            leaf = self._behind(art, text, size) if matter.arrangement == "bleed" else None
-            leaf = leaf or self._above(art, text, size)
-            return [leaf] if leaf else None
-        passage = Passage(text, size, self._column.width)
-        if not passage.fits(self._column.height):
-            return None
-        words = Leaf("story", words=(passage.within(self._column, 0.45),))
-        return [words, self._alone(art)] if art else [words]
 
-    def _flowing(self, matter: Matter, size: float) -> Iterator[Leaf]:
-        text, art = matter.text, matter.art
-        if art and not matter.faces:
-            plate = art.whole(self.live._replace(height=self.live.height * _SMALLEST_PICTURE), 0)
-            room = self.live.below(plate.box.bottom + size * 1.3)
-            first, text = Passage(text, size, room.width).split(room.height)
-            words = Passage(first, size, room.width).within(room, 0, "start")
-            yield Leaf("story", plate=plate, words=(words,))
-        for index, passage in enumerate(flowed(text, size, self.live)):
-            yield Leaf("story", words=(passage.within(self.live, 0, "start"),))
-            if art and matter.faces and index == 0:
-                yield self._alone(art)
-
-    def _alone(self, art: Art, most_crop: float = _MOST_CROP_ALONE) -> Leaf:
-        fills = art.lost_in(self.page) <= most_crop
-        return Leaf("story", plate=art.filling(self.full) if fills else art.whole(self.live))
-
-    def _above(self, art: Art, text: str, size: float) -> Leaf | None:
-        """The picture gives way to the words, which keep to its width while that is wide enough."""
-        live, gap = self.live, size * 1.3
-        for percent in range(100, round(100 * _SMALLEST_PICTURE) - 1, -2):
-            picture = art.whole(live._replace(height=live.height * percent / 100)).box
-            measure = picture.width if picture.width > 0.8 * live.width else live.width
-            passage = Passage(text, size, measure)
-            if passage.fits(live.height - picture.height - gap):
-                height = picture.height + gap + passage.height
-                # Pictures hang from the top margin, unless that leaves the page top-heavy.
-                both = live.holding(live.width, height, 0 if height > 0.85 * live.height else 0.4)
-                plate = art.whole(both._replace(height=picture.height))
-                words = passage.within(both.below(plate.box.bottom + gap), 0)
-                return Leaf("story", plate=plate, words=(words,))
-        return None
-
-    def _behind(self, art: Art, text: str, size: float) -> Leaf | None:
-        room, padding = self.page.inset(self.paper.margin), size * 0.8
-        passage = Passage(text, size, room.width - 2 * padding)
-        tallest = self.page.height * _TALLEST_PANEL - 2 * padding
-        if not passage.fits(tallest) or art.lost_in(self.page) > _MOST_CROP_BEHIND:
-            return None
-        words = replace(passage.within(room.inset(padding), 0 if art.has_sky else 1), middle=True)
-        panel = Panel(words.box.inset(-padding), fill=CREAM, outline=RULE, radius=12)
-        return Leaf("story", plate=art.filling(self.full), panels=(panel,), words=(words,))
+def _disturbance(box: Box, art: Art, frame: PictureFrame) -> float:
+    """How much words there would hide, and how hard they would be to read. Calm sky is near 0."""
+    hidden = sum(box.overlap(frame.image.part(one.area)) for one in art.elements)
+    return 10 * clutter(art.under(box, frame, WHITE)) + 3 * hidden / max(1, box.width * box.height)

@@ -1,127 +1,352 @@
-"""How much room words take. Typst and the browser break the lines; this foresees where."""
+"""Breaking words into lines. Verse keeps its lines, indents and stanzas."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import count
-from typing import NamedTuple
+from itertools import accumulate, count, groupby, pairwise
+from typing import Literal, NamedTuple
 
-from fairycraft.publishing.fonts import advance
-from fairycraft.publishing.leaves import INK, LEADING, PARAGRAPH_GAP, Align, Box, Paragraph, Words
+import regex
 
-_SLACK = 1.015  # for kerning
-_BOLD = 1.07
+from fairycraft.book.language import is_rtl
+from fairycraft.book.model import Run
+from fairycraft.book.prose import ends_sentence
+from fairycraft.publishing import fonts
+from fairycraft.publishing.document import Align, Box, Line, Span, TextFrame
+
+_LEADING, _DISPLAY_LEADING, _TALL_SCRIPT = 1.42, 1.06, 0.26
+_STANZA_GAP, _TRANSLATION_GAP, _INDENT = 0.7, 0.9, 0.4  # in ems
+_TRANSLATION_SCALE = 0.85
+_LOUD_IN_A_LINE, _LOUD_LINE, _LOUD_PAGE = 1.3, 2.3, 4.0
+_SHORT_LINE, _LONGEST_VERSE = 60, 84  # letters
+
 _UNPRINTED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 _NEW_LINE = re.compile(r"\r\n|[\r\v\f\x85\u2028\u2029]")
-_PIECE = re.compile(r"\n+| *[^ \n]+")
-
-
-class _Line(NamedTuple):
-    end: int  # in the text
-    depth: float  # in ems, from the top of the first line to the bottom of this one
+_TALL = regex.compile(r"[^\P{L}\p{Latin}\p{Greek}\p{Cyrillic}]")
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}。、，！？」』]"
+_NEVER_FIRST = r"[\s\p{M}\p{lb=CL}\p{lb=CP}\p{lb=EX}\p{lb=IS}\p{lb=NS}\p{lb=CJ}\p{Pf}]"
+_MAY_BREAK = regex.compile(
+    rf"(?:(?<= )|(?<=\w[-–—])(?=\w)|(?<={_UNSPACED})|(?<![\p{{Ps}}\p{{Pi}}])(?={_UNSPACED}))"
+    rf"(?<!« )(?!{_NEVER_FIRST})"
+)
 
 
 def tidy(text: str) -> str:
     """Without control codes, trailing spaces or runs of empty lines. Verse keeps its shape."""
-    lines = _UNPRINTED.sub("", _NEW_LINE.sub("\n", text)).expandtabs(4).split("\n")
+    lines = _printable(text).split("\n")
     return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in lines)).strip()
 
 
 @dataclass(frozen=True)
-class Passage:
-    """Tidy text at a type size, in a column no wider than `measure`."""
+class Text:
+    """What goes in one frame."""
 
-    text: str
+    runs: tuple[Run, ...]
+    family: str
+    language: str
+    translation: str = ""
+    second_language: str = ""
+    is_title: bool = False
+    in_verse: bool = False  # the book is, so a stanza need not look like verse by itself
+
+    def __bool__(self) -> bool:
+        return bool(_typed_lines(self))
+
+    def saying(self, words: str, italic: bool = False, is_title: bool = False) -> "Text":
+        """Other words, in the same typeface and language."""
+        run = Run(text=words, italic=italic)
+        return Text((run,), self.family, self.language, is_title=is_title)
+
+
+class _Word(NamedTuple):
+    """What lies between two places where a line may break. Sizes and widths are in ems."""
+
+    spans: tuple[Span, ...]
+    width: float
+    space: float  # after it
+
+
+class _TypedLine(NamedTuple):
+    words: tuple[_Word, ...]
+    indent: float
+    before: float
+    is_verse: bool
+    is_tall: bool
+    rtl: bool
+    is_translation: bool
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Text at a type size, in a column no wider than `measure`."""
+
+    text: Text
     size: float
     measure: float
-    heading: bool = False
+
+    @cached_property
+    def lines(self) -> tuple[Line, ...]:
+        return tuple(self._lines())
 
     @property
     def height(self) -> float:
-        return self._lines[-1].depth * self.size if self.text else 0
+        return _height(self.lines)
+
+    @property
+    def keeps_its_lines(self) -> bool:
+        """Whether no line of verse has to wrap, and no word to break."""
+        return _least_measure(self.text) * self.size <= self.measure
 
     def fits(self, height: float) -> bool:
-        return not self.text or all(line.depth * self.size <= height for line in self._breaking())
+        depths = accumulate(line.before + line.height for line in self._lines())
+        return self.keeps_its_lines and all(depth <= height for depth in depths)
 
-    def within(self, box: Box, down: float, align: Align | None = None, colour: str = INK) -> Words:
-        """Unless told, a line or two are centred. Verse is centred as a block."""
-        is_verse = len(self._lines) == len(self.text.replace("\n\n", "\n").split("\n"))
-        is_short = len(self._lines) <= 2
-        width = self.measure
-        if self.heading or (align is None and (is_verse or is_short)):
-            width = self._narrowest()
-        align = align or ("center" if is_short else "start")
-        paragraphs = tuple(Paragraph(part, _is_rtl(part)) for part in self.text.split("\n\n"))
-        place = box.holding(width, self.height, down)
-        return Words(place, paragraphs, self.size, align, colour, self.heading, middle=0 < down < 1)
+    def within(
+        self, room: Box, down: float = 0.5, align: Align | None = None, across: float = 0.5
+    ) -> TextFrame:
+        """Unless told, a few lines of prose are centred. Anything else is centred as a block."""
+        typed = _typed_lines(self.text)
+        is_verse = any(line.is_verse for line in typed) and not any(
+            span.display for line in typed for span in line.words[0].spans
+        )
+        lines = [line for line in self.lines if not line.is_translation]
+        is_short = len(lines) <= 3 or len(self.lines) == len(typed)
+        align = align or ("center" if is_short and not is_verse else "start")
+        even = self._evened() if len(self.lines) <= 8 else self
+        return framed(even.lines, self.size, room, down, align, across)
 
-    def split(self, height: float) -> tuple[str, str]:
-        """What fits in `height`, to the end of a sentence if one is near, and the rest."""
-        end = 0
-        for line in self._breaking():
-            if end and line.depth * self.size > height:
-                stops = [found.end() for found in re.finditer(r"\n|[.!?]\S? ", self.text[:end])]
-                end = stops[-1] if stops and stops[-1] > 0.6 * end else end
+    def _evened(self) -> "Passage":
+        """In the least measure that adds no line, so that the last is not left with one word."""
+        best = self
+        while (narrower := replace(best, measure=best.measure - self.size)).keeps_its_lines:
+            if not self.lines or len(narrower.lines) > len(self.lines):
                 break
-            end = line.end
-        return self.text[:end].strip(), self.text[end:].strip()
+            best = narrower
+        return best
 
-    def _narrowest(self) -> float:
-        """The least measure that adds no line and breaks no word, which evens the lines out."""
-        width, longest = self.measure, max(map(_width, self.text.split()))
-        while (narrower := width - self.size / 2) > (longest + 1) * self.size * _BOLD:
-            if len(replace(self, measure=narrower)._lines) > len(self._lines):
-                break
-            width = narrower
-        return min(self.measure, width + self.size / 2)
+    def _lines(self) -> Iterator[Line]:
+        typed = _typed_lines(self.text)
+        for line, following in pairwise((*typed, None)):
+            room = self.measure / self.size
+            indent = line.indent if line.indent < room / 2 else 0
+            rows = list(_wrapped(line.words, room - indent, self.text.family))
+            for index, words in enumerate(rows):
+                ending: Literal["", " ", "\n", "\n\n"] = " " if words[-1].space else ""
+                if index == len(rows) - 1:
+                    ending = "\n\n" if not following or following.before else "\n"
+                before = 0 if index else line.before
+                yield self._line(line._replace(indent=indent, before=before), words, ending)
 
-    @cached_property
-    def _lines(self) -> list[_Line]:
-        return list(self._breaking())
-
-    def _breaking(self) -> Iterator[_Line]:
-        scale = _SLACK * (_BOLD if self.heading else 1)
-        room, used, depth, end = self.measure / self.size / scale, 0.0, LEADING, 0
-        for piece, fresh in _pieces(self.text, room):
-            if piece[0] == "\n" or (used and (fresh or used + _width(piece) > room)):
-                yield _Line(end, depth)
-                depth += LEADING + (PARAGRAPH_GAP if piece == "\n\n" else 0)
-                used = _width(piece.lstrip())
-            else:
-                used += _width(piece)
-            end += len(piece)
-        yield _Line(end, depth)
-
-
-def shrunk(text: str, size: float, box: Box, heading: bool = False) -> Passage:
-    """`text` at `size`, or as much smaller as it takes to fit."""
-    passages = (Passage(text, size * 0.94**step, box.width, heading) for step in count())
-    return next(passage for passage in passages if passage.fits(box.height))
-
-
-def flowed(text: str, size: float, box: Box) -> Iterator[Passage]:
-    """`text` in as many boxes as it needs."""
-    while text:
-        part, text = Passage(text, size, box.width).split(box.height)
-        yield Passage(part, size, box.width)
-
-
-def _pieces(text: str, room: float) -> Iterator[tuple[str, bool]]:
-    """Words, and whether each must start a line: one wider than `room` does, and then breaks."""
-    for found in _PIECE.finditer(text):
-        if _width(found[0]) <= room:
-            yield found[0], False
-        else:
-            yield from ((letter, index == 0) for index, letter in enumerate(found[0]))
+    def _line(
+        self, typed: _TypedLine, words: Sequence[_Word], ending: Literal["", " ", "\n", "\n\n"]
+    ) -> Line:
+        alike = groupby((span for word in words for span in word.spans), lambda span: span[1:])
+        spans = [
+            Span("".join(span.text for span in run), look[0] * self.size, *look[1:])
+            for look, run in alike
+        ]
+        spans[-1] = spans[-1]._replace(text=spans[-1].text.rstrip(" "))
+        leading = _TALL_SCRIPT * typed.is_tall
+        return Line(
+            spans=tuple(spans),
+            width=(typed.indent + _width(words)) * self.size,
+            height=max(
+                one.size * (leading + (_DISPLAY_LEADING if one.display else _LEADING))
+                for one in spans
+            ),
+            before=typed.before * self.size,
+            indent=typed.indent * self.size,
+            rtl=typed.rtl,
+            language=self.text.second_language if typed.is_translation else self.text.language,
+            is_translation=typed.is_translation,
+            ending=ending,
+        )
 
 
-@lru_cache(maxsize=20_000)
-def _width(word: str) -> float:
-    return sum(map(advance, word))
+def framed(
+    lines: Sequence[Line], size: float, room: Box, down: float, align: Align, across: float = 0.5
+) -> TextFrame:
+    width = max((line.width for line in lines), default=0)
+    box = room.holding(width, _height(lines), down, across)
+    return TextFrame(box, room, tuple(lines), size, align)
 
 
-def _is_rtl(text: str) -> bool:
-    strong = (way for way in map(unicodedata.bidirectional, text) if way in ("L", "R", "AL"))
-    return next(strong, "L") != "L"
+def largest(text: Text, room: Box, most: float, least: float) -> Passage | None:
+    """At the largest whole size that fits."""
+    passages = (
+        Passage(text, size, room.width) for size in range(round(most), round(least) - 1, -1)
+    )
+    return next((passage for passage in passages if passage.fits(room.height)), None)
+
+
+def shrunk(text: Text, room: Box, size: float) -> Passage:
+    """At `size`, or as much smaller as it takes to fit."""
+    passages = (Passage(text, size * 0.95**step, room.width) for step in count())
+    return next(passage for passage in passages if passage.fits(room.height))
+
+
+def flowed(lines: Sequence[Line], heights: Iterable[float]) -> Iterator[Sequence[Line]]:
+    """In columns of those heights, each ending with a sentence if one ends near its foot."""
+    start = 0
+    for height in heights:
+        if start == len(lines):
+            return
+        end, depth = start + 1, lines[start].height
+        while end < len(lines) and (depth := depth + _height(lines[end : end + 1])) <= height:
+            end += 1
+        if end < len(lines):
+            near = range(end, start + round(0.7 * (end - start)), -1)
+            end = next((at for at in near if ends_sentence(lines[at - 1].text)), end)
+        yield [lines[start]._replace(before=0), *lines[start + 1 : end]]
+        start = end
+
+
+def mostly_verse(texts: Iterable[str]) -> bool:
+    stanzas = [one.split("\n") for text in texts if text for one in tidy(text).split("\n\n")]
+    return 2 * sum(map(_is_verse, stanzas)) > len(stanzas)
+
+
+def weight_of(span: Span) -> int:
+    return fonts.DISPLAY_WEIGHT if span.display else fonts.BOLD if span.bold else fonts.REGULAR
+
+
+def _height(lines: Iterable[Line]) -> float:
+    return sum(line.before + line.height for line in lines)
+
+
+def _width(words: Sequence[_Word]) -> float:
+    return sum(word.width + word.space for word in words) - words[-1].space
+
+
+@lru_cache(maxsize=4000)
+def _least_measure(text: Text) -> float:
+    """A word too long for any page does not count: it has to break."""
+    widths = [0.0]
+    for line in _typed_lines(text):
+        widths += [word.width for word in line.words if len(word.spans[0].text) <= 24]
+        widths += [line.indent + _width(line.words)] * line.is_verse
+    return max(widths) + 1e-6
+
+
+def _wrapped(words: Iterable[_Word], room: float, family: str) -> Iterator[list[_Word]]:
+    row: list[_Word] = []
+    used = 0.0
+    for whole in words:
+        for word in [whole] if whole.width <= room else _letters_of(whole, family):
+            if row and used + word.width > room:
+                yield row
+                row, used = [], 0
+            row.append(word)
+            used += word.width + word.space
+    yield row
+
+
+def _letters_of(word: _Word, family: str) -> Iterator[_Word]:
+    for span in word.spans:
+        for before, letter in pairwise(["", *regex.findall(r"\X *", span.text)]):
+            first, both = (
+                _word([span._replace(text=one)], family) for one in (before, before + letter)
+            )
+            kerned = both.width - first.width - first.space
+            yield _Word((span._replace(text=letter),), kerned, both.space)
+
+
+@lru_cache(maxsize=4000)  # after an edit, the other pages need no new measuring
+def _typed_lines(text: Text) -> tuple[_TypedLine, ...]:
+    own = list(_lines_of(text.runs, text, False))
+    # Only Latin, Greek and Cyrillic have italics.
+    second = Run(text=text.translation, italic=not _TALL.search(text.translation))
+    translated = list(_lines_of([second], text, True))
+    if own and translated:
+        translated[0] = translated[0]._replace(before=_TRANSLATION_GAP)
+    return (*own, *translated)
+
+
+def _lines_of(runs: Sequence[Run], text: Text, is_translation: bool) -> Iterator[_TypedLine]:
+    rows: list[list[Span]] = [[]]
+    for run in runs:
+        for index, part in enumerate(_printable(run.text).split("\n")):
+            rows += [[]] * bool(index)
+            rows[-1].append(Span(part, 1, run.italic, run.bold, run.big or text.is_title))
+    is_all_loud = all(map(_is_loud, rows))
+    language = text.second_language if is_translation else text.language
+    stanzas = (list(run) for is_full, run in groupby(rows, _has_letters) if is_full)
+    for number, stanza in enumerate(stanzas):
+        typed = ["".join(span.text for span in row).rstrip() for row in stanza]
+        is_verse = _is_verse(typed, text.in_verse)
+        for index, (row, plain) in enumerate(zip(stanza, typed, strict=True)):
+            loud = _LOUD_PAGE if is_all_loud else _LOUD_LINE if _is_loud(row) else _LOUD_IN_A_LINE
+            sizes = (_TRANSLATION_SCALE if is_translation else 1, 1 if text.is_title else loud)
+            rtl = _is_rtl(plain, is_rtl(language))
+            spans = [_styled(span, sizes[span.display], rtl) for span in row]
+            yield _TypedLine(
+                words=tuple(_words_of(spans, plain, text.family)),
+                indent=_INDENT * (len(plain) - len(plain.lstrip())),
+                before=_STANZA_GAP * (number > 0 and index == 0),
+                is_verse=is_verse,
+                is_tall=bool(_TALL.search(plain)),
+                rtl=rtl,
+                is_translation=is_translation,
+            )
+
+
+def _styled(span: Span, size: float, rtl: bool) -> Span:
+    """Scripts that run right to left show emphasis by weight, and never lean."""
+    if span.display:
+        return Span(span.text, size, display=True)
+    return Span(span.text, size, span.italic and not rtl, span.bold or (span.italic and rtl))
+
+
+def _words_of(spans: Sequence[Span], plain: str, family: str) -> Iterator[_Word]:
+    first = len(plain) - len(plain.lstrip())
+    breaks = (found.start() for found in _MAY_BREAK.finditer(plain, first + 1))
+    starts = list(accumulate((len(span.text) for span in spans), initial=0))
+    at = 0
+    for start, end in pairwise(dict.fromkeys((first, *breaks, len(plain)))):
+        parts = []
+        while at < len(spans) and starts[at] < end:
+            if part := spans[at].text[max(0, start - starts[at]) : end - starts[at]]:
+                parts.append(spans[at]._replace(text=part))
+            at += 1
+        at -= 1
+        yield _word(parts, family)
+
+
+def _word(spans: Sequence[Span], family: str) -> _Word:
+    def width(span: Span, letters: str) -> float:
+        face = fonts.DISPLAY if span.display else family
+        return span.size * fonts.width_of(letters, face, weight_of(span), span.italic)
+
+    last = spans[-1]
+    space = width(last, last.text[len(last.text.rstrip(" ")) :])
+    return _Word(tuple(spans), sum(width(span, span.text) for span in spans) - space, space)
+
+
+def _is_verse(lines: Sequence[str], presumed: bool = False) -> bool:
+    """Prose may have a sentence to a line too, but those are long, and do not rhyme."""
+    longest = max(sum(1 + (unicodedata.east_asian_width(c) == "W") for c in one) for one in lines)
+    if len(lines) < 2 or longest > _LONGEST_VERSE:
+        return False
+    endings = {regex.sub(r"\W", "", line.casefold())[-2:] for line in lines}
+    runs_on = not all(map(ends_sentence, lines[:-1]))
+    return presumed or longest <= _SHORT_LINE or runs_on or len(endings) < len(lines)
+
+
+def _has_letters(row: Sequence[Span]) -> bool:
+    return any(span.text.strip() for span in row)
+
+
+def _is_loud(row: Sequence[Span]) -> bool:
+    return all(span.display or not any(map(str.isalnum, span.text)) for span in row)
+
+
+def _is_rtl(text: str, otherwise: bool) -> bool:
+    """A line in mixed scripts runs as its language does."""
+    ways = {way != "L" for way in map(unicodedata.bidirectional, text) if way in ("L", "R", "AL")}
+    return ways.pop() if len(ways) == 1 else otherwise
+
+
+def _printable(text: str) -> str:
+    return _UNPRINTED.sub("", _NEW_LINE.sub("\n", text)).replace("\t", "    ")

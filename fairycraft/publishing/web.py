@@ -1,7 +1,7 @@
-"""The book as one web page, which is also the app's reader and its print preview."""
+"""The book as HTML: one web page, the app's reader and print preview, and the desk's spread."""
 
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -9,47 +9,53 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from fairycraft.paths import asset
 from fairycraft.progress import Progress
+from fairycraft.publishing.document import Document
 from fairycraft.publishing.encoding import encoded, for_screen
-from fairycraft.publishing.fonts import TYPEFACE
-from fairycraft.publishing.leaves import LEADING, PARAGRAPH_GAP, Layout
+from fairycraft.publishing.fonts import Font
+from fairycraft.publishing.phrases import phrases_for
 
 
-def to_html(layout: Layout, files: Mapping[str, Path], progress: Progress) -> bytes:
+def to_html(document: Document, files: Mapping[str, Path], progress: Progress) -> bytes:
     """Everything in one file."""
-    pictures = encoded(for_screen, files, layout, progress)
-    return reader(layout, {name: _inline("image/jpeg", jpeg) for name, jpeg in pictures})
+    pictures = encoded(for_screen, files, document, progress)
+    addresses = {name: _inline("image/jpeg", jpeg) for name, jpeg in pictures}
+    subsets = font_subsets(document)
+    return reader(document, addresses, lambda font: _inline("font/ttf", subsets[font]))
 
 
 def reader(
-    layout: Layout, addresses: Mapping[str, str], back: str = "", preview: bool = False
+    document: Document,
+    addresses: Mapping[str, str],
+    font_address: Callable[[Font], str],
+    back: str = "",
+    preview: bool = False,
 ) -> bytes:
     """A preview shows every spread at once. `back` is where Close leads."""
-    return render(
-        "reader.html",
-        layout,
-        addresses=addresses,
-        length=lambda points: f"{100 * points / layout.paper.size[0]:.3f}cqw",
-        typeface=_inline("font/ttf", TYPEFACE.read_bytes()),
-        back=back,
-        preview=preview,
-    )
+    values = {"addresses": addresses, "font_address": font_address}
+    return render("reader.html", document, **values, back=back, preview=preview)
 
 
-def render(template: str, layout: Layout, **values: object) -> bytes:
-    width, height = layout.paper.size
-    pieces = (
-        _templates()
-        .get_template(template)
-        .generate(
-            values,
-            layout=layout,
-            title=layout.title or "A picture book",
-            width=width,
-            height=height,
-            leading=LEADING,
-            paragraph_gap=PARAGRAPH_GAP,
-        )
-    )
+def spread(
+    document: Document, addresses: Mapping[str, str], font_address: Callable[[Font], str]
+) -> str:
+    """A fragment with its own style, as wide as whatever holds it."""
+    return render("spread.html", document, addresses=addresses, font_address=font_address).decode()
+
+
+def font_subsets(document: Document) -> dict[Font, bytes]:
+    return {font: font.subset(document.letters) for font in document.fonts}
+
+
+def render(template: str, document: Document, **values: object) -> bytes:
+    width, height = document.paper.size
+    usual = {
+        "document": document,
+        "title": document.title or "A picture book",
+        "phrases": phrases_for(document.language),
+        "width": width,
+        "height": height,
+    }
+    pieces = _templates().get_template(template).generate(usual | values)
     # Piece by piece: as one string, a single emoji would make every picture four times its size.
     return b"".join(map(str.encode, pieces))
 

@@ -6,7 +6,9 @@ from typing import Literal
 from fairycraft.book.character import Character
 from fairycraft.book.model import Book, Page
 from fairycraft.book.scene import Scene
+from fairycraft.book.schema import Area
 from fairycraft.errors import FairyCraftError
+from fairycraft.publishing.phrases import valid_tag
 from fairycraft.studio import characters, pages
 from fairycraft.studio.shelf import from_shelf
 
@@ -45,12 +47,8 @@ def member_among(book: Book, names: Sequence[str]) -> Character:
 def _with_field(book: Book, owner: Owner, ids: list[str], name: str, text: str) -> Book:
     value = _listed(text) if name in _LISTS else text.strip()
     match owner, name:
-        case "book", "outline":
-            return pages.with_outline(book, text)
-        case "book", "own_style":
-            return book.but(style=value or Book().style)
         case "book", _:
-            return book.but(**{name: value})
+            return _with_book_field(book, name, text)
         case "weight", _:
             return book.but(weights=dict([*book.weights.items(), (name, value)]))
         case "character", _:
@@ -67,10 +65,39 @@ def _with_field(book: Book, owner: Owner, ids: list[str], name: str, text: str) 
             return book.with_page(
                 ids[0], lambda page: pages.with_scene_edited(page, **{name: value})
             )
-        case "page", "prompt":
-            return book.with_page(ids[0], lambda page: pages.with_own_prompt(page, text.strip()))
         case _:
-            return book.with_page(ids[0], lambda page: page.but(layout=value or None))
+            return book.with_page(ids[0], lambda page: _with_page_field(page, name, text.strip()))
+
+
+def _with_book_field(book: Book, name: str, text: str) -> Book:
+    value = text.strip()
+    match name:
+        case "outline":
+            return pages.with_outline(book, text)
+        case "own_style":
+            return book.but(style=value or Book().style)
+        case "shape":
+            return book.but(shape=value, fixed_trim=False)
+        case "language" | "second_language" if valid_tag(value) != value:
+            raise FairyCraftError("A language is given by its code, such as es or pt-BR.")
+    return book.but(**{name: value})
+
+
+def _with_page_field(page: Page, name: str, text: str) -> Page:
+    match name:
+        case "prompt":
+            return pages.with_own_prompt(page, text)
+        case "text_frame":  # left, top, right and bottom, as shares; empty to let it find its place
+            edges = dict(zip(Area.model_fields, _listed(text), strict=bool(text)))
+            return page.but(text_frame=edges or None)
+        case "layout":  # a frame's place means nothing on a page of another width
+            is_new = text != (page.layout or "")
+            return page.but(layout=text or None, text_frame=None) if is_new else page
+        case "translation" | "art_note":
+            return page.but(**{name: text})
+        case "spread":
+            return page.but(spread=bool(text))
+    raise ValueError(name)
 
 
 def _with_figure(book: Book, page: Page, name: str, is_pictured: bool) -> Page:

@@ -1,6 +1,7 @@
 """Getting the book out; see assets/app/print.js."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 from secrets import token_hex
 from tempfile import mkdtemp
@@ -15,7 +16,9 @@ from fairycraft.book.schema import Frozen
 from fairycraft.errors import FairyCraftError
 from fairycraft.paths import asset_table
 from fairycraft.progress import Progress
-from fairycraft.studio.exporting import check, export
+from fairycraft.publishing.papers import INCH, paper_for
+from fairycraft.studio.cover import paint_cover
+from fairycraft.studio.exporting import WITH_COVER, check, export
 from fairycraft.studio.shelf import file_stem, from_shelf
 from fairycraft.studio.studio import Studio
 from fairycraft.studio.toolbox import Toolbox
@@ -32,8 +35,12 @@ class _Offer(Frozen):
     paper: str = ""
     printer: str = ""
 
-    def findings(self, folder: BookFolder) -> list[str]:
-        return check(folder, self.suffix, paper=self.paper, printer=self.printer)
+    def described(self, book: Book) -> str:
+        size = paper_for(self.paper, self.printer, None if book.fixed_trim else book.shape).size
+        return self.about.format(trim=" × ".join(f"{side / INCH:g}" for side in size))
+
+    def findings(self, tools: Toolbox, folder: BookFolder) -> list[str]:
+        return check(tools.catalogue, folder, self.suffix, paper=self.paper, printer=self.printer)
 
     def file_name(self, stem: str) -> str:
         """Names the printer or paper, so that two downloads cannot be mixed up."""
@@ -68,12 +75,13 @@ class Print:
         files, source = self._made.get((book, offer), ([], None))
         links = [_link(file) for file in files if file.exists()]
         kept = f"Kept here for {scratch.KEPT_MINUTES} minutes; after that, make it again."
-        if links and source != from_shelf(book).load():
+        story = from_shelf(book).load()
+        if links and source != story:
             kept = "The book has changed since this was made. Make it again to have the changes."
         return {
             "offers": list(self._offers),
             "offer": offer,
-            "about": self._offers[offer].about,
+            "about": self._offers[offer].described(story),
             "action": self._offers[offer].action,
             "files": links,
             "kept": kept if links else "",
@@ -84,24 +92,30 @@ class Print:
         """What the check finds, and the address of the pages as they will print."""
         folder, chosen = from_shelf(book), self._offers[self._known(offer)]
         try:
-            findings = chosen.findings(folder)
+            findings = chosen.findings(self._studio.tools, folder)
         except FairyCraftError as error:
             return {"findings": [str(error)], "preview": None}
         # An address that is new each time, so that the frame shows the latest words.
-        preview = reader.address(
-            folder, preview=token_hex(4), paper=chosen.paper, printer=chosen.printer
-        )
+        options = chosen.model_dump(include={"suffix", "paper", "printer"})
+        preview = reader.address(folder, preview=token_hex(4), **options)
         return {"findings": findings, "preview": preview}
 
     def make(self, book: str, offer: str) -> None:
         folder, offer = from_shelf(book), self._known(offer)
 
         def work(progress: Progress) -> None:
+            if self._offers[offer].suffix in WITH_COVER:  # first, since it changes the book
+                paint_cover(self._studio.tools, folder, progress)
             source = folder.load()
             files = _make(self._studio.tools, folder, self._offers[offer], progress)
             self._made[book, offer] = files, source
 
         self._studio.jobs.start("errands", book, work, _EXPORT)
+
+    def repaint_cover(self, book: str) -> None:
+        folder, seed = from_shelf(book), self._studio.next_seed()
+        work = partial(paint_cover, self._studio.tools, folder, seed=seed, again=True)
+        self._studio.jobs.start("painting", book, work, _EXPORT)
 
     def stop(self, book: str) -> None:
         self._studio.jobs.stop(book, _EXPORT)
@@ -114,7 +128,7 @@ def _make(tools: Toolbox, folder: BookFolder, offer: _Offer, progress: Progress)
     place = Path(mkdtemp(dir=scratch.exports()), file_stem(folder.load()))
     place.mkdir()
     target = place / offer.file_name(place.name)
-    already_shown = offer.findings(folder)
+    already_shown = offer.findings(tools, folder)
     files = export(tools, folder, target, progress, paper=offer.paper, printer=offer.printer)
     progress.notices = [notice for notice in progress.notices if notice not in already_shown]
     if offer.suffix == ".md":  # a browser cannot download the pictures' folder

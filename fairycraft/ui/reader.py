@@ -1,36 +1,57 @@
-"""The reader and the print preview: the exported web page, with its pictures fetched as needed."""
+"""The book's pages in the app: the reader, the print preview and one spread."""
 
+from functools import partial
 from urllib.parse import urlencode
 
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.errors import FairyCraftError, explain
-from fairycraft.publishing.web import reader
-from fairycraft.studio.exporting import Edition
+from fairycraft.publishing import fonts, web
+from fairycraft.publishing.document import Document
+from fairycraft.studio.edition import Edition
 from fairycraft.studio.shelf import from_shelf
+from fairycraft.studio.toolbox import Toolbox
 from fairycraft.ui import images
 from fairycraft.ui.parts import book_address
 
 
 def address(folder: BookFolder, **options: str) -> str:
-    """The options are `paper`, `printer`, and `preview` to see every spread at once."""
+    """The options are `suffix`, `paper`, `printer`, and `preview` to see every spread at once."""
     return f"/read?{urlencode({'id': folder.path.name, **options})}"
 
 
+def spread(edition: Edition, page_id: str) -> str:
+    """That page and what faces it, as HTML. No other page is laid out."""
+    opening = edition.opening(page_id)
+    return web.spread(opening, _pictures(edition.folder, opening), _font_address)
+
+
 def route() -> Route:
-    return Route("/read", _respond)
+    return Route("/read", partial(_respond, Toolbox()))
 
 
-def _respond(request: Request) -> Response:
+def _respond(tools: Toolbox, request: Request) -> Response:
     asked = request.query_params
+    for font in fonts.bundled():
+        if font.path.name == asked.get("font"):
+            return FileResponse(font.path, headers={"Cache-Control": "max-age=86400"})
     try:
         folder = from_shelf(asked.get("id", ""))
-        edition = Edition.of(folder, asked.get("paper"), asked.get("printer"))
-        addresses = {name: images.address(folder, "picture", name) for name in edition.files}
-        page = reader(edition.layout, addresses, book_address(folder), "preview" in asked)
+        options = (asked.get("suffix", ".html"), asked.get("paper"), asked.get("printer"))
+        document = Edition.of(tools.catalogue, folder, *options).document
+        pictures, back = _pictures(folder, document), book_address(folder)
+        page = web.reader(document, pictures, _font_address, back, "preview" in asked)
     except (FairyCraftError, OSError) as error:
         return PlainTextResponse(explain(error), 404)
     return HTMLResponse(page, headers={"Cache-Control": "no-store"})
+
+
+def _pictures(folder: BookFolder, document: Document) -> dict[str, str]:
+    return {one.file: images.address(folder, "picture", one.file) for one in document.pictures}
+
+
+def _font_address(font: fonts.Font) -> str:
+    return f"/read?{urlencode({'font': font.path.name})}"

@@ -2,25 +2,47 @@
 
 from typing import get_args
 
-from fairycraft.book.model import MOST_CYCLES, OLDEST, USUAL_CYCLES, YOUNGEST, Layout
+from fairycraft.book.language import language_of
+from fairycraft.book.layout import Layout
+from fairycraft.book.model import COVER, MOST_CYCLES, OLDEST, USUAL_CYCLES, YOUNGEST
 from fairycraft.book.picture import Shape
 from fairycraft.painting.styles import styles
+from fairycraft.publishing.fonts import typefaces
+from fairycraft.publishing.phrases import languages
+from fairycraft.studio.edition import Edition
 from fairycraft.studio.shelf import from_shelf
+from fairycraft.studio.toolbox import Toolbox
+from fairycraft.ui import reader
 from fairycraft.ui.fields import Owner
 from fairycraft.ui.parts import Json, widget
 from fairycraft.writing.ranking import CRITERIA, MOST_WEIGHT, weights_of
 
 LAYOUTS: dict[Layout, str] = {
+    "spread": "Picture across both pages",
+    "bleed": "Picture filling the page",
+    "vignette": "Vignette on white",
     "above": "Picture above the words",
     "facing": "Picture facing the words",
-    "bleed": "Picture filling the page",
+    "words": "Words alone",
+    "picture": "Picture alone",
 }
 
-_SHOWN_AS_STORED = {"title", "author", "dedication", "notes", "credits", "age", "shape", "layout"}
+_SHOWN_AS_STORED = {
+    *("title", "subtitle", "author", "dedication", "notes"),
+    *("blurb", "isbn", "about_author", "copyright", "credits"),
+    *("age", "shape", "layout", "language", "second_language"),
+}
 
 
 def build() -> None:
-    widget("story", view)
+    widget("story", view, cover)
+
+
+def cover(book: str) -> Json:
+    """The front cover as it will print."""
+    edition = Edition.of(Toolbox().catalogue, from_shelf(book))
+    is_placed = edition.book.cover.text_frame is not None
+    return {"html": reader.spread(edition, COVER), "placed": is_placed}
 
 
 def view(book: str) -> Json:
@@ -32,13 +54,19 @@ def view(book: str) -> Json:
             **{str(name): weight for name, weight in weights_of(story).items()},
             "style": story.style if is_bundled else "",
             "own_style": "" if is_bundled else story.style,
+            "typeface": story.typeface
+            if story.typeface in typefaces()
+            else next(iter(typefaces())),
             "likeness": story.likeness or USUAL_CYCLES,
         },
         "choices": {
             "style": [*((one.id, one.name) for one in styles().values()), ("", "My own words")],
             "shape": [(shape, shape.title()) for shape in get_args(Shape)],
-            "layout": list(LAYOUTS.items()),
+            "layout": [("varied", "Varied with the story"), *LAYOUTS.items()],
+            "typeface": [(id_, f"{one.family}: {one.about}") for id_, one in typefaces().items()],
         },
+        "languages": [(tag, phrases.name) for tag, phrases in languages().items()],
+        "detected": language_of(story.but(language="")),
         "sliders": {
             "age": [_slider("book", "age", "Reader's age", YOUNGEST, OLDEST)],
             "likeness": [_slider("book", "likeness", "Likeness", 1, MOST_CYCLES)],

@@ -36,3 +36,18 @@ def test_each_printers_files_have_names_of_their_own(page, app):
         expect(page.locator("a[download]")).to_have_text(
             [f"Save hens-{printer}.pdf", f"Save hens-{printer}-cover.pdf"]
         )
+
+
+def test_the_covers_fields_and_title_frame_are_saved(page, app):
+    folder = shelve(Book(title="Hens", pages=(Page.of(OPENING),)))
+    page.goto(f"{app.address}/book?id={folder.path.name}")
+    tab(page, "Story")
+    page.get_by_label("Subtitle").fill("A <b>tale</b>")
+    expect(page.locator(".story .words").last).to_have_text("A <b>tale</b>")
+    page.get_by_label("Blurb").fill("They lay.")
+    page.get_by_label("Typeface").select_option("abeezee")
+    page.locator(".story .text-frame").press("ArrowDown")
+    expect(page.get_by_role("button", name="Put the words back")).to_be_visible()
+    book = folder.load()
+    assert (book.blurb, book.typeface) == ("They lay.", "abeezee")
+    assert book.cover.text_frame.top == 0.22

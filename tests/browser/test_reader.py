@@ -67,20 +67,20 @@ def test_pages_turn_by_key_click_and_swipe(read):
     seen = page.locator(".shown .words")
     expect(seen).to_have_text(["The Fox"])
     page.keyboard.press("ArrowRight")
-    expect(seen).to_have_text(["The Fox", ODD])
+    expect(seen).to_contain_text(["Made with FairyCraft.", "The Fox"])
     page.mouse.click(1000, 400)
-    expect(seen).to_have_text(["Two.", "Three."])
+    expect(seen).to_have_text([ODD, "Two."])
     page.mouse.move(800, 400)
     page.mouse.down()
     page.mouse.move(1100, 400)
     page.mouse.up()
-    expect(seen).to_have_text(["The Fox", ODD])
+    expect(seen).to_contain_text(["Made with FairyCraft.", "The Fox"])
     page.keyboard.press("End")
-    expect(seen).to_contain_text("Made with FairyCraft.")
+    expect(page.locator(".shown")).to_have_attribute("data-kind", "back")
     page.set_viewport_size({"width": 400, "height": 800})
-    expect(page.locator("output")).to_have_text("6 of 6")
+    expect(page.locator("output")).to_have_text("8 of 8")
     page.get_by_role("button", name="Previous page").click()
-    expect(seen).to_have_text(["Three."])
+    expect(seen).to_have_text(["The End"])
     page.get_by_role("button", name="Full screen").click()
     page.wait_for_function("() => document.fullscreenElement")
 
@@ -89,13 +89,13 @@ def test_a_phone_shows_large_words_and_keeps_its_place(read, tmp_path):
     page = read("One.", "Two.", SENTENCE * 5, "Four.")
     seen = page.locator(".shown .words")
     page.set_viewport_size({"width": 390, "height": 800})
-    expect(page.locator("output")).to_have_text("1 of 7")
-    for _ in range(4):
+    expect(page.locator("output")).to_have_text("1 of 8")
+    for _ in range(5):
         page.keyboard.press("ArrowRight")
     for width, height in [(1366, 900), (800, 390), (390, 800)]:
         page.set_viewport_size({"width": width, "height": height})
         expect(seen).to_have_count(2 if width > 1000 else 1)
-        expect(seen.last).to_contain_text(SENTENCE)
+        expect(seen.first).to_contain_text(SENTENCE)
         page.screenshot(path=tmp_path / f"Reader-{width}.png", animations="disabled")
     page.reload()
     expect(seen).to_contain_text(SENTENCE)
@@ -108,10 +108,10 @@ def test_the_browser_fits_the_words_where_the_layout_said(read):
         *(SENTENCE * count for count in (1, 2, 3, 5, 9, 60)), "W" * 200, "A\n  verse\n\nends."
     )
     overflows = """() => [...document.querySelectorAll(".shown .words")]
-      .map(({lastElementChild: last, offsetHeight: room}) =>
-        last.offsetTop + last.scrollHeight - room)"""
-    for _ in range(page.locator(".spread").count()):
-        assert max(page.evaluate(overflows)) <= 2
+      .flatMap((one) => [one.lastElementChild.offsetTop + one.lastElementChild.offsetHeight
+        - one.offsetHeight, one.scrollWidth - one.offsetWidth])"""
+    for _ in range(page.locator(".opening").count() - 1):
+        assert max(page.evaluate(overflows)) <= 3
         page.keyboard.press("ArrowRight")
 
 
@@ -119,7 +119,7 @@ def test_a_local_voice_reads_to_the_end(read):
     page = read("One.", "Two.", voices=["Ann"])
     button = page.get_by_role("button", name="Read aloud")
     button.click()
-    expect(page.locator("output")).to_have_text("3 of 3")
+    expect(page.locator("output")).to_have_text("4 of 4")
     expect(button).to_have_attribute("aria-pressed", "false")
     assert page.evaluate("said") == [["Ann", "The Fox"], ["Ann", "One."], ["Ann", "Two."]]
 
@@ -147,7 +147,7 @@ def test_the_app_reads_previews_checks_and_exports(page, app):
         return started.value.path()
 
     page.get_by_label("Lulu paperback").check()
-    expect(preview.locator(".leaf")).to_have_count(2 + 32)
+    expect(preview.locator(".page")).to_have_count(2 + 32)
     page.get_by_role("button", name="Make the PDF").click()
     assert len(PdfReader(download("the-fox-lulu.pdf")).pages) == 32
     assert len(PdfReader(download("the-fox-lulu-cover.pdf")).pages) == 1

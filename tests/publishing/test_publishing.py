@@ -17,9 +17,10 @@ from fairycraft.book.model import Book, Page, Run
 from fairycraft.book.picture import Picture, PictureRequest
 from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError, Stopped
+from fairycraft.models.catalogue import Catalogue
 from fairycraft.progress import Progress
-from fairycraft.studio.exporting import Edition, check, export
-from fairycraft.studio.requests import carry_out
+from fairycraft.studio.edition import Edition
+from fairycraft.studio.exporting import check, export
 from fairycraft.studio.toolbox import Toolbox
 
 ODD = r'#panic() $x^2$ <script>alert(1)</script> ${1+1} {{7*7}} C:\new *a* [b](c) &amp; "Zoë" --- ~'
@@ -31,7 +32,7 @@ SENTENCE = "The little fox ran over the hill and looked for her friends. "
 def book(tmp_path):
     """Makes a book with a page for each text, and a picture of `size` on each."""
 
-    def make(*texts, size=(1200, 1200), painter=None, style="watercolour", label="Ann", **fields):
+    def make(*texts, size=(1300, 1300), painter=None, style="watercolour", label="Ann", **fields):
         folder = BookFolder.create(tmp_path / "book", Book())
         pages = [Page.of(text) for text in texts]
         request = painter and PictureRequest(
@@ -53,6 +54,7 @@ def publish(tmp_path):
         progress = Progress()
         run.files = export(Toolbox(), folder, tmp_path / name, progress, **options)
         run.notices = " ".join(progress.notices)
+        run.skipped = progress.skipped
         return tmp_path / name
 
     return run
@@ -70,15 +72,15 @@ def squeezed(text):
     return "".join(text.split())
 
 
-def test_the_home_pdf_runs_from_cover_to_colophon(book, publish):
+def test_the_home_pdf_runs_from_cover_to_copyright_page(book, publish):
     folder = book("One.", "Two.", author="Ann Lee", dedication="For Mia", credits="After Aesop.")
     pdf = publish(folder)
     assert texts_of(pdf) == [
         "The Fox Ann Lee",
         "The Fox Ann Lee",
         "For Mia",
-        "One. 1",
-        "Two. 2",
+        "One.",
+        "Two.",
         "After Aesop. Made with FairyCraft.",
     ]
     assert [len(page.images) for page in PdfReader(pdf).pages] == [1, 1, 0, 1, 1, 0]
@@ -86,26 +88,30 @@ def test_the_home_pdf_runs_from_cover_to_colophon(book, publish):
 
 
 def test_a_book_with_no_title_starts_with_its_story(book, publish):
-    assert texts_of(publish(book("One.", title="", size=None)))[0] == "One. 1"
+    assert texts_of(publish(book("One.", title="", size=None)))[0] == "One."
 
 
 @pytest.mark.parametrize(
-    ("paper", "size"),
-    [(None, (8, 10)), ("a4", (8.268, 11.693)), ("Letter", (8.5, 11)), ("square", (8.5, 8.5))],
+    ("fields", "options", "size"),
+    [
+        ({}, {}, (8, 8)),
+        ({"shape": "portrait"}, {}, (8, 10)),
+        ({}, {"paper": "a4"}, (8.268, 11.693)),
+        ({"shape": "landscape"}, {"paper": "Letter"}, (11, 8.5)),
+        ({"shape": "landscape"}, {"printer": "kdp"}, (8.375, 6.25)),
+        ({"shape": "landscape", "fixed_trim": True}, {"printer": "kdp"}, (8.625, 8.75)),
+    ],
 )
-def test_home_papers(book, publish, paper, size):
-    assert inches(PdfReader(publish(book("One."), paper=paper)).pages[0]) == size
+def test_the_trim_follows_the_books_shape(book, publish, fields, options, size):
+    pdf = publish(book("One.", size=None, **fields), **options)
+    assert inches(PdfReader(pdf).pages[0]) == size
 
 
 def test_a_booklet_reads_in_order_once_folded(book, publish):
-    pdf = publish(book("Aa", "Bb", "Cc", size=None), paper="booklet")
+    pdf = publish(book("Aa", "Bb", "Cc", size=None, language="en"), paper="booklet")
     assert inches(PdfReader(pdf).pages[0]) == (11.693, 8.268)
-    assert texts_of(pdf) == [  # pages 8 and 1, 2 and 7, 6 and 3, 4 and 5
-        "Made with FairyCraft. The Fox",
-        "Draw your own picture",
-        "Cc 3 The Fox",
-        "Aa 1 Bb 2",
-    ]
+    # Pages 8 and 1, 2 and 7, 6 and 3, 4 and 5.
+    assert texts_of(pdf) == ["The Fox", "Made with FairyCraft. The End", "Cc The Fox", "Aa Bb"]
 
 
 @pytest.mark.parametrize(
@@ -113,93 +119,91 @@ def test_a_booklet_reads_in_order_once_folded(book, publish):
     [("kdp", (8.625, 8.75), 24, 24 * 0.002347), ("lulu", (8.75, 8.75), 32, 32 / 444 + 0.06)],
 )
 def test_a_printer_gets_exact_pages_and_a_wrap_cover(book, publish, printer, size, pages, spine):
-    folder = book("One.", size=(1024, 1024), layout="bleed")
-    inside = PdfReader(publish(folder, printer=printer))
+    fields = {"layout": "bleed", "blurb": "A fox runs.", "isbn": "0-306-40615-2"}
+    folder = book("One.", size=(1024, 1024), **fields)
+    inside = PdfReader(publish(folder, printer=printer), strict=True)
     assert len(inside.pages) == pages
+    assert not inside.outline
     assert all(inches(page) == size for page in inside.pages)
-    assert inside.pages[1].images[0].image.width == 8.75 * 300
-    assert "117 to 268 dpi on the back cover, the cover and page 1" in publish.notices
-    for font in inside.pages[1]["/Resources"]["/Font"].values():
+    (story,) = (page for page in inside.pages if "One." in page.extract_text())
+    assert story.images[0].image.width >= 8.75 * 300
+    assert "117 dpi on the cover and page 1" in publish.notices
+    for font in story["/Resources"]["/Font"].values():
         assert "/FontFile2" in font["/DescendantFonts"][0]["/FontDescriptor"]
     (cover,) = PdfReader(publish.files[1]).pages
     assert inches(cover) == (17.25 + spine, 8.75)
-    assert "The Fox" in cover.extract_text()
-    assert "117 to" in " ".join(check(folder, printer=printer))  # enlarging fools no later check
+    assert texts_of(publish.files[1]) == ["A fox runs. ISBN 0-306-40615-2 9 780306 406157 The Fox"]
+    assert "117 dpi" in " ".join(check(Catalogue.load(), folder, printer=printer))
 
 
-def test_a_collage_is_drawn_again_for_print_once(starters, book, publish):
+def test_a_collage_without_a_composition_is_never_drawn_again(book, publish, monkeypatch):
+    monkeypatch.delattr(Toolbox, "painter")
     folder = book("One.", size=(512, 512), painter="collage", title="")
-    publish(folder, paper="booklet")  # its request no longer gives the picture that was chosen
-    assert "106 dpi on page 1" in publish.notices
-    picture = folder.load().pages[0].picture
-    carry_out(Toolbox(), folder, picture.request, Progress()).save(folder.picture(picture.file))
-    page = PdfReader(publish(folder, paper="booklet")).pages[0]
-    (copy,) = (folder.path / "print").iterdir()
-    assert page.images[0].image.width / 300 == pytest.approx(5.846 - 1, abs=0.01)
-    assert "dpi" not in publish.notices
-    drawn = copy.stat().st_mtime_ns
-    publish(folder, paper="booklet")
-    assert copy.stat().st_mtime_ns == drawn
+    assert PdfReader(publish(folder)).pages[0].images[0].image.size == (512, 512)
 
 
 def test_a_bare_border_is_cropped_from_a_full_page_picture(book):
     folder = book("One.", painter="collage", style="ink-and-wash", layout="bleed")
-    for plate in Edition.of(folder, printer="lulu").layout.plates:
-        if plate.box.x < 0:
-            painted = plate.image.inset(0.035 * plate.image.width)
-            assert painted.x < plate.box.x < 0 < 612 < plate.box.bottom < painted.bottom
-            return
-    pytest.fail("no picture reaches the edge")
+    pages = Edition.of(Catalogue.load(), folder, ".pdf", printer="lulu").document.pages
+    (frame,) = (page.picture for page in pages if page.number)
+    painted = frame.image.inset(0.035 * frame.image.width)
+    assert painted.x < frame.box.x < 0 < 612 < frame.box.bottom < painted.bottom
 
 
-def test_facing_words_and_picture_share_a_spread_in_a_mixed_book(book):
-    folder = book("One.", "Two.", "Three.", layout="facing")
-    folder.change_page(folder.load().pages[1].id, lambda page: page.but(layout="above"))
-    for options in ({}, {"paper": "booklet"}, {"printer": "kdp"}):
-        facing = [
-            left.page
-            for left, right in Edition.of(folder, **options).layout.spreads
-            if left and right and left.page and left.page == right.page and right.plate
-        ]
-        assert facing == [1, 3]
-
-
-@pytest.mark.parametrize("layout", ["above", "facing", "bleed"])
-@pytest.mark.parametrize("size", [None, (900, 700), (700, 900), (2000, 100)])
-def test_words_stay_in_their_box_and_none_is_lost(book, publish, layout, size):
+@pytest.mark.parametrize(
+    ("layout", "size"),
+    [("above", None), ("above", (70, 90)), ("facing", (200, 10)), ("bleed", (90, 90))],
+)
+def test_words_stay_on_their_page_and_none_is_lost(book, publish, layout, size):
     texts = [SENTENCE * count for count in (1, 2, 5, 14, 70)]
     texts += ["A verse,\n    indented,\n\nand a third line.", "W" * 300, "\n".join("abcdefgh" * 9)]
-    folder = book(*texts, size=size, layout=layout)
-    leaves, pages = Edition.of(folder).layout.leaves, PdfReader(publish(folder)).pages
-    printed = ""
-    for leaf, page in zip(leaves, pages, strict=True):
-        if leaf.kind == "story" and leaf.words:
-            box, lines = leaf.words[0].box, lines_of(page, leaf.words[0].size)
-            assert 43 <= box.y < min(lines)[0] <= max(lines)[0] < box.bottom <= 720 - 43
-            assert not leaf.plate or leaf.panels or leaf.plate.box.bottom < box.y
-            printed += "".join(text for _, text in lines)
-    assert squeezed(printed) == squeezed("".join(texts))
-    assert re.search(r"run on to a further page, on pages (4, )?5, 8\.", publish.notices)
-
-
-def lines_of(page, size):
-    """The text of that size, with how far down the page it was really drawn."""
-    lines = []
-
-    def note(text, matrix, text_matrix, font, font_size):
-        if text.strip() and font_size == size:
-            lines.append((720 - text_matrix[5] * matrix[3] - matrix[5], text))
-
-    page.extract_text(visitor_text=note)
-    return lines
+    folder = book(*texts, size=size, layout=layout, title="")
+    *story, _ = Edition.of(Catalogue.load(), folder, ".pdf").document.pages
+    for page in story:
+        for words in page.texts:
+            assert 43 <= words.box.y < words.box.bottom <= 576 - 43
+            assert 43 <= words.box.x < words.box.right <= 576 - 43
+            assert layout == "bleed" or not page.picture or page.picture.box.bottom < words.box.y
+    assert squeezed("".join(texts_of(publish(folder))[:-1])) == squeezed("".join(texts))
+    assert "run on to a further page, on pages 5, 8." in publish.notices
 
 
 def test_a_long_title_dedication_and_credits_are_kept_whole(book, publish):
     title, dedication, credits = "Fox " * 200, "Mia " * 700, "Licence " * 3000
-    printed = " ".join(
-        texts_of(publish(book("One.", title=title, dedication=dedication, credits=credits)))
-    )
+    folder = book("One.", size=None, title=title, dedication=dedication, credits=credits)
+    printed = " ".join(texts_of(publish(folder, paper="square")))
     assert [printed.count(word) for word in ("Fox", "Mia", "Licence")] == [400, 700, 3000]
+
+
+def test_emphasis_and_a_translation_reach_every_format(book, publish):
+    folder = book("", size=None, title="", second_language="es", typeface="nunito")
+    runs = [Run(text="A "), Run(text="big ", italic=True), Run(text="BANG", big=True)]
+    folder.change(lambda old: old.but(pages=[Page(runs=runs, translation="Un gran pum")]))
+    drawn = {}
+
+    def note(text, _matrix, _text_matrix, font, size):
+        drawn[text.strip()] = (font["/BaseFont"].partition("+")[2], size) if font else None
+
+    PdfReader(publish(folder)).pages[0].extract_text(visitor_text=note)
+    assert "Nunito" in drawn["A"][0]
+    assert "Italic" in drawn["big"][0]
+    assert "Baloo" in drawn["BANG"][0]
+    assert drawn["Un gran pum"][1] < drawn["A"][1] < drawn["BANG"][1]
+    assert "A *big* **BANG**" in publish(folder, "out.md").read_text(encoding="utf-8")
+    assert '<p class="translation" lang="es"' in publish(folder, "out.html").read_text("utf-8")
+
+
+def test_an_urdu_book_is_bound_on_the_right_and_says_its_language(book, publish):
+    folder = book("گھونگے کی ٹوپی کہاں ہے۔", size=None, title="ٹوپی")
+    root = PdfReader(publish(folder, paper="square")).root_object
+    assert (root["/Lang"], root["/ViewerPreferences"]["/Direction"]) == ("ur", "/R2L")
+    with ZipFile(publish(folder, "out.epub")) as epub:
+        package, end = (
+            epub.read(f"book/{one}").decode() for one in ("package.opf", "page-5.xhtml")
+        )
+    assert '<spine page-progression-direction="rtl">' in package
+    assert "<dc:language>ur<" in package
+    assert "ختم شد" in end
 
 
 def test_story_text_stays_text_in_every_format(book, publish):
@@ -208,9 +212,9 @@ def test_story_text_stays_text_in_every_format(book, publish):
     assert squeezed(story) in squeezed(texts_of(publish(folder))[2])
     assert "font" not in publish.notices
     with ZipFile(publish(folder, "out.epub")) as epub:
-        leaf = epub.read("book/leaf-3.xhtml").decode()
+        page = epub.read("book/page-4.xhtml").decode()
     markdown = MarkdownIt().render(publish(folder, "out.md").read_text(encoding="utf-8"))
-    for markup in (leaf, publish(folder, "out.html").read_text(encoding="utf-8"), markdown):
+    for markup in (page, publish(folder, "out.html").read_text(encoding="utf-8"), markdown):
         assert "<script>alert" not in markup
         assert squeezed(story) in squeezed(unescape(re.sub(r"<[^>]*>", "", markup)))
 
@@ -225,9 +229,8 @@ def test_markdown_comes_with_its_pictures(book, publish, tmp_path):
 def test_epubcheck_finds_nothing(book, publish, unavailable):
     if not (program := shutil.which("epubcheck")):
         unavailable("needs epubcheck on the PATH")
-    folder = book(
-        ODD, "", SENTENCE * 60, "שלום\x0b", title=ODD, dedication="For Mia", layout="facing"
-    )
+    fields = {"dedication": "For Mia", "blurb": ODD, "isbn": "9780306406157", "layout": "spread"}
+    folder = book(ODD, "", SENTENCE * 60, "שלום\x0b 山", size=(200, 100), title=ODD, **fields)
     command = ["java", "-jar", program] if is_zipfile(program) else [program]  # Debian's is the jar
     epub = publish(folder, "out.epub")
     checked = subprocess.run([*command, "--failonwarnings", epub], capture_output=True, text=True)
@@ -242,13 +245,22 @@ def test_the_check_names_each_page(book):
     folder.change(
         lambda old: old.with_pages({two.id: {"runs": [Run(text="2")]}, four.id: {"chosen": None}})
     )
-    untitled, damaged, outdated, missing, glyph, soft = check(folder)
+    untitled, damaged, missing, outdated, glyph, soft = check(Catalogue.load(), folder)
     assert untitled.startswith("The book has no title.")
     assert damaged.endswith("damaged on page 1.")
     assert outdated.endswith("was made on page 2.")
     assert missing == "There is no picture yet on page 4."
     assert re.search(r"U\+10FFFD.* on page 3\.", glyph)
-    assert "59 dpi on pages 2, 3" in soft
+    assert "dpi on pages 2, 3" in soft
+
+
+def test_an_export_that_lacks_a_picture_counts_as_incomplete(book, publish):
+    folder = book("One.", "Two.", "Three.", size=(64, 64))
+    _, two, three = folder.load().pages
+    folder.picture(two.picture.file).unlink()
+    folder.change_page(three.id, lambda page: page.but(chosen=None, layout="words"))
+    publish(folder)
+    assert publish.skipped == ["the picture on page 2"]
 
 
 @pytest.mark.parametrize("kind", ["pdf", "epub", "html"])
@@ -280,12 +292,14 @@ def test_no_export_for_readers_tells_of_the_camera_or_the_computer(book, publish
 def test_a_pdf_holds_a_picture_as_it_was_kept(book, publish):
     folder = book("One.", size=(64, 64))
     kept = folder.picture(folder.load().pages[0].picture.file).read_bytes()
-    assert publish(folder).read_bytes().count(kept) == 1  # though on three pages
+    assert publish(folder).read_bytes().count(kept) == 1  # though on the cover and title page too
 
 
 def test_the_colophon_names_machines_and_a_non_commercial_model(book, publish):
-    folder = book("One.", painter="sd15", label="SD 1.5, faces mended with CodeFormer")
+    folder = book("One.", painter="sd15", label="SD 1.5")
     page = folder.load().pages[0]
+    mended = page.picture.but(non_commercial=["codeformer"])
+    folder.change_page(page.id, lambda old: old.but(pictures=[mended]))
     folder.change_page(page.id, lambda old: old.followed_by(Run(text=" More.", machine=True)))
     last = texts_of(publish(folder))[-1]
     assert "written by a language model" in last

@@ -125,7 +125,7 @@ def test_without_its_painter_a_draft_is_named_and_nothing_is_fetched(
     paint(drafting=True)
     folder.file.write_text(folder.file.read_text().replace('"tiny"', f'"{painter}"'))
     publish()
-    assert publish.drafts == check(folder, ".md")
+    assert publish.drafts == check(Toolbox().catalogue, folder, ".md")
     assert "page 1" in publish.drafts[0]
     assert cure in publish.drafts[0]
     assert not (home / "models").exists()

@@ -1,0 +1,117 @@
+"""The cover's own picture: the hero and the story's subject, planned from the pages' scenes."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import TypeVar
+
+from fairycraft.book.folder import BookFolder
+from fairycraft.book.model import COVER, Book
+from fairycraft.book.picture import Picture
+from fairycraft.book.prose import words
+from fairycraft.book.scene import Scene
+from fairycraft.errors import FairyCraftError, explain
+from fairycraft.models.catalogue import Model
+from fairycraft.progress import Progress
+from fairycraft.publishing.framing import framing_of
+from fairycraft.storyboard.picture_prompt import alt_text
+from fairycraft.studio.requests import carry_out, request_for
+from fairycraft.studio.seeds import draw_seed
+from fairycraft.studio.toolbox import Toolbox
+
+_T = TypeVar("_T")
+
+
+def cover_scene(book: Book) -> Scene | None:
+    """None until a page has been planned."""
+    scenes = [page.scene for page in book.pages if page.scene]
+    if not scenes:
+        return None
+    title = {word[:4] for word in words(book.title.casefold()) if len(word) > 2} - {"the", "and"}
+
+    def ranked(mentions: Iterable[str], least: float) -> list[str]:
+        """What the title names comes first, and then what is seen on `least` pages or more."""
+        counts = Counter(mentions)
+        named = {one for one in counts if title & {word[:4] for word in words(one.casefold())}}
+        often = [one for one, count in counts.most_common() if one in named or count >= least]
+        return sorted(often, key=lambda one: one not in named)
+
+    appearances = [name for scene in scenes for name in scene.characters if book.character(name)]
+    heroes = (ranked(appearances, len(scenes) / 2) or ranked(appearances, 1)[:1])[:2]
+    things = ranked((thing for scene in scenes for thing in set(scene.things)), 2)[:1]
+    theirs = [scene for scene in scenes if set(heroes[:1]) <= set(scene.characters)]
+    place = _commonest([scene.place for scene in theirs if scene.place] or [""])
+    there = [scene for scene in theirs if scene.place == place]
+    return Scene(
+        characters=tuple(heroes),
+        action=" with ".join(filter(None, (" and ".join(heroes), *things))),
+        feeling="happy",
+        place=place,
+        time=_commonest(scene.time for scene in there),
+        weather=_commonest(scene.weather for scene in there),
+        things=tuple(things),
+    )
+
+
+def paint_cover(
+    tools: Toolbox,
+    folder: BookFolder,
+    progress: Progress,
+    seed: int | None = None,
+    again: bool = False,
+) -> None:
+    """Unless asked `again`, only if it is due, and then a failure is only a notice."""
+    book = folder.load()
+    scene = book.cover.scene if book.cover.own_scene else cover_scene(book)
+    if again and not scene:
+        raise FairyCraftError("The cover is planned from the pages. Paint a page first.")
+    try:
+        if scene and (again or _is_due(tools, folder, book)):
+            _paint(tools, folder, book, scene, seed, progress)
+    except (FairyCraftError, OSError) as error:
+        if again:
+            raise
+        progress.notice(f"The cover could not be painted. {explain(error)}")
+
+
+def _is_due(tools: Toolbox, folder: BookFolder, book: Book) -> bool:
+    """An older book keeps its cover, and so does one of the writer's own pictures. The painter
+    must be the one that painted the pages, and be here already.
+    """
+    requests = (page.picture.request for page in book.pages if page.picture)
+    painters = {request.painter for request in requests if request and request.framing}
+    if not (book.title.strip() and painters):
+        return False
+    picture = book.cover.picture
+    is_there = picture and folder.picture(picture.file).is_file()
+    if picture and is_there and (picture.is_own or not book.is_outdated(book.cover)):
+        return False
+    return tools.model("painter").id in painters and tools.is_installed("painter")
+
+
+def _paint(
+    tools: Toolbox,
+    folder: BookFolder,
+    book: Book,
+    scene: Scene,
+    seed: int | None,
+    progress: Progress,
+) -> None:
+    progress.step("Painting the cover")
+    first = next((one for page in book.pages if (one := page.painted_as)), None)
+    seed = draw_seed(first.seed if seed is None and first else seed, len(book.pages))
+    request = request_for(tools, book, scene, book.cover.own_prompt, seed, progress)
+    request = request.but(framing=framing_of(book, book.cover))
+    model: Model = tools.catalogue[request.painter]
+    picture = Picture(
+        file=folder.add_picture(carry_out(tools, folder, request, progress)),
+        request=request,
+        label=model.name,
+        credit=model.credit,
+        alt=alt_text(request.scene, request.figures),
+        source=book.cover.source,
+    )
+    folder.change_page(COVER, lambda cover: cover.but(scene=scene).showing(picture))
+
+
+def _commonest(values: Iterable[_T]) -> _T:
+    return Counter(values).most_common(1)[0][0]

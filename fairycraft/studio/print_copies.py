@@ -1,0 +1,111 @@
+"""Bringing an edition's pictures to print size. Copies are kept, so the next export is quick."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil, sqrt
+from pathlib import Path
+
+import numpy as np
+from PIL.Image import Image, Resampling
+
+from fairycraft.book.images import pixels_of, read_image
+from fairycraft.book.picture import PictureRequest
+from fairycraft.errors import FairyCraftError
+from fairycraft.progress import Progress
+from fairycraft.publishing.papers import INCH, PRINT_DPI
+from fairycraft.studio import finishing
+from fairycraft.studio.edition import Edition
+from fairycraft.studio.requests import carry_out
+from fairycraft.studio.toolbox import Toolbox
+
+_MOST_DRIFT = 25  # of 255, in any patch, between a collage and the same one drawn larger
+_MOST_PRINT_PIXELS = 60e6  # a long, thin picture that fills a page would ask for billions
+
+
+@dataclass(frozen=True)
+class PrintCopies:
+    edition: Edition
+
+    def make(self, tools: Toolbox, progress: Progress) -> dict[str, Path]:
+        """Each picture's best file."""
+        files = {}
+        for index, (name, wanted) in enumerate(self._wanted.items()):
+            progress.step("Preparing the pictures for print", index / len(self._wanted))
+            if name in self._redrawable and self._sharpest(name)[1] < wanted:
+                self._redraw(tools, name, wanted, progress)
+            file, across = self._sharpest(name)
+            is_short = across < wanted and self.edition.paper.press
+            files[name] = self._enlarged(file, wanted) if is_short else file
+        return files
+
+    def detail(self, foreseen: bool = False) -> dict[str, int]:
+        """How many pixels across each picture truly has or, if `foreseen`, will have."""
+        return {
+            name: wanted if foreseen and name in self._redrawable else self._sharpest(name)[1]
+            for name, wanted in self._wanted.items()
+        }
+
+    def _redraw(self, tools: Toolbox, name: str, across: int, progress: Progress) -> None:
+        """Another version of FairyCraft may draw it differently; the chosen picture then stays."""
+        request, folder = self._redrawable[name], self.edition.folder
+        larger = request.but(size=_scaled(request.size, across))
+        try:
+            redrawn = carry_out(tools, folder, larger, Progress(stop=progress.stop))
+        except FairyCraftError as error:
+            progress.notice(f"A collage could not be drawn again at print size. {error}")
+            return
+        if _look_alike(redrawn, read_image(folder.picture(name))):
+            folder.add_print_copy(name, redrawn)
+
+    @cached_property
+    def _redrawable(self) -> dict[str, PictureRequest]:
+        """Vector art gives the same picture at any size, as long as its composition is stored."""
+        edition = self.edition
+        return {
+            picture.file: request
+            for page in edition.book.pages_and_cover
+            if (picture := page.picture) and (request := picture.request) and request.composition
+            if edition.is_vector_art(request) and not (request.base or request.has_lost_lock)
+            if request.size == pixels_of(edition.folder.picture(picture.file))  # a stranger's word
+        }
+
+    @cached_property
+    def _wanted(self) -> dict[str, int]:
+        """The pixels across that each picture needs where it is printed largest."""
+        frames = self.edition.document.pictures
+        images = sorted((one.image.width, one.image.height, one.file) for one in frames)
+        return {
+            name: ceil(min(width / INCH * PRINT_DPI, sqrt(_MOST_PRINT_PIXELS * width / height)))
+            for width, height, name in images
+        }
+
+    def _sharpest(self, name: str) -> tuple[Path, int]:
+        folder = self.edition.folder
+        files = (finishing.best_file(folder, name), folder.print_copy(name))
+        return max(((file, _across(file)) for file in files), key=lambda pair: pair[1])
+
+    def _enlarged(self, file: Path, wanted: int) -> Path:
+        """No sharper, but a printer's own check counts pixels."""
+        folder = self.edition.folder
+        # A draft's copy must not stand in for the finished picture's, later.
+        kind = "draft" if finishing.is_draft(folder, file.name) else "enlarged"
+        name = f"{kind}-{file.stem}.jpg"
+        if _across(folder.print_copy(name)) < wanted:
+            image = read_image(file)
+            folder.add_print_copy(
+                name, image.resize(_scaled(image.size, wanted), Resampling.LANCZOS)
+            )
+        return folder.print_copy(name)
+
+
+def _look_alike(one: Image, other: Image) -> bool:
+    small = [np.asarray(image.resize((48, 48), Resampling.BOX), int) for image in (one, other)]
+    return bool(np.abs(small[0] - small[1]).max() < _MOST_DRIFT)
+
+
+def _across(file: Path) -> int:
+    return (pixels_of(file) or (0, 0))[0]
+
+
+def _scaled(size: tuple[int, int], across: int) -> tuple[int, int]:
+    return across, ceil(size[1] * across / size[0])

@@ -1,0 +1,204 @@
+import pytest
+from PIL import Image, ImageDraw
+
+from fairycraft.book.character import Character
+from fairycraft.book.composition import Element
+from fairycraft.book.model import COVER, Book, Page, Run
+from fairycraft.book.picture import Picture, PictureRequest
+from fairycraft.book.scene import Scene
+from fairycraft.book.schema import Area
+from fairycraft.publishing import fonts, isbn
+from fairycraft.publishing.artwork import Art
+from fairycraft.publishing.document import INK, WHITE
+from fairycraft.publishing.framing import framing_of, layouts_of
+from fairycraft.publishing.layout import Designer
+from fairycraft.publishing.papers import paper_for
+from fairycraft.publishing.phrases import languages
+from fairycraft.studio.cover import cover_scene
+
+LINE = "The little fox ran over the hill."
+COUPLET = (
+    "“Hush!” said the heron. “Now, can’t you all see,\n"
+    "  I am trying to sip at a quiet and sensible tea?”"
+)
+
+
+def story(count, **fields):
+    return Book(title="The Fox", pages=[Page.of(LINE) for _ in range(count)], **fields)
+
+
+def painted(book, page):
+    request = PictureRequest(
+        painter="any",
+        prompt="",
+        scene=Scene(),
+        figures=(),
+        style=book.style,
+        seed=1,
+        size=(8, 8),
+        framing=framing_of(book, page),
+    )
+    picture = Picture(file="a.jpg", request=request, label="", source=page.source)
+    return book.with_page(page.id, lambda old: old.showing(picture))
+
+
+@pytest.fixture
+def design(tmp_path):
+    """Lays a book out with `image` as every picture, in the shape that its page asks for."""
+
+    def lay_out(book, image=None, elements=(), **paper):
+        (image or Image.new("RGB", (64, 64), "lightblue")).save(path := tmp_path / "a.png")
+
+        def art_of(page):
+            framing = framing_of(book, page)
+            return Art(path, framing.aspect, framing=framing, elements=elements)
+
+        return Designer(book, art_of, paper_for(**paper or {"printer": "kdp"}, shape=book.shape))
+
+    return lay_out
+
+
+def words_on(designer, number=1):
+    pages = designer.document(["Small print."]).pages
+    return next(frame for page in pages if page.number == number for frame in page.texts)
+
+
+def test_layouts_vary_and_follow_the_story():
+    book = story(12)
+    assert set(layouts_of(book)) == {"spread", "bleed", "vignette", "above"}
+    _, two, three, four, *_ = book.pages
+    changes = {
+        two.id: {"runs": [], "art_note": "Night falls."},
+        three.id: {"art_note": "A spot of the fox asleep"},
+        four.id: {"runs": [Run(text=f"{LINE} " * 20)]},
+    }
+    assert list(layouts_of(book.with_pages(changes)))[1:4] == ["picture", "vignette", "facing"]
+
+
+def test_a_picture_holds_its_layout_until_the_writer_changes_it():
+    book = story(4)
+    page = book.pages[3]
+    edited = book.with_page(page.id, lambda old: old.followed_by(Run(text=" And away.")))
+    assert framing_of(edited, edited.pages[3]) == framing_of(book, page)
+    shorter = painted(book, page)
+    shorter = shorter.but(pages=shorter.pages[2:])
+    assert list(layouts_of(shorter)) == ["spread", "spread"]
+    assert not shorter.is_outdated(shorter.pages[1])
+    for changed in (shorter.but(layout="vignette"), shorter.but(shape="portrait")):
+        assert changed.is_outdated(changed.pages[1])
+
+
+def test_a_manuscript_of_fourteen_spreads_and_a_page_makes_32_pages(design):
+    spreads = [Page.of(COUPLET).but(spread=True) for _ in range(14)]
+    document = design(Book(title="Hush", pages=[*spreads, Page.of("The End")])).document(["©"])
+    kinds = [side.page.kind for side in document.sides]
+    assert kinds == ["title", "copyright", "title", *["story"] * 29]
+    assert [side.offset for side in document.sides[3:31]] == [0, 612] * 14
+    for page in document.pages[3:-1]:
+        (words,) = page.texts
+        assert [line.text for line in words.lines] == [one.strip() for one in COUPLET.split("\n")]
+        assert words.lines[1].indent > 0
+        assert words.box.right <= 612 - 54 or words.box.x >= 612 + 54
+
+
+@pytest.mark.parametrize("count", [1, 5, 8, 14, 19])
+@pytest.mark.parametrize("paper", [{"printer": "kdp"}, {"printer": "lulu"}, {"paper": "booklet"}])
+def test_spreads_face_and_the_binding_is_filled(design, count, paper):
+    book = story(count, dedication="For Mia", about_author="Ann keeps hens.")
+    book = book.with_page(book.pages[count // 2].id, lambda page: page.but(layout="facing"))
+    document = design(book, **paper).document(["©"])
+    sides, press = document.sides, document.paper.press
+    assert len(sides) % document.paper.multiple == 0
+    assert len(sides) >= (press.fewest_pages if press else 4)
+    for number in range(1, count + 1):
+        first, *others = (at for at, side in enumerate(sides, 1) if side.page.number == number)
+        assert others in ([], [first + 1])
+        assert not others or first % 2 == 0
+    told = [side.page.kind for side in sides]
+    assert set(told[told.index("story") : len(told) - told[::-1].index("story")]) == {"story"}
+
+
+@pytest.mark.parametrize(("colour", "ink"), [("lightblue", INK), ("midnightblue", WHITE)])
+def test_words_lie_straight_on_a_calm_picture(design, colour, ink):
+    words = words_on(design(story(1, layout="bleed"), Image.new("RGB", (64, 64), colour)))
+    assert (words.colour, words.wash) == (ink, None)
+
+
+def test_a_busy_picture_gets_a_wash_unless_it_has_a_calm_part(design):
+    image = Image.new("RGB", (64, 64), "white")
+    for x in range(0, 64, 4):
+        ImageDraw.Draw(image).rectangle((x, 0, x + 1, 63), "black")
+    assert words_on(design(story(1, layout="bleed"), image)).wash.opacity >= 0.45
+    ImageDraw.Draw(image).rectangle((0, 40, 63, 63), "beige")
+    words = words_on(design(story(1, layout="bleed"), image))
+    assert words.box.y > 400
+    assert not words.wash
+
+
+def test_words_keep_off_a_face_unless_the_writer_puts_them_there(design):
+    face = Area(left=0.3, top=0.05, right=0.7, bottom=0.4)
+    book, elements = story(1, layout="bleed"), (Element(what="Fox", area=face, face=face),)
+    assert words_on(design(book, elements=elements)).box.y > 0.4 * 612
+    placed = book.with_page(book.pages[0].id, lambda page: page.but(text_frame=face))
+    designer = design(placed, elements=elements)
+    assert words_on(designer).room == pytest.approx((0.3 * 612, 0.05 * 612, 0.4 * 612, 0.35 * 612))
+    assert ("The words cover a face", 1) in designer.document(["©"]).remarks
+
+
+def test_a_loose_spread_is_one_sheet(design):
+    for paper, size in (("home", (16, 8)), ("a4", (11.69, 8.27))):
+        pages = design(story(1), paper=paper).document(["©"]).pages
+        (spread,) = (page for page in pages if page.number)
+        assert [side / 72 for side in spread.size] == pytest.approx(size, abs=0.01)
+
+
+def test_an_opening_is_laid_out_as_in_the_whole_book_and_alone(design):
+    book = story(30)
+    designer = design(book, paper="square")
+    whole = [page for page in designer.document(["©"]).pages if page.number in (5, 6)]
+    asked = set()
+    counted = Designer(
+        book, lambda page: asked.add(page.id) or designer.art_of(page), designer.paper
+    )
+    assert list(counted.opening(book.pages[5].id).pages) == whole
+    assert asked == {book.pages[4].id, book.pages[5].id}
+    assert designer.opening(COVER).pages[0].texts[0].text == "The Fox"
+
+
+def test_chinese_breaks_anywhere_but_before_a_stop(design):
+    text = "小蜗牛早上醒来，发现自己的帽子不见了。" * 6
+    lines = words_on(design(Book(pages=[Page.of(text)], layout="words"))).lines
+    assert "".join(line.text for line in lines) == text
+    assert len(lines) > 3
+    assert not any(line.text[0] in "，。" for line in lines)
+
+
+def test_the_bundled_fonts_have_every_letter_of_books_in_nine_languages(data):
+    books = [file.read_text("utf-8") for file in (data / "picture-books/other").glob("*.md")]
+    fixed = [words for one in languages().values() for words in one.model_dump().values()]
+    letters = {letter for letter in "".join(books + fixed) if letter.isprintable()}
+    assert len(letters) > 800
+    for typeface in fonts.typefaces().values():
+        assert [one for one in letters if not fonts.font_for(one, typeface.family)] == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "digits"),
+    [("ISBN 978-0-306-40615-7", "9780306406157"), ("080442957X", "9780804429573")]
+    + [(wrong, None) for wrong in ("978-0-306-40615-8", "0804429571", "soon", "")],
+)
+def test_an_isbn_is_checked(typed, digits):
+    assert isbn.digits_of(typed) == digits
+
+
+def test_the_cover_shows_the_hero_with_what_the_story_is_about():
+    scenes = [
+        Scene(characters=("Mum", "Pip"), place="kitchen", things=("cup",)),
+        Scene(characters=("Pip",), place="hill", things=("kite", "cup"), time="sunset"),
+        Scene(characters=("Pip", "Owl"), place="hill", time="sunset"),
+    ]
+    cast = [Character(name=name) for name in ("Mum", "Pip", "Owl")]
+    book = Book(title="The Lost Kite", cast=cast, pages=[Page(scene=one) for one in scenes])
+    scene = cover_scene(book)
+    assert (scene.characters, scene.things) == (("Pip",), ("kite",))
+    assert (scene.place, scene.time) == ("hill", "sunset")
