@@ -14,8 +14,9 @@ import numpy as np
 from tables import print_table
 
 from fairycraft.book import prose
-from fairycraft.manuscript import Manuscript
+from fairycraft.manuscript.manuscript import Manuscript, Section
 from fairycraft.manuscript.pagination import paginate
+from fairycraft.manuscript.styled import Styled
 
 TALES = Path(__file__).parents[2] / "shared/data/tales/fairytaleqa"
 
@@ -50,7 +51,8 @@ def equal_sentences(text: str, pages: int) -> np.ndarray:
 
 
 def fairycraft(text: str, pages: int) -> np.ndarray:
-    return ends(paginate(Manuscript("", "", (text,)), age=6, pages=pages))
+    made = paginate(Manuscript((Section(Styled.of(text)),)), age=6, pages=pages)
+    return ends([page.text.plain for page in made])
 
 
 METHODS: dict[str, Callable[[str, int], np.ndarray]] = {

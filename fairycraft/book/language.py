@@ -1,6 +1,6 @@
 """Which language a text or a book is in, as a BCP 47 tag."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import pycld2
 import regex
@@ -18,6 +18,16 @@ _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _RESPELLED = {"iw": "he", "jw": "jv", "no": "nb"}  # CLD2's older codes
 # CLD2 takes short English for Scots, and knows some invented languages.
 _UNLIKELY = {"un", "xxx", "sco", "zzp", "tlh", "ia", "ie", "vo"}
+_OWN_NAMES = {
+    "español",
+    "inglés",
+    "français",
+    "anglais",
+    "deutsch",
+    "português",
+    "italiano",
+    "中文",
+}
 _RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ks", "ps", "sd", "syr", "ug", "ur", "yi"}
 _RIGHT_TO_LEFT_SCRIPTS = {"arab", "hebr", "thaa", "syrc", "nkoo", "adlm"}
 
@@ -33,6 +43,23 @@ def language_of(book: Book) -> str:
         return book.language
     story = " ".join(page.text for page in book.pages[:40])
     return detect(story, "") or detect(f"{book.title} {story} {book.notes}")
+
+
+@cache
+def known() -> list[str]:
+    """The languages that can be detected."""
+    codes = {code for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES}
+    return sorted(_RESPELLED.get(code, code) for code in codes - _UNLIKELY if code[:2] != "xx")
+
+
+def is_tag(text: str) -> bool:
+    return regex.fullmatch(r"[a-z]{2,3}(?:-[A-Za-z\d]{2,8}){0,3}", text) is not None
+
+
+def is_named(word: str) -> bool:
+    """Whether `word` is a language's code, or its name in English or in itself."""
+    word = word.casefold()
+    return word in _OWN_NAMES or word.upper() in pycld2.DETECTED_LANGUAGES or word in known()
 
 
 def base_of(language: str) -> str:

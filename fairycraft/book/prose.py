@@ -19,7 +19,7 @@ _LETTERS = r"[\p{L}\p{N}](?:[\p{L}\p{N}\p{Mc}]|(?![\ufe0f\u20e3])\p{Mn})*+"
 _WORD = regex.compile(rf"{_LETTERS}(?:['’\u200c\u200d]{_LETTERS})*+")
 # Scripts without spaces, and about how many of their characters make a word.
 _UNSPACED = {
-    regex.compile(r"\p{Han}"): 1.7,
+    regex.compile(r"\p{Han}"): 1.5,
     regex.compile(r"[\p{Hiragana}\p{Katakana}ー]"): 3.5,
     regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"): 5.0,
 }

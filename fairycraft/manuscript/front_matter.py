@@ -1,12 +1,14 @@
-"""Parting a story from what surrounds it: title, byline, imprint and credits."""
+"""Parting a story from what stands before it: address, title, byline, dedication and imprint."""
 
 import re
-from dataclasses import replace
+from collections.abc import Sequence
+from itertools import takewhile
 
 from fairycraft.book import prose
-from fairycraft.manuscript import labels
+from fairycraft.manuscript import contacts, fields, labels
+from fairycraft.manuscript.document import Gap, Line, give, paragraph_from, plain_text
 from fairycraft.manuscript.lines import WIDE
-from fairycraft.manuscript.marked_text import FIRST_LABEL, HEADING, PAGE_BREAK, MarkedText
+from fairycraft.manuscript.styled import Styled
 
 CHAPTER = re.compile(
     r"(?:chapter|part) (?:\d+|[ivxlc]+|one|two|three|four|five|six|seven|eight|nine|ten)"
@@ -14,196 +16,223 @@ CHAPTER = re.compile(
     re.I,
 )
 
-_GUTENBERG_START = re.compile(r"\*{3} ?START OF TH\w+ PROJECT GUTENBERG[^*]*\*{3}", re.I)
-_GUTENBERG_END = re.compile(r"^\s?(?:\*{3} ?)?End of (?:the |this )?Project Gutenberg", re.I | re.M)
-_IMPRINT = re.compile(
-    r"©|\b(?:copyright|all rights reserved|published|printed (?:and|in|by)|isbn|produced by"
-    r"|e-?text|proofread\w*|transcriber|gutenberg|author of|illustrat(?:ed|ions) by)\b",
+_FRONT_PAGE = re.compile(
+    r"\W*(?:(?:(?:half[- ]?)?title|copyright|imprint|dedication|(?:front )?cover|end ?papers?|blank"
+    r"|front matter)(?: pages?)?(?:\W+|\W+and )?)+",
     re.I,
 )
-_CREDIT = re.compile(
-    r"^(?:[-*•] )?(licen[cs]e|copyright|text|author|illustrat\w+|adaptation|translat\w+(?: by)?"
-    r"|language): *(.+)",
-    re.I | re.M,
-)
-_BYLINE = re.compile(
-    r"(?:(?:(?:a )?story|written|words|retold)(?: and \w+)? )?by:? |author: ", re.I
-)
-_ARTIST = re.compile(r"(?:illustrat\w+|pictures) by |illustrator: |©|copyright ", re.I)
-_FOREIGN_BYLINE = re.compile(
-    r"(?:(?:escrit[oa]|écrit|scritto|geschrieben|geschreven|written|texto?|texte) )?"
-    r"(?:by|por|par|von|door|di|de|av|af|oleh|autora?|auteure?|autorin|автор):? |作者[:：] ?",
+_COVERING_NOTE = re.compile(
+    r"(?:dear|hi|hello)\b.{0,40}[,:]$|(?:sure|certainly|of course|absolutely|here|okay|great)\b"
+    r".*\b(?:story|book|manuscript)\b",
     re.I,
 )
-_DEDICATION = re.compile(
-    r"(?P<said>dedication: *)|(?:dedicated|dedicad[oa]|dedicato|dédié) |献给"
-    r"|(?:for|to|para|pour|für|per|voor|till?|dla|для|à|a(?= m(?:is?|i[ao]|eu|inha) )) ",
-    re.I,
-)
-_FIELD = re.compile(r"(?:word count|words|ages?|genre|e-?mail|phone|isbn)\b[^.!?]{0,9}?\d", re.I)
-_LONGEST_FRONT_MATTER = 300  # words
+_SUBTITLE = re.compile(r"\(?an? (?:[\w'’-]+ ){0,3}(?:story|tale|book|poem|rhyme|fable)\b", re.I)
 _TELLS_A_STORY = re.compile(
     r"^(?:once|there (?:is|are)|this is|one (?:day|night|morning)|(?:a )?long (?:time )?ago)\b"
     r"|^(?:(?!\b(?:who|that|which|how|why)\b).)*"
     r"\b(?:am|is|are|was|were|has|had|lived|loved|liked|wanted|said|saw|sat|ran|went|woke)\b",
     re.I,
 )
+_MOST_LINES = 60
+_MOST_WORDS = 300
+_LONGEST_CREDIT = 30  # words; a longer paragraph is meant for an editor
 
 
-def without_gutenberg(marked: MarkedText) -> MarkedText:
-    """Drop Project Gutenberg's header and licence, and make the title page the credits."""
-    start = _GUTENBERG_START.search(marked.text)
-    if start is None:
-        return marked
-    header = marked.text[: start.start()]
-    book = _GUTENBERG_END.split(marked.text[start.end() :], maxsplit=1)[0]
-    blocks = [block for block in book.split("\n\n") if block.strip(" \n")]
-    first = next((index for index, block in enumerate(blocks) if _is_narrative(block)), 0)
-    if first and CHAPTER.match(blocks[first - 1].strip().removeprefix(HEADING)):
-        first -= 1
-    fields = dict(re.findall(r"^\s?(Title|Author): *(.+(?:\n +\S.*)*)", header, re.M))
-    return MarkedText(
-        "\n\n".join(blocks[first:]),
-        title=fields.get("Title", marked.title),
-        author=fields.get("Author", marked.author),
-        credits="\n\n".join([marked.credits, *blocks[:first]]),
-    )
+def mark_front_matter(lines: list[Line], known_title: str, guess_title: bool) -> None:
+    """Give each line before the story its role. In doubt, a line is story."""
+    had_front_pages = _unlabel_front_pages(lines)
+    front = list(takewhile(lambda line: not line.number, lines))
+    typed = _written(front)
+    opens_the_book = len(front) < len(lines) and (had_front_pages or lines[len(front)].number == 1)
+    is_front = opens_the_book and prose.word_count(plain_text(typed)) <= _MOST_WORDS
+    top = typed[:_MOST_LINES]
+    has_preamble = _mark_preamble(top, _written(lines), is_front)
+    story = _written(lines)
+    if len(story) > 1:
+        top = [line for line in top if line.role not in ("contact", "remark")]
+        title = _title(top, story, known_title, guess_title, is_front, has_preamble)
+        _mark_below_title(front, title, is_front)
+    _mark_cover(front, is_front)
 
 
-def _is_narrative(block: str) -> bool:
-    words = prose.words(block)
-    in_lower_case = sum(word.islower() and word not in prose.SMALL_WORDS for word in words)
-    is_speech = block.lstrip().startswith(prose.OPENING_QUOTES) and in_lower_case > 0
-    return (is_speech or in_lower_case >= max(2, len(words) / 4)) and not _IMPRINT.search(block)
+def _written(lines: Sequence[Line]) -> list[Line]:
+    return [line for line in lines if line.is_story or line.role in ("title", "subtitle")]
 
 
-def without_closing_credits(marked: MarkedText) -> MarkedText:
-    """Set aside a last page that opens with a list such as “Licence: …, Text: …”."""
-    story, _, last_page = marked.text.rstrip().rpartition(PAGE_BREAK)
-    fields = {key.lower(): value for key, value in _CREDIT.findall(last_page)}
-    if not (story.strip() and len(fields) > 1 and _CREDIT.match(last_page.strip())):
-        return marked
-    credits = _CREDIT.sub(r"\1: \2\n", last_page)
-    author = marked.author or fields.get("author") or fields.get("text", "")
-    return replace(marked, text=story, author=author, credits=f"{marked.credits}\n\n{credits}")
+def _unlabel_front_pages(lines: list[Line]) -> bool:
+    """“Page 1: Title page” is no page of the story."""
+    found = False
+    for place, label in enumerate(lines[:-1]):
+        if label.number:
+            name = lines[place + 1]
+            if name.role == "page" or len(name.text) > 50 or not _FRONT_PAGE.fullmatch(name.plain):
+                break
+            label.number, name.role, found = 0, "label", True
+    return found
 
 
-def without_title(marked: MarkedText) -> MarkedText:
-    """Take the title and byline off the top, as long as some story is left below them."""
-    lines = marked.text.strip().split("\n")
-    places = [place for place, line in enumerate(lines[:40]) if prose.words(line)]
-    top = [lines[place].strip() for place in places]
-    if len(top) < 2:
-        return marked
-    title, author, credits = marked.title, marked.author, marked.credits
-    named = re.sub(r"(?i)^title: *", "", top[0].removeprefix(HEADING))
+def _mark_preamble(top: Sequence[Line], story: Sequence[Line], is_front: bool) -> bool:
+    """Mark a submission's address block. True if anything but the book may head the file."""
+    is_letter = any(_COVERING_NOTE.match(line.plain) for line in top[:12])
+    bylines = [at for at, line in enumerate(top) if fields.author_in(line.plain)]
+    prose_at = next((at for at, one in enumerate(top) if _is_narrative(one)), len(top))
+    reach = len(top) if is_front else max([prose_at, *bylines[:1]]) if is_letter else prose_at
+    found = [at for at in range(reach) if contacts.is_contact(top[at].plain)]
+    if not found:
+        return is_front or (is_letter and not top[0].plain.endswith(","))
+    titles = [at - 1 for at in bylines[:1] if at and at - 1 not in found]
+    titles += [at for at, line in enumerate(top[:reach]) if _is_shown_as_title(line)]
+    if not titles:  # then it follows the address, or else heads the file
+        rest = [at for at in range(found[-1] + 1, reach) if not _is_known(top[at])]
+        titles = [at for at in rest if _is_title(story[at:])][-1:] or [0] * (0 not in found)
+    start = max((at + 1 for at in titles if at < found[0]), default=0)
+    end = min([contacts.block_round(top, found).stop, *(at for at in titles if at > found[-1])])
+    for at, line in enumerate(top[start:end], start):
+        if at in found or not (at in titles or _is_known(line) or _is_narrative(line)):
+            line.role = "contact"
+    return True
+
+
+def _is_known(line: Line) -> bool:
+    """Whether the line says what it is."""
+    text = line.plain
+    is_named = fields.field_of(line) or fields.is_credit(text) or fields.author_in(text)
+    return bool(is_named) or fields.is_dedication(text, is_front=False)
+
+
+def _is_narrative(line: Line) -> bool:
+    text = line.plain
+    is_other = _is_known(line) or contacts.is_contact(text) or prose.is_title_case(text)
+    return line.role == "text" and contacts.is_prose(text) and not is_other
+
+
+def _is_shown_as_title(line: Line) -> bool:
+    if line.role == "heading":
+        return not CHAPTER.match(line.plain) and fields.field_of(line) in (None, "title")
+    return line.role == "title" or fields.field_of(line) == "title"
+
+
+def _title(
+    top: Sequence[Line],
+    story: Sequence[Line],
+    known: str,
+    guess: bool,
+    is_front: bool,
+    has_preamble: bool,
+) -> Line | None:
+    """Mark the title, and whatever a covering note says above it."""
+    lines = [line for line in top if fields.field_of(line) in (None, "title")]
+    lines = [line for line in lines if not fields.is_credit(line.plain)]
+    if not lines:
+        return None
+    onwards = story[next(at for at, line in enumerate(story) if line is lines[0]) :]
+    title = next((line for line in lines[:3] if line.role == "title"), None)
+    if known:
+        same = prose.words(known.lower()) == prose.words(lines[0].plain.lower())
+        title = title or (lines[0] if same or fields.field_of(lines[0]) else None)
+    elif not title and not labels.opens_a_count(onwards):
+        is_phrase = is_front and not (_is_narrative(lines[0]) or lines[0].plain.endswith(":"))
+        is_phrase &= not fields.author_in(lines[0].plain) and len(lines[0].plain.split()) <= 14
+        if _is_shown_as_title(lines[0]) or (guess and (is_phrase or _is_title(onwards))):
+            title = lines[0]
+    if not (title or known) and has_preamble:
+        below = (at for at, one in enumerate(lines[1:]) if fields.author_in(one.plain))
+        shown = (at for at, one in enumerate(lines) if _is_shown_as_title(one) or _stands_out(one))
+        title = next((lines[at] for at in sorted([*below, *shown])), None)
     if title:
-        taken = int(prose.words(named.lower()) == prose.words(title.lower()))
-    elif labels.opens_a_count(lines[places[0] :]):
-        return marked
-    elif _is_title(top, places[1] > places[0] + 1, marked.text.startswith(PAGE_BREAK)):
-        title, taken = named, 1
-    else:
-        return marked
-    for line in (line.removeprefix(HEADING) for line in top[taken:-1]):
-        if line == author or _author_in(line):
-            author = _author_in(line) or author
-        elif _ARTIST.match(line) and len(line.split()) <= 12:
-            credits += f"\n\n{line}"
+        above = takewhile(lambda line: line is not title, lines)
+        give("remark", (one for one in above if not fields.author_in(one.plain)))
+        if fields.field_of(title):
+            fields.take_field([title], 0, "title")
+        title.role = "title"
+    return title
+
+
+def _stands_out(line: Line) -> bool:
+    return line.text.is_all(lambda style: style.bold) and not line.plain.endswith((".", ":"))
+
+
+def _mark_below_title(front: Sequence[Line], title: Line | None, is_front: bool) -> None:
+    above = None
+    for place, line in enumerate(front):
+        following = next((one for one in front[place + 1 : place + 9] if one.is_story), None)
+        if not line.is_story:
+            pass
+        elif role := fields.field_of(line):
+            fields.take_field(front, place, role)
+        elif name := fields.author_in(line.plain, is_front):
+            is_first = not any(one.role == "author" for one in front[:place])
+            line.role = "author" if is_first else "credits"
+            line.text = Styled.of(name) if is_first else line.text
+        elif fields.is_credit(line.plain):
+            line.role = "credits"
+        elif _is_dedication(front, place, is_front) and (title or is_front):
+            give("dedication", paragraph_from(front, place))
+        elif title and above is title and _is_subtitle(line, following, is_front):
+            line.role = "subtitle"
+        elif is_front:
+            paragraph = paragraph_from(front, place)
+            is_short = prose.word_count(plain_text(paragraph)) <= _LONGEST_CREDIT
+            give("credits" if is_short else "remark", paragraph)
         else:
-            break
-        taken += 1
-    return MarkedText("\n".join(lines[places[taken] if taken else 0 :]), title, author, credits)
+            return
+        above = line if line.role not in ("picture", "note") else above
 
 
-def without_front_matter(marked: MarkedText, first_page: int) -> MarkedText:
-    """Sort what stands before the first page label into author, dedication and credits.
-
-    Before page 1, nothing is story. Before a later page, the story starts at the first line
-    that is not plainly something else.
-    """
-    front, _, story = marked.text.partition(FIRST_LABEL)
-    if not prose.words(story):
-        return replace(marked, text=front)
-    no_story = first_page == 1 and len(prose.words(front)) <= _LONGEST_FRONT_MATTER
-    title, author, credits = marked.title, marked.author, marked.credits
-    dedication: list[str] = []
-    lines = front.split("\n")
-    previous = ""  # the kind of the line above, within a paragraph
-    for place, typed in enumerate(lines):
-        line = typed.strip().removeprefix(HEADING)
-        name = _name_in(line, no_story)
-        if not prose.words(line):
-            previous = ""
-        elif name and not author:
-            author, previous = name, ""
-        elif name or _ARTIST.match(line) or _CREDIT.match(line) or _FIELD.match(line):
-            credits, previous = f"{credits}\n\n{line}", ""
-        elif previous == "dedication" and no_story:
-            dedication.append(line)
-        elif words := _dedication_in(line, no_story):
-            dedication.append(words)
-            previous = "dedication"
-        elif not no_story:
-            story = "\n".join(lines[place:]) + story
-            break
-        elif not (title or place or prose.ends_sentence(line)) and len(line.split()) <= 14:
-            title = line
-        else:
-            credits, previous = credits + ("\n" if previous else "\n\n") + line, "credit"
-    text = re.sub(r"\n{3,}", "\n\n", story).lstrip("\n")
-    return MarkedText(text, title, author, credits, "\n".join(dedication))
+def _is_dedication(front: Sequence[Line], place: int, is_front: bool) -> bool:
+    paragraph = paragraph_from(front, place)
+    after = front[place + len(paragraph) :][:1]
+    ends_title_page = [line.role for line in after] == ["page"] and front[
+        place - 1
+    ].role == "author"
+    is_alone = is_front or (len(paragraph) <= 3 and bool(after))
+    return is_alone and fields.is_dedication(plain_text(paragraph), is_front or ends_title_page)
 
 
-def _name_in(line: str, no_story: bool) -> str:
-    """The name in a byline of any common language, such as “por la maestra Ana Gil”."""
-    byline = _FOREIGN_BYLINE.match(line)
-    words = line[byline.end() :].split() if byline else []
-    is_name = 0 < len(words) <= 8 and not words[-1].islower()
-    is_open = line[-1:].isalnum() and sum(not word.islower() for word in words) > 1
-    return _author_in(line) or (" ".join(words) if is_name and (no_story or is_open) else "")
-
-
-def _dedication_in(line: str, no_story: bool) -> str:
-    """“For Ana”, but where a story may start, not “For years, nobody came.”"""
-    opening = _DEDICATION.match(line)
-    if opening is None:
-        return ""
-    if opening["said"]:
-        return line[opening.end() :]
-    whom = line[opening.end() :]
-    is_name = len(whom.split()) <= 4 and prose.is_title_case(whom) and not whom.endswith(",")
-    return line if no_story or is_name else ""
-
-
-def _is_title(top: list[str], stands_alone: bool, on_a_page: bool) -> bool:
-    """Whether the first of the `top` lines is a title. In doubt, it stays in the story."""
-    line, following = top[:2]
-    words = prose.words(line)
-    if CHAPTER.match(line.removeprefix(HEADING)):
+def _is_subtitle(line: Line, following: Line | None, is_front: bool) -> bool:
+    text = line.plain
+    if len(text.split()) > 12 or text.endswith((".", ",")) or CHAPTER.match(text):
         return False
-    if line.lower().startswith((HEADING, "title:")):
+    has_byline = following is not None and bool(fields.author_in(following.plain, is_front))
+    is_set_off = prose.is_title_case(text) or line.text.is_all(lambda style: style.italic)
+    is_aside = text[0] in "(（" and text[-1] in ")）"
+    return has_byline or is_aside or (bool(_SUBTITLE.match(text)) and (is_set_off or is_front))
+
+
+def _mark_cover(front: Sequence[Line], is_front: bool) -> None:
+    """A picture or a note on the title page is the cover's."""
+    before_story = list(takewhile(lambda line: not line.is_story, front))
+    places = [at for at, line in enumerate(before_story) if line.role in ("title", "author")]
+    breaks = [at for at, line in enumerate(before_story) if line.role == "page"]
+    last = max(places, default=-1)
+    end = len(front) if is_front else next((at for at in breaks if at > last >= 0), last + 1)
+    for line in before_story[:end]:
+        if line.role in ("picture", "note"):
+            line.role = "cover" if line.picture else "cover_note"
+
+
+def _is_title(lines: Sequence[Line]) -> bool:
+    """Whether the first line reads as a title, though nothing marks it as one."""
+    if len(lines) < 2:
+        return False
+    line, following = lines[0].plain, lines[1].plain
+    length = prose.word_count(line)
+    if CHAPTER.match(line) or length > 14 or line.endswith((",", ";", ":", "-", "—", "…", "...")):
+        return False
+    if fields.author_in(following):
         return True
-    if on_a_page or len(words) > 14 or line.endswith((",", ";", ":", "-", "—", "…", "...")):
+    if following[0].islower() or re.match(r"(?i)once (upon|there)", line) or not length:
         return False
-    if _author_in(following):
-        return True
-    if following[0].islower() or re.match(r"(?i)once (upon|there)", line):
-        return False
-    if not stands_alone:  # then only prose below it tells it from a line of verse
-        room = 2 * len(line) if prose.ends_sentence(following) else 0.8 * WIDE
-        return prose.is_title_case(line) and line[-1].isalnum() and len(following) > room
     if prose.ends_sentence(line):
-        # “Where Is My Hat?” is a title; “BANG!” and anything in quotes are the story.
-        return len(words) > 2 and line[-1] in ".!?" and prose.is_title_case(line)
-    is_phrase = len(words) <= 9 and not _TELLS_A_STORY.search(line)
-    return prose.is_title_case(line) or (is_phrase and any(map(prose.ends_sentence, top)))
-
-
-def _author_in(line: str) -> str:
-    """The name in “by Ada Okafor”, but nothing in “By the river lived a frog.”"""
-    byline = _BYLINE.match(line)
-    name = line[byline.end() :] if byline else ""
-    bare = re.sub(r"(?i)\W+aged? \d+\W*$|\b(de|van|von|der|la)\b", "", name)
-    is_name = len(bare.split()) <= 8 and prose.is_title_case(bare) and not name.endswith(",")
-    return name if is_name else ""
+        # “Where Is My Hat?” is a title; “Meet Benny Bear.”, “BANG!” and speech are the story.
+        is_exclaimed = line[-1] in "!?" and lines[1].gap >= Gap.ENTER
+        return length > 2 and is_exclaimed and prose.is_title_case(line) and line != line.swapcase()
+    if _stands_out(lines[0]) and not _stands_out(lines[1]):
+        return True
+    if lines[1].gap < Gap.BLANK:  # then only what is below tells it from a line of verse
+        room = 0 if lines[1].gap == Gap.ENTER else 2 * len(line)
+        is_prose = len(following) > (room if prose.ends_sentence(following) else 0.8 * WIDE)
+        return prose.is_title_case(line) and line[-1].isalnum() and is_prose
+    is_phrase = length <= 9 and not _TELLS_A_STORY.search(line)
+    has_sentences = any(prose.ends_sentence(one.plain) for one in lines[:_MOST_LINES])
+    return prose.is_title_case(line) or (is_phrase and has_sentences)

@@ -11,8 +11,8 @@ import numpy as np
 
 from fairycraft.book import prose
 from fairycraft.errors import FairyCraftError
-from fairycraft.manuscript.arranging import Manuscript
 from fairycraft.manuscript.lines import LONGEST_LINE
+from fairycraft.manuscript.manuscript import Manuscript, Section
 
 # The writer's own page is kept whole up to this many words; a longer one is a chapter.
 LONGEST_PAGE = 300
@@ -32,12 +32,13 @@ _MID_SPEECH = 2.5  # on top of that
 _LEAD_IN = 3.0  # a paragraph that stops at “…and their names were:”
 _PAUSE = 8.0  # a comma, or the end of a line of verse
 _MID_PHRASE = 14.0
+_MID_STANZA = 2.5  # on top of a sentence's end
 
 _PARAGRAPH = re.compile(r"(?:[^\n]+\n?)+\n*")
 _LINE = re.compile(r"[^\n]+\n*")
 _STOP_IN_SPEECH = re.compile(r".+?(?:\b[a-z]{2,}[.!?] (?=[A-Z])|\Z)", re.S)
-_CLAUSE_END = re.compile(r"(?<=[,;:] )")
-_FEW_WORDS = re.compile(r"(?:\S+\s*){1,10}")
+_CLAUSE_END = re.compile(r"(?<=[,;:،] )|(?<=[，、；])")
+_FEW_WORDS = re.compile(r"\s*(?:\S+\s*){1,10}")
 _QUOTE = re.compile(r"""(?P<opens>(?<![\w.,!?;])["“'‘](?=\w))|["”]|(?<=[.,!?;])['’]""")
 
 _TIME_PASSES = re.compile(
@@ -59,27 +60,43 @@ class Passage:
     break_cost: float  # of a page break after it
 
 
-def paginate(manuscript: Manuscript, age: int, pages: int | None = None) -> list[str]:
-    """The text of each page: exactly `pages` of them, or else as long as suits `age`."""
-    sections = [passages(section) for section in manuscript.sections]
+def paginate(manuscript: Manuscript, age: int, pages: int | None = None) -> list[Section]:
+    """Exactly `pages` pages, or else pages as long as suits `age`."""
+    sections = manuscript.sections
+    cut = [_passages_of(section, manuscript.language) for section in sections]
     if pages is None:
         ideal = prose.reading_level(age).words_per_page
-        longest = LONGEST_PAGE if len(sections) > 1 else 0
+        lengths = list(map(_words, cut))
+        # A break or two, after a title page or before “The End”, do not lay out a whole story.
+        longest = min(max(1.5 * ideal, 0.7 * sum(lengths) * (len(sections) > 2)), LONGEST_PAGE)
         breaks = [
-            _breaks_near(section, ideal) if _words(section) > longest else [0, len(section)]
-            for section in sections
+            [0, len(found)]
+            if length <= (LONGEST_PAGE if section.is_page else longest * (len(sections) > 1))
+            else _breaks_near(found, ideal)
+            for section, found, length in zip(sections, cut, lengths, strict=True)
         ]
     else:
-        breaks = list(map(_breaks_into, sections, _share_out(pages, sections)))
-    return [
-        _text(section[start:end])
-        for section, at in zip(sections, breaks, strict=True)
-        for start, end in pairwise(at)
-    ]
+        breaks = list(map(_breaks_into, cut, _share_out(pages, cut)))
+    return [page for parts in zip(sections, cut, breaks, strict=True) for page in _pages(*parts)]
 
 
-def _text(page: Sequence[Passage]) -> str:
-    return "".join(passage.text for passage in page).strip().replace("\n\n\n", "\n\n")
+def page_range(manuscript: Manuscript) -> tuple[int, int]:
+    """The fewest and the most pages that it can make."""
+    cut = [_passages_of(section, manuscript.language) for section in manuscript.sections]
+    return len(cut), sum(map(len, cut))
+
+
+def _passages_of(section: Section, language: str) -> list[Passage]:
+    """A translation belongs to the whole of its section, which therefore stays together."""
+    text = section.text.plain
+    if section.translation or not text:
+        return [Passage(text, prose.word_count(text), _PARAGRAPH_END)]
+    return passages(text, language)
+
+
+def _pages(section: Section, found: Sequence[Passage], breaks: Sequence[int]) -> list[Section]:
+    read = [0, *accumulate(len(passage.text) for passage in found)]
+    return [section.part(read[start], read[end]) for start, end in pairwise(breaks)]
 
 
 def _words(section: Sequence[Passage]) -> int:
@@ -153,46 +170,50 @@ def _breaks_into(section: Sequence[Passage], pages: int) -> list[int]:
     return breaks[::-1]
 
 
-def passages(section: str) -> list[Passage]:
+def passages(section: str, language: str = "en") -> list[Passage]:
     """Cut `section` wherever a page could end. The passages, joined, are exactly `section`."""
-    cuts = [cut for paragraph in _PARAGRAPH.findall(section) for cut in _cuts(paragraph)]
+    cuts = [cut for paragraph in _PARAGRAPH.findall(section) for cut in _cuts(paragraph, language)]
     return [
-        Passage(text, len(prose.words(text)), cost - _scene_change(text.rstrip(), following))
+        Passage(text, prose.word_count(text), cost - _scene_change(text.rstrip(), following))
         for (text, cost), (following, _) in pairwise([*cuts, ("", 0.0)])
     ]
 
 
-def _cuts(paragraph: str) -> Iterator[tuple[str, float]]:
+def _cuts(paragraph: str, language: str) -> Iterator[tuple[str, float]]:
     """A paragraph's passages, each with what the layout says of a break after it."""
     lines = _LINE.findall(paragraph)
     *inner, last = [
         piece
         for line in lines
-        for piece in ([line] if len(lines) > 1 and len(line) <= LONGEST_LINE else _pieces(line))
+        for piece in ([line] if len(lines) > 1 and _is_short(line) else _pieces(line, language))
     ]
     mid_speech = False
     for text in inner:
         for quote in _QUOTE.finditer(text):
             mid_speech = quote["opens"] is not None
         if prose.ends_sentence(text):
-            yield text, _SENTENCE_END + _MID_SPEECH * mid_speech
+            yield text, _SENTENCE_END + _MID_SPEECH * mid_speech + _MID_STANZA * text.endswith("\n")
         else:
             is_pause = text.endswith("\n") or not text.rstrip()[-1:].isalnum()
             yield text, _PAUSE if is_pause else _MID_PHRASE
-    if not inner and len(last) < 60 and last.rstrip()[-1:].isalnum():
-        yield last, _PAUSE  # a heading belongs with what follows it
-    elif last.endswith("\n\n\n"):
+    if last.endswith("\n\n\n"):
         yield last, _SCENE_END
+    elif not inner and len(last) < 60 and last.rstrip()[-1:].isalnum():
+        yield last, _PAUSE  # a heading belongs with what follows it
     else:
         yield last, _PARAGRAPH_END if prose.ends_sentence(last) or len(lines) > 1 else _LEAD_IN
 
 
-def _pieces(line: str) -> Iterator[str]:
-    for whole in prose.sentences(line):
+def _is_short(line: str) -> bool:
+    return len(line) <= LONGEST_LINE and prose.word_count(line) <= _LONG_SPEECH
+
+
+def _pieces(line: str, language: str) -> Iterator[str]:
+    for whole in prose.sentences(line, language):
         # A quotation comes whole, but a long speech may need more than one page.
         is_long = len(whole.split()) > _LONG_SPEECH
         for sentence in _STOP_IN_SPEECH.findall(whole) if is_long else [whole]:
-            if len(sentence.split()) <= ENORMOUS:
+            if prose.word_count(sentence) <= ENORMOUS:
                 yield sentence
             else:
                 for clause in _CLAUSE_END.split(sentence):

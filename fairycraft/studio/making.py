@@ -4,18 +4,18 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import Book
 from fairycraft.progress import Progress
 from fairycraft.studio import characters, planning, shelf
 from fairycraft.studio.exporting import export, require_target
 from fairycraft.studio.illustrating import Illustrating
+from fairycraft.studio.importing import Imported
 from fairycraft.studio.overwriting import OverwriteGuard
 from fairycraft.studio.toolbox import Toolbox
 
 
 def make(
     tools: Toolbox,
-    book: Book,
+    imported: Imported,
     place: Path | None,
     photos: Mapping[str, Sequence[Path]],
     target: Path,
@@ -23,10 +23,11 @@ def make(
     progress: Progress,
     force: bool = False,
 ) -> None:
-    """Keep `book` at `place` or on the shelf, lock its characters, paint it and export it."""
+    """Keep a book at `place` or on the shelf, lock its characters, paint it and export it."""
+    book = imported.book
     folder = BookFolder((place or shelf.vacancy(book.title)).absolute())
     require_target(target, OverwriteGuard(folder.path, book, force))
-    with BookFolder.creating(folder.path, book) as hidden:
+    with imported.creating(folder.path, progress.notice) as hidden:
         for name in photos:
             characters.edit(hidden, name)
         characters.discover(tools, hidden, progress)  # first, to learn who is a pet

@@ -1,6 +1,7 @@
 """Starting books, and the shelf of them in the data folder."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from secrets import token_hex
@@ -8,41 +9,24 @@ from secrets import token_hex
 from fairycraft.book import archive, leases
 from fairycraft.book.atomic_create import clear_half_made
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import MOST_PAGES, Book, Page
+from fairycraft.book.model import Book, Page
 from fairycraft.errors import FairyCraftError
-from fairycraft.manuscript import Manuscript, read_manuscript, read_text
-from fairycraft.manuscript.pagination import paginate
+from fairycraft.manuscript import TEXT_SUFFIXES, read_manuscript, read_text
 from fairycraft.paths import data_folder
+from fairycraft.studio.importing import Imported, book_from
 
 _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]")
 
 
-def book_from(manuscript: Manuscript, age: int, pages: int | None = None) -> Book:
-    texts = paginate(manuscript, age, pages)
-    if len(texts) > MOST_PAGES:
-        raise FairyCraftError(
-            f"The story would make {len(texts):,} pages, and a book holds {MOST_PAGES:,}. "
-            "Split it into several books, or ask for fewer pages."
-        )
-    return Book(
-        title=manuscript.title,
-        author=manuscript.author,
-        dedication=manuscript.dedication,
-        credits=manuscript.credits,
-        age=age,
-        pages=tuple(map(Page.of, texts)),
-    )
-
-
-def book_from_file(path: Path, age: int, pages: int | None = None) -> Book:
+def book_from_file(path: Path, age: int | None, pages: int | None = None) -> Imported:
     return book_from(read_manuscript(path), age, pages)
 
 
 def book_so_far(path: Path, age: int) -> Book:
     """The story in a file that is still being written, and so may be empty."""
-    if path.suffix.lower() in ("", ".txt", ".md") and not read_text(path).strip():
+    if path.suffix.lower() in ("", *TEXT_SUFFIXES) and not read_text(path).strip():
         return Book(age=age)
-    return book_from_file(path, age)
+    return book_from_file(path, age).book
 
 
 def file_stem(book: Book) -> str:
@@ -88,11 +72,25 @@ def is_packed(file: Path) -> bool:
     return file.suffix.lower() == archive.SUFFIX
 
 
-def bring(file: Path, age: int, pages: int | None = None, place: Path | None = None) -> BookFolder:
-    """A new book from a manuscript, or from a whole book in one file."""
+def bring(
+    file: Path,
+    age: int | None,
+    pages: int | None = None,
+    place: Path | None = None,
+    tell: Callable[[str], object] = lambda _: None,
+) -> BookFolder:
+    """A new book from a manuscript or a packed book. `tell` hears what is left out."""
     if is_packed(file):
         return archive.unpack(file, place or vacancy(file.stem))
-    return shelve(book_from_file(file, age, pages), place)
+    return shelve_imported(book_from_file(file, age, pages), place, tell)
+
+
+def shelve_imported(
+    imported: Imported, place: Path | None = None, tell: Callable[[str], object] = lambda _: None
+) -> BookFolder:
+    place = (place or vacancy(imported.book.title)).absolute()
+    with imported.creating(place, tell):
+        return BookFolder(place)
 
 
 def shelved() -> list[BookFolder]:

@@ -1,6 +1,7 @@
 """The first page: the writer's books, and four ways to start another."""
 
 import random
+from functools import partial
 
 import gradio as gr
 
@@ -8,11 +9,12 @@ from fairycraft.book import archive
 from fairycraft.book.folder import BookFolder, Recoverable
 from fairycraft.book.model import OLDEST, USUAL_AGE, YOUNGEST, Book, Page
 from fairycraft.errors import FairyCraftError, explain
-from fairycraft.manuscript import SUFFIXES, parse_manuscript
+from fairycraft.manuscript import SUFFIXES, Source
 from fairycraft.studio import book_bin, shelf
 from fairycraft.studio.studio import Studio
 from fairycraft.ui import images, models_page
-from fairycraft.ui.parts import Json, book_address, plain_errors, uploaded, widget
+from fairycraft.ui.manuscript_check import Brought, ManuscriptCheck, keep
+from fairycraft.ui.parts import Json, actions_of, book_address, plain_errors, uploaded, widget
 from fairycraft.writing.primers import primers
 
 
@@ -101,8 +103,10 @@ def _new_book_form() -> None:
         file = gr.File(label=f"A file ({', '.join([*SUFFIXES, archive.SUFFIX])})", height=130)
         pasted = gr.Textbox(label="Or paste the story", lines=3, max_lines=6)
         bring = gr.Button("Make it a book", variant="primary")
+    waiting: dict[str, Brought] = {}
+    widget("manuscript", *actions_of(ManuscriptCheck(waiting)))
     address = gr.Textbox(visible=False)
-    bringing = bring.click(_bring, [file, pasted, age], address)
+    bringing = bring.click(partial(_bring, waiting), [file, pasted, age], [address, file])
     bringing.failure(lambda: None, outputs=file)  # the upload is gone
     for event in (
         gr.on([start.click, title.submit, premise.submit], _start, [title, premise, age], address),
@@ -125,8 +129,20 @@ def _surprise(age: int) -> str:
 
 
 @plain_errors()
-def _bring(file: str | None, pasted: str, age: int) -> str:
-    if file is None:
-        return book_address(shelf.shelve(shelf.book_from(parse_manuscript(pasted), age)))
-    with uploaded([file]) as [path]:
-        return book_address(shelf.bring(path, age))
+def _bring(
+    waiting: dict[str, Brought], file: str | None, pasted: str, age: int
+) -> tuple[str, None]:
+    """The address of a whole book, or the fragment that opens the check of a manuscript."""
+    sources = {"pasted": Source.pasted(pasted)} if pasted.strip() or file is None else {}
+    with uploaded([file] if file else []) as paths:
+        for path in paths:
+            if not shelf.is_packed(path):
+                sources["file"] = Source.of_file(path)
+            elif sources:
+                raise FairyCraftError(
+                    f"{path.name} is a whole book, so the pasted story would be left out. "
+                    "Clear the pasted story and choose the file again, or use the story alone."
+                )
+            else:
+                return book_address(shelf.bring(path, age)), None
+    return f"#check-{keep(waiting, Brought(sources, None if age == USUAL_AGE else age))}", None

@@ -104,3 +104,54 @@ def test_a_double_click_deletes_joins_or_splits_one_page(page, app):
         slow_double_click(page, name, lambda count=count: expect(tiles).to_have_count(count))
         assert len(folder.load().pages) == count
     assert "".join("".join(one.text for one in folder.load().pages).split()) == "CDEFG"
+
+
+MANUSCRIPT = """Bo Li
+bo@example.com
+
+The <b>Boot</b>
+by Bo Li
+
+Otto found a *very* wet boot. He took it home. He put it by the fire.
+
+[Art note: a red boot]
+
+A frog looked out. It was not pleased.
+"""
+
+
+def test_a_manuscript_is_checked_and_corrected_before_it_is_a_book(page, app, tmp_path):
+    page.set_viewport_size({"width": 390, "height": 800})
+    (file := tmp_path / "boot.txt").write_text(MANUSCRIPT)
+    page.get_by_role("tab", name="Bring a story").click()
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.locator(".file-preview")).to_be_visible()
+    page.get_by_label("Or paste the story").fill("Otto said sorry.")
+    click(page, "Make it a book")
+    check = page.get_by_role("dialog")
+    expect(check).to_contain_text("You chose boot.txt and also pasted a story.")
+    click(page, "Both, the file first")
+    expect(check.get_by_label("Title", exact=True)).to_have_value("The <b>Boot</b>")
+    expect(check.get_by_role("region", name="Left out")).to_contain_text("bo@example.com")
+    expect(check.get_by_role("listitem")).to_have_count(2)
+    assert check.evaluate("(node) => node.querySelector('.understood').scrollWidth") <= 390
+    assert shelved() == []
+
+    def ask_for(pages):
+        check.get_by_label("Number of pages").fill(pages)
+        page.keyboard.press("Tab")
+
+    check.get_by_label("Author", exact=True).fill("Bo Y. Li")
+    ask_for("60")
+    expect(check.get_by_role("alert")).to_contain_text("Ask for 6 or fewer")
+    ask_for("3")
+    expect(check.get_by_role("listitem")).to_have_count(3)
+    check.get_by_label("Words of page 1").fill("Otto found a very old boot.")
+    check.get_by_label("Art note of page 3").fill("a cross frog")
+    click(page, "Make the book")
+    page.wait_for_url("**/book?id=*")
+    [book] = (folder.load() for folder in shelved())
+    assert (book.title, book.author, book.language) == ("The <b>Boot</b>", "Bo Y. Li", "en")
+    assert [run.text for run in book.pages[0].runs] == ["Otto found a ", "very", " old boot."]
+    assert [one.art_note for one in book.pages] == ["", "a red boot", "a cross frog"]
+    assert book.pages[2].text.endswith("pleased.\n\nOtto said sorry.")

@@ -1,6 +1,5 @@
 import pytest
-
-from fairycraft.manuscript import Manuscript, parse_manuscript
+from manuscript_files import Read, pasted
 
 PAGES = ("Otto found a boot.", "It was full of rain.", "A frog looked out.")
 FORMS = [
@@ -20,7 +19,7 @@ def labelled(form, start=1):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_labels_turn_the_page_and_do_not_print(form):
-    assert parse_manuscript(f"The Boot\n\n{labelled(form)}") == Manuscript("The Boot", "", PAGES)
+    assert pasted(f"The Boot\n\n{labelled(form)}") == Read("The Boot", "", PAGES)
 
 
 @pytest.mark.parametrize(
@@ -29,12 +28,12 @@ def test_labels_turn_the_page_and_do_not_print(form):
 )
 def test_a_storys_own_numbers_print(form):
     text = labelled(form)
-    assert " ".join(parse_manuscript(text).sections).split() == text.split()
+    assert " ".join(pasted(text).sections).split() == text.split()
 
 
 def test_a_sentence_about_a_page_prints():
     text = "Page 1 was torn.\n\nPage 2 was gone.\n\nSide 1\n\nOtto sang."
-    assert parse_manuscript(text).sections == (text,)
+    assert pasted(text).sections == (text,)
 
 
 @pytest.mark.parametrize(
@@ -51,11 +50,11 @@ def test_a_sentence_about_a_page_prints():
     ],
 )
 def test_front_matter_is_no_page(front, author, dedication, credits):
-    found = parse_manuscript(f"# The Boot\n\n{front}\n\n" + labelled("Page {n}\n"))
-    assert found == Manuscript("The Boot", author, PAGES, credits, dedication)
+    found = pasted(f"# The Boot\n\n{front}\n\n" + labelled("Page {n}\n"))
+    assert found == Read("The Boot", author, PAGES, credits, dedication)
 
 
 @pytest.mark.parametrize("opening", ["For years, nobody came.", "By noon it was raining on Otto."])
 def test_an_opening_before_page_two_is_story(opening):
-    found = parse_manuscript(f"# The Boot\n\nFor Kit\n\n{opening}\n\n" + labelled("Page {n}\n", 2))
+    found = pasted(f"# The Boot\n\nFor Kit\n\n{opening}\n\n" + labelled("Page {n}\n", 2))
     assert (found.dedication, found.sections) == ("For Kit", (opening, *PAGES))

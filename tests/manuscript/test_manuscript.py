@@ -1,13 +1,15 @@
 import textwrap
 import unicodedata
 from io import BytesIO
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZipFile
 
 import pytest
+from manuscript_files import Read, docx, epub, odt, p, pasted, zipped
 from PIL import Image
 
 from fairycraft.errors import FairyCraftError
-from fairycraft.manuscript import Manuscript, limits, parse_manuscript, read_manuscript
+from fairycraft.manuscript import read_manuscript
+from fairycraft.manuscript.readers import limits
 
 FIRST = (
     "Zoë’s fox lived under the café at the far end of the lane, where nobody ever thought to "
@@ -24,79 +26,12 @@ VERSES = [
 ]
 
 
-def zipped(members):
-    data = BytesIO()
-    with ZipFile(data, "w", ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return data.getvalue()
-
-
-def docx(body):
-    w = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
-    return zipped(
-        {"word/document.xml": f'<document xmlns="{w}" xmlns:w="{w}"><body>{body}</body></document>'}
-    )
-
-
-def p(text="", properties=""):
-    return f"<p><pPr>{properties}</pPr><r><t>{text}</t></r></p>"
-
-
-def odt(body, styles=""):
-    names = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{space}:1.0"'
-        for name, space in [
-            ("office", "office"),
-            ("text", "text"),
-            ("style", "style"),
-            ("fo", "xsl-fo-compatible"),
-        ]
-    )
-    return zipped(
-        {
-            "mimetype": "application/vnd.oasis.opendocument.text",
-            "styles.xml": f"<office:document-styles {names}/>",
-            "content.xml": f"<office:document-content {names}>"
-            f"<office:automatic-styles>{styles}</office:automatic-styles>"
-            f"<office:body><office:text>{body}</office:text></office:body>"
-            "</office:document-content>",
-        }
-    )
-
-
-def epub(*chapters):
-    numbers = range(len(chapters))
-    items = (
-        f'<item id="c{n}" href="c%20{n}.xhtml" media-type="application/xhtml+xml"/>'
-        for n in reversed(numbers)
-    )
-    spine = (f'<itemref idref="c{n}"/>' for n in numbers)
-    page = (
-        '<html xmlns="http://www.w3.org/1999/xhtml" xmlns:epub="http://www.idpf.org/2007/ops">'
-        "<head><title>Unseen</title></head><body>{}</body></html>"
-    )
-    return zipped(
-        {
-            "mimetype": "application/epub+zip",
-            "META-INF/container.xml": "<container "
-            'xmlns="urn:oasis:names:tc:opendocument:xmlns:container"><rootfiles>'
-            '<rootfile full-path="book.opf"/></rootfiles></container>',
-            "book.opf": '<package version="3.0" xmlns="http://www.idpf.org/2007/opf" '
-            'xmlns:dc="http://purl.org/dc/elements/1.1/">'
-            "<metadata><dc:title>The Fox</dc:title><dc:creator>Ada Obi</dc:creator></metadata>"
-            f"<manifest>{''.join(items)}</manifest><spine>{''.join(spine)}</spine></package>",
-            **{f"c {n}.xhtml": page.format(chapters[n]) for n in numbers},
-        }
-    )
-
-
 @pytest.fixture
 def read(tmp_path):
     def read(content, name="story.txt"):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_manuscript(path)
+        return Read.of(read_manuscript(path))
 
     return read
 
@@ -122,18 +57,18 @@ SAVED_AS = {
 @pytest.mark.parametrize("name", ["story.txt", "STORY.MD"])
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_however_it_was_saved_it_reads_the_same(read, form, name):
-    assert read(SAVED_AS[form], name) == Manuscript("The Café Fox", "", (STORY,))
+    assert read(SAVED_AS[form], name) == Read("The Café Fox", "", (STORY,))
 
 
 @pytest.mark.parametrize("verse", VERSES)
 def test_verse_keeps_its_lines(verse):
-    assert parse_manuscript(verse).sections == (verse,)
+    assert pasted(verse).sections == (verse,)
 
 
 @pytest.mark.parametrize("verse", VERSES[:3])
-def test_verse_keeps_its_lines_amid_wrapped_prose(verse):
+def test_verse_keeps_its_lines_amid_wrapped_prose(read, verse):
     text = f"{textwrap.fill(FIRST)}\n\n{verse}\n\n{textwrap.fill(SECOND)}"
-    assert parse_manuscript(text).sections == (f"{FIRST}\n\n{verse}\n\n{SECOND}",)
+    assert read(text).sections == (f"{FIRST}\n\n{verse}\n\n{SECOND}",)
 
 
 @pytest.mark.parametrize(
@@ -149,7 +84,7 @@ def test_verse_keeps_its_lines_amid_wrapped_prose(verse):
     ],
 )
 def test_title_and_byline(top, title, author):
-    found = parse_manuscript(f"{top}\n\n{STORY}")
+    found = pasted(f"{top}\n\n{STORY}")
     assert (found.title, found.author, found.sections) == (title, author, (STORY,))
 
 
@@ -159,6 +94,10 @@ def test_title_and_byline(top, title, author):
         "Once there was a fox",
         "A fox lived in the wood",
         "Mia ran.",
+        "Meet Benny Bear.",
+        "For years, nobody came.",
+        "He lived at 12 Elm Road, by the sea.",
+        "1, 2, 3, 4, 5, 6, 7, 8, 9, 10!",
         "BANG!",
         "“Hello, Mister Fox!”",
         "Chapter 1",
@@ -167,17 +106,15 @@ def test_title_and_byline(top, title, author):
     ],
 )
 def test_the_start_of_a_story_is_not_taken_for_a_title(read, top):
-    assert read(f"{top}\n\n{STORY}", "my fox.txt") == Manuscript(
-        "my fox", "", (f"{top}\n\n{STORY}",)
-    )
+    assert read(f"{top}\n\n{STORY}", "my fox.txt") == Read("my fox", "", (f"{top}\n\n{STORY}",))
 
 
 def test_a_single_line_is_the_story():
-    assert parse_manuscript("The Fox") == Manuscript("", "", ("The Fox",))
+    assert pasted("The Fox") == Read("", "", ("The Fox",))
 
 
 def test_a_sentence_that_starts_with_by_is_no_byline():
-    assert parse_manuscript(f"The Fox\n\nBy Monday he was gone.\n\n{STORY}").author == ""
+    assert pasted(f"The Fox\n\nBy Monday he was gone.\n\n{STORY}").author == ""
 
 
 @pytest.mark.parametrize(
@@ -194,16 +131,16 @@ def test_a_sentence_that_starts_with_by_is_no_byline():
     ],
 )
 def test_the_writers_page_breaks(mark):
-    assert parse_manuscript(FIRST + mark + SECOND).sections == (FIRST, SECOND)
+    assert pasted(FIRST + mark + SECOND).sections == (FIRST, SECOND)
 
 
 def test_closing_credits_are_kept_apart_from_the_story(read):
     text = f"# Fox\n\n##\n{FIRST}\n\n##\n* License: [CC-BY]\n* Text: Ada Obi\n\nA fox tale\n"
     credits = "License: [CC-BY]\nText: Ada Obi\nA fox tale"
-    assert read(text, "fox.md") == Manuscript("Fox", "Ada Obi", (FIRST,), credits)
+    assert read(text, "fox.md") == Read("Fox", "Ada Obi", (FIRST,), credits)
 
 
-def test_a_project_gutenberg_book():
+def test_a_project_gutenberg_book(read):
     text = (
         "The Project Gutenberg eBook of The Fox\n\nTitle: The Fox\n\nAuthor: Ada Obi\n\n"
         "*** START OF THE PROJECT GUTENBERG EBOOK THE FOX ***\n\n[Illustration]\n\nTHE FOX\n\n"
@@ -212,7 +149,7 @@ def test_a_project_gutenberg_book():
         "*** END OF THE PROJECT GUTENBERG EBOOK THE FOX ***\n\nThe licence follows."
     )
     credits = "THE FOX\nFirst published 1902"
-    assert parse_manuscript(text) == Manuscript("The Fox", "Ada Obi", (STORY,), credits)
+    assert read(text) == Read("The Fox", "Ada Obi", (f"{FIRST}\n\n\n{SECOND}",), credits)
 
 
 def test_markdown_formatting_is_not_printed(read):
@@ -249,7 +186,7 @@ def test_word_page_breaks_of_every_kind(read):
         + '<sectPr><type w:val="continuous"/></sectPr>'
     )
     pages = ("One.", "Two.", "Three.\n\nFour.", "Five.\n\nSix.")
-    assert read(docx(body), "a.docx") == Manuscript("The Fox", "", pages)
+    assert read(docx(body), "a.docx") == Read("The Fox", "", pages)
 
 
 def test_word_verse_and_tracked_changes(read):
@@ -272,7 +209,7 @@ def test_opendocument_breaks_spaces_and_notes(read):
         '<text:p text:style-name="P1">He <text:soft-page-break/>slept.</text:p>'
     )
     pages = ("He ran off\nhome.", "He slept.")
-    assert read(odt(body, styles), "a.odt") == Manuscript("the fox", "", pages)
+    assert read(odt(body, styles), "a.odt") == Read("the fox", "", pages)
 
 
 def test_epub_follows_the_spine_and_sets_credits_aside(read):
@@ -282,7 +219,7 @@ def test_epub_follows_the_spine_and_sets_credits_aside(read):
         "<div><div>Up the hill</div><div>and down</div></div><div><p>Home<br/>again.</p></div>",
     )
     pages = ("He ran off.", "Up the hill\nand down\n\nHome\nagain.")
-    assert read(book, "a.epub") == Manuscript("The Fox", "Ada Obi", pages, "For Bo")
+    assert read(book, "a.epub") == Read("The Fox", "Ada Obi", pages, "", "For Bo")
 
 
 def photo():
@@ -301,6 +238,9 @@ BAD_FILES = {
     "rich.txt": (rb"{\rtf1 A fox.}", "not plain text"),
     "cut.txt": (CLEAN.encode("utf-16")[:-1], "cut short"),
     "cut.docx": (docx(p(FIRST))[:-30], "damaged"),
+    "cut.rtf": (rb"{\rtf1 A fox", "damaged"),
+    "text.rtf": (CLEAN, "damaged"),
+    "deep.rtf": (rb"{\rtf1" + b"{" * 1000 + b"A fox." + b"}" * 1001, "damaged"),
     "text.odt": (CLEAN, "damaged"),
     "word.epub": (docx(p(FIRST)), "damaged"),
     "book.docx": (epub("<p>A fox.</p>"), "damaged"),
@@ -333,7 +273,7 @@ def test_size_limits(read):
 
 def edited(document, name, edit):
     with ZipFile(BytesIO(document)) as archive:
-        members = {name: archive.read(name).decode() for name in archive.namelist()}
+        members = {name: archive.read(name).decode("latin-1") for name in archive.namelist()}
     return zipped(members | {name: edit(members.get(name, ""))})
 
 
@@ -369,8 +309,8 @@ def test_pictures_count_towards_no_limit_on_text(read):
 
 
 def test_a_raw_gutenberg_file_gives_the_words_of_the_clean_tale(data):
-    raw = read_manuscript(data / "tales/raw/15137-8.txt")
-    clean = read_manuscript(data / "tales/potter/the-tale-of-mrs-tiggy-winkle.txt")
+    raw = Read.of(read_manuscript(data / "tales/raw/15137-8.txt"))
+    clean = Read.of(read_manuscript(data / "tales/potter/the-tale-of-mrs-tiggy-winkle.txt"))
     assert (raw.title, raw.author) == (clean.title, "Beatrix Potter")
     assert raw.sections[0].split() == clean.sections[0].split()
 
@@ -386,4 +326,4 @@ def test_a_raw_gutenberg_file_gives_the_words_of_the_clean_tale(data):
     ],
 )
 def test_documents_from_real_programs(data, name, phrase):
-    assert phrase in read_manuscript(data / "manuscripts" / name).sections[0]
+    assert phrase in read_manuscript(data / "manuscripts" / name).sections[0].text.plain

@@ -1,19 +1,22 @@
-import textwrap
-
 import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from fairycraft.book import prose
 from fairycraft.errors import FairyCraftError
-from fairycraft.manuscript import Manuscript, parse_manuscript, read_manuscript
-from fairycraft.manuscript.pagination import paginate, passages
+from fairycraft.manuscript import Choices, Source, pagination, parse_manuscript, read_manuscript
+from fairycraft.manuscript.manuscript import Manuscript, Section
+from fairycraft.manuscript.styled import Styled
 
 SENTENCE = "The fox ran over the hill to the old mill. "  # ten words
 
 
-def story(*sections):
-    return Manuscript("", "", tuple(section.strip() for section in sections))
+def story(*sections, labelled=False):
+    return Manuscript(tuple(Section(Styled.of(one.strip()), is_page=labelled) for one in sections))
+
+
+def paginate(*arguments):
+    return [page.text.plain for page in pagination.paginate(*arguments)]
 
 
 def lengths(pages):
@@ -33,12 +36,15 @@ GAPS = st.sampled_from([" "] * 8 + ["  ", "\n", "\r\n", "\n\n", "\n   ", "\n##\n
 @settings(deadline=None, max_examples=200)
 @given(st.lists(st.tuples(GAPS, WORDS), max_size=300), st.integers(2, 12), st.data())
 def test_no_word_is_lost_changed_or_reordered(parts, age, data):
-    manuscript = parse_manuscript("# Title\n\nOnce" + "".join(gap + word for gap, word in parts))
-    most = sum(len(passages(section)) for section in manuscript.sections)
-    count = data.draw(st.none() | st.integers(len(manuscript.sections), most))
+    manuscript = Source.pasted(
+        "# Title\n\nOnce" + "".join(gap + word for gap, word in parts)
+    ).manuscript(Choices(translation=False))
+    count = data.draw(st.none() | st.integers(*pagination.page_range(manuscript)))
     pages = paginate(manuscript, age, count)
     assert " ".join(pages).split() == " ".join(["Once", *(word for _, word in parts)]).split()
-    assert all(page and page == page.strip() and "\n\n\n" not in page for page in pages)
+    assert all(
+        page and page == page.lstrip("\n").rstrip() and "\n\n\n" not in page for page in pages
+    )
     assert count in (None, len(pages))
 
 
@@ -89,7 +95,7 @@ def test_only_an_enormous_sentence_is_broken():
 
 
 def test_the_writers_pages_are_kept_but_a_chapter_is_divided():
-    assert lengths(paginate(story(SENTENCE, SENTENCE * 20), 4)) == [10, 200]
+    assert lengths(paginate(story(SENTENCE, SENTENCE * 20, labelled=True), 4)) == [10, 200]
     first, *chapter = lengths(paginate(story(SENTENCE, SENTENCE * 40), 9))
     assert first == 10
     assert max(chapter) <= 100
@@ -109,7 +115,7 @@ def test_an_impossible_count_is_explained(pages, message):
 
 
 def test_a_long_book_gets_even_pages():
-    text = "\n\n".join([textwrap.fill(SENTENCE * 5)] * 600)
+    text = "\n\n".join([SENTENCE * 5] * 600)
     assert lengths(paginate(parse_manuscript(text), 6, 300)) == [100] * 300
 
 
@@ -120,3 +126,15 @@ def test_published_picture_books_keep_their_pages(data):
         _title, *printed, _credits = path.read_text(encoding="utf-8").split("\n##")
         pages = paginate(read_manuscript(path), 6)
         assert list(map(prose.words, pages)) == list(filter(None, map(prose.words, printed)))
+
+
+def test_a_break_before_the_end_does_not_leave_the_story_on_one_page():
+    assert lengths(paginate(story(SENTENCE * 18, "The End"), 8)) == [90, 90, 2]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["小兔子在大树下面找到了一个红苹果。", "こうさぎは大きな木の下で赤いりんごを見つけました。"],
+)
+def test_a_story_without_spaces_is_paged_by_its_length(sentence):
+    assert set(paginate(parse_manuscript(sentence * 12), 4)) <= {sentence * n for n in (2, 3, 4)}

@@ -13,6 +13,7 @@ MOST_DOCUMENT_MB = 200  # a document, with its pictures
 MOST_XML_MB = 40  # a document's text, unpacked
 MOST_XML_PARTS = 5_000
 MOST_XML_TAGS = 500_000
+MOST_RTF_CODES = 2_000_000
 MOST_LETTERS = 3_000_000
 MOST_WORDS = 300_000
 MOST_LINES = 100_000
@@ -39,9 +40,18 @@ def check_parts(name: str, parts: Collection[ZipInfo]) -> None:
     _count(name, len(parts), MOST_XML_PARTS, "parts", _PASTE)
 
 
+def check_pictures(name: str, unpacked: int) -> None:
+    fault = f"{name} unpacks to more than the limit of {MOST_DOCUMENT_MB} MB of pictures"
+    _within(unpacked, MOST_DOCUMENT_MB * 10**6, fault, _LIGHTEN)
+
+
 def check_xml(name: str, parts: Collection[bytes]) -> None:
     tags = sum(part.count(b"<") - part.count(b"</") for part in parts)
     _count(name, tags, MOST_XML_TAGS, "XML tags", _PASTE)
+
+
+def check_rtf(name: str, content: bytes) -> None:
+    _count(name, sum(map(content.count, (b"\\", b"{"))), MOST_RTF_CODES, "RTF codes", _PASTE)
 
 
 def check_text(name: str, text: str) -> None:

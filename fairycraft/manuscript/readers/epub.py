@@ -1,0 +1,170 @@
+"""EPUB books: their metadata, and their pages as a reading system shows them."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from cssselect2 import ElementWrapper
+
+from fairycraft.manuscript.document import Document, Gap, Line, Role
+from fairycraft.manuscript.readers import tables
+from fairycraft.manuscript.readers.builder import SPACES_TO_THE_POINT, Builder, numeral
+from fairycraft.manuscript.readers.css import Styles
+from fairycraft.manuscript.readers.exports import read_exported_epub
+from fairycraft.manuscript.readers.package import Package, attributes, linked
+from fairycraft.manuscript.readers.units import points
+from fairycraft.manuscript.styled import Style
+
+_METADATA = {"title": "title", "author": "creator", "language": "language", "blurb": "description"}
+# By tag, class or EPUB type.
+_OMITTED = {
+    **dict.fromkeys(("nav", "toc"), "The contents"),
+    **dict.fromkeys(("footnote", "footnotes", "endnote", "endnotes"), "A footnote"),
+    **dict.fromkeys(("rearnote", "rearnotes"), "A footnote"),
+    **dict.fromkeys(("noteref", "pagenum", "linenum", "lnum", "folio"), ""),
+    "rt": "Ruby readings",
+}
+# By tag or EPUB type.
+_ROLES: dict[str, Role] = {
+    **dict.fromkeys(("cover", "titlepage", "halftitlepage"), "credits"),
+    **dict.fromkeys(("copyright-page", "imprint", "colophon"), "credits"),
+    "dedication": "dedication",
+    **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), "heading"),
+}
+_SIZES = {"large": "120%", "larger": "120%", "x-large": "150%", "xx-large": "200%"}
+
+
+class _Inherited(NamedTuple):
+    style: Style = Style(size=12)
+    role: Role = "text"
+    indent: float = 0  # points
+    spaces: str = "normal"
+
+
+def read_epub(package: Package) -> Document:
+    [root, *_] = package.xml("META-INF/container.xml").iterfind(".//{*}rootfile")
+    contents = package.xml(opf := root.attrib["full-path"])
+    items = {item.get("id"): item for item in contents.iterfind("{*}manifest/{*}item")}
+    spine = (one for one in contents.iterfind("{*}spine/{*}itemref") if one.get("linear") != "no")
+    parts = [*dict.fromkeys(linked(opf, items[one.get("idref")].attrib["href"]) for one in spine)]
+    out, reader = Builder(), _Reader(package)
+    for detail, tag in _METADATA.items():
+        found = [one.text.strip() for one in contents.iterfind(f".//{{*}}{tag}") if one.text]
+        value = ", ".join(found if detail == "author" else found[:1])
+        out.document.details[detail] = re.sub(r"</?\w[^<>]*>", "", value)
+    if exported := read_exported_epub(package, parts, out):
+        return exported
+    for part in parts:
+        reader.read_page(part, out)
+        out.mark("page")
+    return out.finish()
+
+
+class _Reader:
+    def __init__(self, package: Package) -> None:
+        self.package, self.part = package, ""
+        self.styles_from = cache(Styles)
+        self.styles = Styles(())
+
+    def read_page(self, part: str, out: Builder) -> None:
+        page = self.package.xml(part)
+        links = (linked(part, one.get("href", "")) for one in page.iterfind(".//{*}link"))
+        sheets = [self.package.texts.get(name, b"").decode(errors="replace") for name in links]
+        sheets += [one.text or "" for one in page.iterfind(".//{*}style")]
+        self.part, self.styles = part, self.styles_from(tuple(sheets))
+        self._read(ElementWrapper.from_xml_root(page), out, _Inherited())
+
+    def _read(self, node: ElementWrapper, out: Builder, outer: _Inherited) -> None:
+        css, element = self.styles.of(node), node.etree_element
+        kinds = [*attributes(element).get("type", "").split(), node.local_name]
+        if (omitted := _omitted(node, kinds, css)) is not None:
+            out.omit(omitted, "".join(element.itertext()) if omitted else "")
+            return
+        is_block = css.get("display", "inline") in ("block", "list-item", "flex", "grid")
+        if is_block or (node.local_name == "tspan" and {"y", "dy"} & set(element.attrib)):
+            out.close(Gap.BREAK)
+        if {css.get("page-break-before"), css.get("break-before")} & {"always", "page"}:
+            out.mark("page")
+        inner, written = _inherit(outer, kinds, css, is_block), len(out.lines)
+        if not self._whole(node, out, inner):
+            self._write(element.text, out, inner)
+            for child in node.iter_children():
+                self._read(child, out, inner)
+                self._write(child.etree_element.tail, out, inner)
+        if is_block:  # one that holds several lines is a stanza
+            out.close(Gap.BREAK if node.local_name in ("span", "li", "text") else Gap.ENTER)
+            if len(out.lines) != written + 1:
+                out.close(Gap.BLANK)
+                for first in out.lines[written : written + 1]:
+                    first.gap = Gap.BLANK
+        if {css.get("page-break-after"), css.get("break-after")} & {"always", "page"}:
+            out.mark("page")
+
+    def _whole(self, node: ElementWrapper, out: Builder, inner: _Inherited) -> bool:
+        """Write what the element itself shows. True if that is all there is to it."""
+        tag, values = node.local_name, attributes(node.etree_element)
+        if tag == "br":
+            out.end_line(Gap.BREAK)
+        elif tag == "hr":
+            out.mark("scene")
+        elif tag in ("img", "image"):
+            address = values.get("src") or values.get("href", "")
+            content = self.package.picture(linked(self.part, address))
+            out.picture(content, values.get("alt", ""), address)
+        elif tag == "li" and node.parent.local_name == "ol":
+            listed = node.parent.etree_element
+            number = int(listed.get("start", 1)) + node.index
+            out.marker = f"{numeral(number, listed.get('type', '1'))}."
+        elif tag == "li":
+            out.marker = "•"
+        elif tag == "table":
+            parts = [node, *node.iter_children()]
+            rows = [one for part in parts for one in part.iter_children() if one.local_name == "tr"]
+            self._write(node.etree_element.findtext("{*}caption"), out, inner)
+            out.close(Gap.BLANK)
+            cells = [[self._cell(one, out, inner) for one in row.iter_children()] for row in rows]
+            out.add(tables.lines_of(cells))
+        return tag == "table"
+
+    def _cell(self, cell: ElementWrapper, out: Builder, outer: _Inherited) -> list[Line]:
+        return out.apart(lambda inner: self._read(cell, inner, outer))
+
+    def _write(self, text: str | None, out: Builder, inner: _Inherited) -> None:
+        text = text or ""
+        if not inner.spaces.startswith(("pre", "break-spaces")):
+            text = re.sub(r"[ \t\r\n]+", " ", text)
+            text = text if out.has_text else text.lstrip(" ")
+        for place, line in enumerate(text.split("\n")):
+            if place:
+                out.end_line(Gap.BREAK)
+            if line and not out.has_text:
+                out.role, out.indent = inner.role, inner.indent * SPACES_TO_THE_POINT
+            out.write(line, inner.style)
+
+
+def _omitted(node: ElementWrapper, kinds: list[str], css: dict[str, str]) -> str | None:
+    """Why it is not story: empty if the writer need not be told, and None if it is story."""
+    for kind in (*kinds, *node.classes):
+        if kind in _OMITTED:
+            return _OMITTED[kind]
+    if "pagebreak" in kinds or node.local_name in ("head", "script", "style", "rp"):
+        return ""
+    if css.get("display") == "none" or css.get("visibility") == "hidden":
+        return "Hidden words"
+    return "Struck-out words" if "line-through" in css.get("text-decoration", "") else None
+
+
+def _inherit(
+    outer: _Inherited, kinds: list[str], css: dict[str, str], is_block: bool
+) -> _Inherited:
+    style, size = outer.style, css.get("font-size", "")
+    if "font-style" in css:
+        style = style._replace(italic=css["font-style"] in ("italic", "oblique"))
+    if "font-weight" in css:
+        style = style._replace(bold=css["font-weight"].startswith(("bold", "6", "7", "8", "9")))
+    style = style._replace(size=points(_SIZES.get(size, size), style.size) or style.size)
+    role = next((_ROLES[kind] for kind in kinds if kind in _ROLES), outer.role)
+    sides = ("margin-left", "padding-left", *(["text-indent"] if is_block else []))
+    indent = outer.indent + sum(points(css.get(side, "")) for side in sides)
+    spaces = css.get("white-space", outer.spaces)
+    return _Inherited(style, role if outer.role == "text" else outer.role, indent, spaces)
