@@ -118,7 +118,7 @@ export function start(element, server) {
     return make("select", {}, make("option", { value: "" }, name === "language" ? "Too few words to tell" : "None"), ...options);
   }
 
-  function drawPage({ text, art_note, translation, spread, pictures }, index) {
+  function drawPage({ text, runs, art_note, translation, spread, pictures }, index) {
     const [number, page] = [index + 1, { text, art_note, translation, spread }];
     const correct = (name, value) => (corrections[number] = Object.assign(page, { [name]: value }));
     const field = (name, label, placeholder) => {
@@ -137,7 +137,15 @@ export function start(element, server) {
         field("art_note", "Art note", "Never printed"),
         shown.details.second_language && field("translation", "Translation"),
       ),
+      drawEmphasis(runs),
     );
+  }
+
+  /** A text area cannot show it. */
+  function drawEmphasis(runs) {
+    const looks = (run) => ["italic", "bold", "big"].filter((look) => run[look]).join(" ");
+    const marked = runs.filter(looks).map((run) => make("span", { class: looks(run), dir: "auto" }, run.text));
+    return marked.length > 0 && make("small", { class: "emphasis" }, "Emphasis kept:", ...marked);
   }
 
   function leave() {

@@ -83,7 +83,7 @@ def _details(
     lines: Sequence[Line], stated: dict[str, str], is_exact: bool
 ) -> tuple[dict[str, str], list[LeftOut]]:
     """The book's details, and the contact details that were taken out of them."""
-    details, private = {}, []
+    details, private = dict[str, str](), list[LeftOut]()
     for detail in get_args(Detail):
         text = _written(detail, [line for line in lines if line.role == detail and line.plain])
         text = text or stated.get(detail, "") or (_sender(lines) if detail == "author" else "")

@@ -61,7 +61,7 @@ class ManuscriptCheck:
         imported = book_from(manuscript, answers.age or brought.age, answers.pages)
         book, (fewest, most) = imported.book, page_range(manuscript)
         pages = [
-            page.model_dump(include=set(PageCorrection.model_fields))
+            page.model_dump(include={"runs", *PageCorrection.model_fields})
             | {"text": page.text, "pictures": len(imported.pictures[page.id])}
             for page in book.pages[:_MOST_SHOWN]
         ]

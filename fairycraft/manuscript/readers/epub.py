@@ -124,7 +124,7 @@ class _Reader:
             out.close(Gap.BLANK)
             cells = [[self._cell(one, out, inner) for one in row.iter_children()] for row in rows]
             out.add(tables.lines_of(cells))
-        return tag == "table"
+        return bool(tag == "table")
 
     def _cell(self, cell: ElementWrapper, out: Builder, outer: _Inherited) -> list[Line]:
         return out.apart(lambda inner: self._read(cell, inner, outer))

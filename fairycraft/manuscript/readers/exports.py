@@ -92,9 +92,6 @@ def read_exported_epub(package: Package, parts: Sequence[str], out: Builder) -> 
             pages[number].append((part, side))
         else:
             others[side.get("data-kind", "")] += _frames(side)
-        if side.get("data-kind") == "cover":
-            give("cover", cover := _pictures(package, [(part, side)]))
-            out.add(cover)
     _read_details(others, out)
     for place, page in enumerate(pages.values(), 1):
         shown = [image.get("src") for _, side in page for image in side.iterfind(".//{*}img")]
@@ -106,6 +103,12 @@ def read_exported_epub(package: Package, parts: Sequence[str], out: Builder) -> 
             one for frame in frames for one in frame.iterfind("*[@class='translation']")
         ):
             document.details["second_language"] = second.get("lang", "")
+    covers = [(part, side) for part, side in sides[:1] if side is not None]
+    on_pages = {line.picture for line in out.lines}  # a book without a cover shows one of these
+    give(
+        "cover", cover := [one for one in _pictures(package, covers) if one.picture not in on_pages]
+    )
+    out.add(cover)
     document.is_exact = True
     return out.finish()
 
@@ -156,7 +159,8 @@ def _lines(frames: Sequence[Element], out: Builder) -> list[Line]:
                         inner.indent = _pixels(line) / (_SPACE * _pixels(frame) or 1)
                     for span in line:
                         looks = span.get("class", "").split()
-                        style = Style("italic" in looks, "bold" in looks, "display" in looks)
+                        is_big = "display" in looks  # whose typeface is always heavy
+                        style = Style("italic" in looks, "bold" in looks or is_big, is_big)
                         inner.write(span.text or "", style)
                     if (line.tail or "").startswith("\n"):
                         inner.close(Gap.BREAK if "ends" in line.get("class", "") else Gap.BLANK)
