@@ -1,8 +1,8 @@
 """FairyCraft's painter beside stock diffusers, at full size on random weights. Downloads nothing.
 
 With no option: Stable Diffusion 1.5's size, 512², 4 steps; it needs 7 GB of memory and of disk.
-With --gpu: every family, compiled and not, a deep lock, and three smaller cards; it needs 20 GB
-of each, and a card of 24 GB.
+With --gpu: every family, compiled and not, and within each smaller card that it is offered for,
+beside diffusers' own offloading. That needs 40 GB of memory, 20 GB of disk and a card of 24 GB.
 Each side runs in a process of its own, so that its memory and its first picture are its own.
 """
 
@@ -26,7 +26,7 @@ from race.stopwatch import Course, Stopwatch
 from tables import print_table
 
 from fairycraft.models.catalogue import Catalogue
-from fairycraft.models.hardware import this_computer
+from fairycraft.models.hardware import Hardware, this_computer
 
 ARCHITECTURES = Path(__file__).parents[2] / "shared" / "architectures"
 FAMILIES = {  # the bundled painter, and the folder of its architecture
@@ -34,7 +34,8 @@ FAMILIES = {  # the bundled painter, and the folder of its architecture
     "sdxl": ("sdxl-lightning", "sdxl"),
     "klein": ("flux2-klein", "flux2-klein-4b"),
 }
-CARDS_GB = (4, 8, 16)
+CARDS_GB = (4, 6, 8, 12, 16)
+WRITER_CONTEXT_GB = 1  # beside its weights
 TOLERANCE = 2.0  # the mean difference from stock diffusers' picture, in levels of 255
 
 Figures = dict[str, Any]
@@ -48,32 +49,45 @@ def one_page(rounds: int) -> Figures:
     return compared(theirs, ours)
 
 
-def every_family(rounds: int) -> Figures:
-    figures: Figures = {"cards": {}}
-    for family in FAMILIES:
-        with installed(family, rounds) as course:
-            theirs = apart("stock.run", course, True)
-            ours = apart("ours.run", course, family == "lcm")
-            figures["cards"] |= dict(smaller_cards(course))
-            with (course.home / "models.toml").open("a", encoding="utf-8") as entries:
-                entries.write("settings.compile = true\n")  # the painter's entry comes last
-            compiled = apart("ours.run", course)
-        for side, watch in (("stock", theirs), ("FairyCraft", ours), ("compiled", compiled)):
-            print_table(f"{course.painter}, {side}", watch.rows)
-        figures[family] = compared(theirs, ours) | {"compiled": compared(theirs, compiled)}
-    return figures
+def on_gpu(family: str, rounds: int) -> Figures:
+    with installed(family, rounds) as course:
+        theirs, ours = apart("stock.run", course, True), apart("ours.run", course)
+        cards = {f"{one.card_gb} GB": within(one, ours) for one in smaller_cards(course)}
+        for offload in ("model", "group"):
+            offloaded = apart("stock.run", replace(course, rounds=3), False, offload)
+            theirs.rows[f"page, {offload} offload"] = offloaded.rows["page"]
+        with (course.home / "models.toml").open("a", encoding="utf-8") as entries:
+            entries.write("settings.compile = true\n")  # the painter's entry comes last
+        compiled = apart("ours.run", course)
+    for side, watch in (("stock", theirs), ("FairyCraft", ours), ("compiled", compiled)):
+        print_table(f"{course.painter}, {side}", watch.rows)
+    return compared(theirs, ours) | {"compiled": compared(theirs, compiled), "cards": cards}
 
 
-def smaller_cards(course: Course) -> Iterator[tuple[str, Figures]]:
-    """Each card for which this painter is recommended, with the writer that is."""
-    catalogue = Catalogue.load()
-    for card_gb in CARDS_GB:
-        card = replace(catalogue.hardware, gpu_gb=card_gb, llama_uses_gpu=True, torch_uses_gpu=True)
-        chosen = {model.role: model for model in replace(catalogue, hardware=card).recommended()}
-        if chosen["painter"].id == course.painter:
-            watch = apart("ours.run_on_smaller_card", course, card_gb, chosen["writer"].size_gb)
-            print_table(f"{course.painter} within {card_gb} GB", watch.rows)
-            yield f"{card_gb} GB", {"rows": watch.rows, "notices": watch.notices}
+def smaller_cards(course: Course) -> Iterator[Course]:
+    """Each card that the painter is offered for, up to the first that holds all of it."""
+    models = Catalogue.load().models
+    painter = models[course.painter]
+    for card_gb in (one for one in CARDS_GB if one >= painter.gpu_gb):
+        catalogue = Catalogue(models, Hardware(cores=8, ram_gb=32, gpu_gb=card_gb))
+        writer = next(model for model in catalogue.recommended() if model.role == "writer")
+        writer_gb = min(catalogue.gpu_gb_beside(painter), writer.size_gb + WRITER_CONTEXT_GB)
+        yield replace(course, card_gb=card_gb, writer_gb=writer_gb, rounds=3)
+        if card_gb - writer_gb >= painter.resident_gb:
+            return
+
+
+def within(course: Course, resident: Stopwatch) -> Figures:
+    ours = apart("ours.run_on_smaller_card", course)
+    print_table(f"{course.painter} within {course.card_gb} GB", ours.rows)
+    pairs = zip(ours.pictures, resident.pictures, strict=False)
+    errors = [np.abs(np.array(one, float) - np.array(other)).mean() for one, other in pairs]
+    return {
+        "writer_gb": course.writer_gb,
+        "rows": ours.rows,
+        "mean_errors": errors,  # against the pictures with nothing offloaded
+        "notices": ours.notices,
+    }
 
 
 def compared(theirs: Stopwatch, ours: Stopwatch) -> Figures:
@@ -129,13 +143,15 @@ def call(function: str, *arguments: object) -> Any:
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--gpu", action="store_true")
-    on_gpu, computer = options.parse_args().gpu, this_computer()
+    options.add_argument("--family", choices=FAMILIES, help="with --gpu, only this one")
+    given, computer = options.parse_args(), this_computer()
     if not ARCHITECTURES.is_dir():
         sys.exit(f"This needs the painters' config.json files in {ARCHITECTURES}.")
-    if on_gpu and not (computer.gpu_name and computer.torch_uses_gpu):
+    if given.gpu and not (computer.gpu_name and computer.torch_uses_gpu):
         sys.exit("--gpu needs an NVIDIA card that torch can use. See `fairycraft doctor`.")
     print(f"{computer}\n")
-    figures = every_family(rounds=7) if on_gpu else one_page(rounds=3)
+    families = [given.family] if given.family else FAMILIES
+    figures = {one: on_gpu(one, rounds=7) for one in families} if given.gpu else one_page(rounds=3)
     rounded = json.loads(json.dumps(figures), parse_float=lambda text: round(float(text), 3))
     print(json.dumps({"computer": str(computer), **rounded}))
 

@@ -19,6 +19,7 @@ from fairycraft.book.character import Character, Lock
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Book
 from fairycraft.models.catalogue import Catalogue
+from fairycraft.models.device import best_device
 
 VIT_H = {
     "hidden_size": 1280,
@@ -45,7 +46,8 @@ def build(family: str, architecture: Path, home: Path) -> None:
     }
     transformers.logging.disable_progress_bar()
     torch.manual_seed(0)
-    {"lcm": _lcm, "sdxl": _sdxl, "klein": _klein}[family](configs, home)
+    with best_device():  # drawing billions of numbers takes minutes on a CPU
+        {"lcm": _lcm, "sdxl": _sdxl, "klein": _klein}[family](configs, home)
     tiny.save_screen(home / "screen")
     painter = Catalogue.load()[tiny.BUNDLED[family]]
     # Only the paths are given, so every setting is the bundled one.

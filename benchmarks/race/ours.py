@@ -1,9 +1,11 @@
 """FairyCraft, through the calls that the app makes. Every picture includes its safety check."""
 
 import os
-from contextlib import AbstractContextManager
-from dataclasses import replace
-from unittest.mock import patch
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import median
+from time import perf_counter
 
 from PIL.Image import Image, fromarray
 from skimage.data import astronaut
@@ -12,10 +14,9 @@ from fairycraft.book.character import Character
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.picture import PictureRequest
 from fairycraft.book.scene import Scene
-from fairycraft.errors import FairyCraftError
+from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.identity.box import Box
 from fairycraft.identity.faces import FaceFinder
-from fairycraft.models.catalogue import Catalogue
 from fairycraft.painting.painter import Painter
 from fairycraft.progress import Progress
 from fairycraft.studio.environment import settle_environment
@@ -24,8 +25,7 @@ from fairycraft.studio.toolbox import Toolbox
 
 from .stopwatch import Course, Stopwatch
 
-_CUDA_CONTEXT_GB = 0.5  # of a card, beyond what torch counts
-_WRITER_CONTEXT_GB = 0.6  # beside its weights
+_LEARNING_STEPS = 10
 
 
 class _Tools(Toolbox):
@@ -44,6 +44,7 @@ class _Studio:
     def __init__(self, course: Course) -> None:
         settle_environment()
         os.environ["FAIRYCRAFT_HOME"] = str(course.home)
+        course.limit_gpu_memory()
         self.course, self.folder, self.progress = course, BookFolder(course.book), Progress()
         self.tools = _Tools(painter=course.painter)
         (self.boy,) = self.folder.load().cast
@@ -84,14 +85,28 @@ class _Studio:
             size = self.course.size, self.course.size
             return painter.finish(self.folder.latent("0.jpg"), size, self.progress)
 
-    def deep_lock(self, _: str, seed: int) -> None:
+    def deep_lock(self, _: str, seed: int) -> float:
+        """Gives the seconds that a step takes, from the first few."""
         from fairycraft.identity.deep_lock import learn
 
-        with self.painter() as painter:
-            learn(self.boy, painter.in_latent_space(), self.folder, seed, self.progress)
+        progress = _FirstSteps(notices=self.progress.notices)
+        with self.painter() as painter, suppress(Stopped):
+            learn(self.boy, painter.in_latent_space(), self.folder, seed, progress)
+        return median(later - earlier for earlier, later in pairwise(progress.times))
 
 
-def run(course: Course, deep_lock: bool = False) -> Stopwatch:
+@dataclass
+class _FirstSteps(Progress):
+    times: list[float] = field(default_factory=list)
+
+    def step(self, label: str, fraction: float | None = None) -> None:
+        if label.startswith("Learning"):
+            self.times.append(perf_counter())
+        if len(self.times) > _LEARNING_STEPS:
+            raise Stopped
+
+
+def run(course: Course) -> Stopwatch:
     studio, watch = _Studio(course), Stopwatch()
     watch.time("first picture", studio.on_screen)
     watch.time("second picture", studio.page)  # the one that any compiling delays
@@ -102,32 +117,21 @@ def run(course: Course, deep_lock: bool = False) -> Stopwatch:
     watch.time("first with references", studio.with_references)
     watch.time("with references", studio.with_references, course.rounds)
     watch.time("with identity", studio.with_identity, course.rounds)
-    if deep_lock:
-        watch.time("deep lock", studio.deep_lock)
     watch.notices = studio.progress.notices
     return watch
 
 
-def run_on_smaller_card(course: Course, card_gb: int, writer_gb: float) -> Stopwatch:
-    """A page with identity, beside a block of memory that stands for the writer."""
+def run_on_smaller_card(course: Course) -> Stopwatch:
     studio, watch = _Studio(course), Stopwatch()
-    import torch
-
-    from fairycraft.models.device import best_device
-
-    if (device := best_device()).type == "cuda":
-        whole = torch.cuda.get_device_properties(device).total_memory
-        torch.cuda.set_per_process_memory_fraction(
-            min(1.0, (card_gb - _CUDA_CONTEXT_GB) * 2**30 / whole)
-        )
-    card = replace(Catalogue.load().hardware, gpu_gb=card_gb)
-    with patch("fairycraft.models.catalogue.this_computer", return_value=card):
-        try:
-            size = round((writer_gb + _WRITER_CONTEXT_GB) * 1e9)
-            _writer = torch.empty(size, dtype=torch.uint8, device=device)
-            watch.time("first with identity", studio.with_identity)
-            watch.time("with identity", studio.with_identity)
-        except FairyCraftError as error:
-            studio.progress.notice(str(error))
+    try:
+        watch.time("first picture", studio.page)
+        watch.pictures = watch.time("page", studio.page, course.rounds)
+        watch.time("first with identity", studio.with_identity)
+        watch.time("with identity", studio.with_identity)
+        if course.painter != "flux2-klein":
+            (step,) = watch.time("deep lock's start", studio.deep_lock)
+            watch.rows["deep lock's step"] = {"seconds": step}
+    except FairyCraftError as error:
+        studio.progress.notice(str(error))
     watch.notices = studio.progress.notices
     return watch

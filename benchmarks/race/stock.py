@@ -15,14 +15,15 @@ PAPER_STEPS = 100 + 3 * 50  # the page, then three cycles of injection
 _TIMED_STEPS = 4
 
 
-def run(course: Course, references: bool) -> Stopwatch:
+def run(course: Course, references: bool, offload: str = "") -> Stopwatch:
+    """`offload` is "model" or "group": diffusers' two ways to fit a smaller card."""
     watch, pipelines = Stopwatch(), []
 
     def page(prompt: str, seed: int, **reference: Image.Image) -> Image.Image:
         import torch
 
         if not pipelines:
-            pipelines.append(_pipeline(course))
+            pipelines.append(_placed(_pipeline(course), offload))
         return pipelines[0](
             prompt=prompt,
             width=course.size,
@@ -35,7 +36,7 @@ def run(course: Course, references: bool) -> Stopwatch:
 
     watch.time("first picture", page)
     watch.pictures = watch.time("page", page, course.rounds)
-    if course.painter == "lcm-dreamshaper":
+    if course.painter == "lcm-dreamshaper" and not offload:
         watch.rows["paper's step"] = {"seconds": _paper_step(pipelines[0], course)}
     if references:
         reference = _shown_portrait(pipelines[0], course)
@@ -65,13 +66,31 @@ def _pipeline(course: Course):
                 course.home / "lightning", weight_name="sdxl_lightning_4step_lora.safetensors"
             )
             pipeline.fuse_lora()
+            pipeline.unload_lora_weights()
             pipeline.scheduler = diffusers.EulerDiscreteScheduler.from_config(
                 pipeline.scheduler.config, timestep_spacing="trailing"
             )
         case _:
             pipeline = load(folder, dtype=torch.bfloat16)
     pipeline.set_progress_bar_config(disable=True)
-    return pipeline.to("cuda" if on_gpu else "cpu")
+    return pipeline
+
+
+def _placed(pipeline, offload: str):
+    import torch
+
+    if not torch.cuda.is_available():
+        return pipeline
+    match offload:
+        case "model":
+            pipeline.enable_model_cpu_offload()
+        case "group":
+            pipeline.enable_group_offload(
+                torch.device("cuda"), offload_type="leaf_level", use_stream=True
+            )
+        case _:
+            pipeline.to("cuda")
+    return pipeline
 
 
 def _shown_portrait(pipeline, course: Course) -> dict[str, Image.Image]:

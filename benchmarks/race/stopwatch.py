@@ -12,6 +12,7 @@ from PIL.Image import Image
 
 # Each picture of a row has its own prompt and seed, so nothing is remembered from the last.
 PROMPTS = ("a shepherd boy on a hill", "a wolf in a dark wood", "sheep by a village well")
+_OUTSIDE_TORCH_GB = 1  # of a card: the CUDA context and the desktop
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,17 @@ class Course:
     steps: int
     guidance: float
     rounds: int
+    card_gb: int | None = None  # a smaller card to keep within
+    writer_gb: float = 0  # what the language model takes of that card
+
+    def limit_gpu_memory(self) -> None:
+        import torch
+
+        if self.card_gb and torch.cuda.is_available():
+            allowed = (self.card_gb - _OUTSIDE_TORCH_GB - self.writer_gb) * 2**30
+            torch.cuda.set_per_process_memory_fraction(
+                min(1, allowed / torch.cuda.mem_get_info()[1])
+            )
 
     @property
     def book(self) -> Path:
@@ -62,5 +74,7 @@ def _peaks() -> dict[str, float]:
         from resource import RUSAGE_SELF, getrusage
 
         resident = getrusage(RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    on_gpu = {"gpu_gb": torch.cuda.max_memory_reserved() / 1e9} if torch.cuda.is_available() else {}
+    on_gpu = (
+        {"gpu_gb": torch.cuda.max_memory_reserved() / 2**30} if torch.cuda.is_available() else {}
+    )
     return {"peak_gb": resident / 1e9, **on_gpu}

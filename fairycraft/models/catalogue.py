@@ -21,6 +21,9 @@ Role = Literal[
 ]
 # The roles for which a writer is offered one model; the others come along through `needs`.
 _OFFERED_ROLES: tuple[Role, ...] = ("writer", "painter", "faces")
+_RAM_FOR_OTHERS_GB = 8  # the system, a browser, the app and the language model
+_UNIFIED_FOR_WRITER_GB = 3
+_USUAL_PAINTER_GB = 6  # for a diffusion painter whose entry gives no `gpu_gb`
 
 
 class Model(Frozen):
@@ -48,6 +51,7 @@ class Model(Frozen):
     ram_gb: float | None = None
     cores: int = 1
     gpu_gb: float | None = None
+    resident_gb: float | None = None  # a painter's GPU memory with nothing offloaded
     settings: Settings = Field(default_factory=dict)
 
     @property
@@ -84,7 +88,16 @@ class Model(Frozen):
 
     def _fits_gpu(self, hardware: Hardware) -> bool:
         usable = hardware.llama_uses_gpu if self.role == "writer" else hardware.torch_uses_gpu
-        return usable and self.gpu_gb is not None and self.gpu_gb <= hardware.gpu_gb
+        if not usable or self.gpu_gb is None or self.gpu_gb > hardware.gpu_gb:
+            return False
+        if self.settings.get("precision") == "bfloat16" and not hardware.gpu_has_bfloat16:
+            return False
+        if self.resident_gb is None:
+            return True
+        if hardware.unified_memory:
+            return self.resident_gb + _UNIFIED_FOR_WRITER_GB <= hardware.gpu_gb
+        offloaded = self.resident_gb - hardware.gpu_gb
+        return offloaded <= max(0, hardware.ram_gb - _RAM_FOR_OTHERS_GB)
 
 
 @dataclass(frozen=True)
@@ -147,6 +160,12 @@ class Catalogue:
             for role in _OFFERED_ROLES
         )
         return [model for model in best if model]
+
+    def gpu_gb_beside(self, painter: Model) -> float:
+        """What `painter` leaves of the card for the language model. It offloads down to that."""
+        on_the_card = painter.engine == "diffusion" and self.hardware.torch_uses_gpu
+        needed = (painter.gpu_gb or _USUAL_PAINTER_GB) if on_the_card else 0
+        return max(0, self.hardware.gpu_gb - needed)
 
     def to_fetch(self, models: Iterable[Model]) -> list[Model]:
         return list({part.id: part for model in models for part in self.missing(model)}.values())

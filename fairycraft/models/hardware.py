@@ -1,15 +1,15 @@
 """What this computer has, found without importing torch."""
 
 import platform
-import shutil
-import subprocess
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import version
 
 import psutil
 
+from fairycraft.models.nvidia import first_card, torch_obstacle
+
 _GB = 2**30
+_FIRST_WITH_BFLOAT16 = 8, 0  # RTX 30xx
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class Hardware:
     # Whether these libraries, as installed, can use the GPU.
     llama_uses_gpu: bool = True
     torch_uses_gpu: bool = True
+    unified_memory: bool = False  # the GPU's memory is part of `ram_gb`, so nothing is offloaded
+    gpu_has_bfloat16: bool = True
 
     def __str__(self) -> str:
         gpu = f"{self.gpu_name} with {self.gpu_gb:.0f} GB" if self.gpu_name else "no GPU"
@@ -38,32 +40,23 @@ def this_computer() -> Hardware:
         cores = min(cores, len(process.cpu_affinity()))
     if (platform.system(), platform.machine()) == ("Darwin", "arm64"):
         # Metal may use about two thirds of the unified memory.
-        return Hardware(cores, ram_gb, ram_gb * 2 / 3, "Apple GPU")
-    gpu_gb, gpu_name = _nvidia_gpu()
-    if not gpu_name:
+        return Hardware(cores, ram_gb, ram_gb * 2 / 3, "Apple GPU", unified_memory=True)
+    if not (card := first_card()):
         return Hardware(cores, ram_gb)
-    # A plain torch wheel has CUDA on Linux and lacks it on Windows.
-    build = version("torch").partition("+")[2] or (
-        "cpu" if platform.system() == "Windows" else "cu"
+    return Hardware(
+        cores,
+        ram_gb,
+        round(card.total_gb),
+        card.name,
+        llama_uses_gpu=_llama_uses_gpu(),
+        torch_uses_gpu=not torch_obstacle(card),
+        gpu_has_bfloat16=(card.capability or (0, 0)) >= _FIRST_WITH_BFLOAT16,
     )
-    return Hardware(cores, ram_gb, gpu_gb, gpu_name, _llama_uses_gpu(), build.startswith("cu"))
 
 
 def _llama_uses_gpu() -> bool:
     try:
         from fairycraft.models.llama import runs_on_gpu
-    except (RuntimeError, OSError):  # a CUDA build, without the CUDA runtime
+    except (ImportError, RuntimeError, OSError):  # such as a CUDA build without the CUDA runtime
         return False
     return runs_on_gpu()
-
-
-def _nvidia_gpu() -> tuple[float, str]:
-    if not shutil.which("nvidia-smi"):
-        return 0, ""
-    query = ["nvidia-smi", "--query-gpu=memory.total,name", "--format=csv,noheader,nounits"]
-    try:
-        answer = subprocess.run(query, capture_output=True, text=True, check=False, timeout=10)
-    except subprocess.TimeoutExpired:  # its driver has hung
-        return 0, ""
-    mebibytes, _, name = answer.stdout.partition("\n")[0].partition(", ")
-    return (round(int(mebibytes) / 1024), name) if mebibytes.isdigit() else (0, "")

@@ -7,11 +7,15 @@ from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.models.catalogue import Model
 
 # Torch raises a plain RuntimeError on most devices, so only its words tell.
-_MEMORY_WORDS = ("out of memory", "allocate memory", "not enough memory")
+_MEMORY_WORDS = ("out of memory", "allocate memory", "not enough memory", "_ALLOC_FAILED")
 
 
 class OutOfMemory(FairyCraftError):
     pass
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    return isinstance(error, MemoryError) or any(words in str(error) for words in _MEMORY_WORDS)
 
 
 @contextmanager
@@ -19,7 +23,7 @@ def within_memory(model: Model) -> Iterator[None]:
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        if isinstance(error, MemoryError) or any(words in str(error) for words in _MEMORY_WORDS):
+        if is_out_of_memory(error):
             raise OutOfMemory(
                 f"There is not enough memory to run {model.name}. "
                 "Close other programs and try again, or choose a smaller model."

@@ -44,7 +44,7 @@ class DenoisingLoop(Protocol):
 
     @property
     def face_strength(self) -> float:
-        """The share of the noise schedule that suits repainting a face."""
+        """The noise level, as noise ÷ (noise + picture), that suits repainting a face."""
 
     @property
     def has_draft_decoder(self) -> bool:

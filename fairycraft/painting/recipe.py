@@ -36,12 +36,13 @@ class Recipe(BaseModel, frozen=True):
     lora_weight: float = Field(default=1, ge=0, le=2)
     likeness: float = Field(default=0.7, ge=0, le=2)
     body_likeness: float = Field(default=0.5, ge=0, le=2)
+    photo_style: float = Field(default=0.25, ge=0, le=1)  # their share in the UNet's style blocks
 
-    # Denoising strengths: for img2img, for inpainting and for identity injection.
-    restyle_strength: float = Field(default=0.5, ge=0.1, le=1)
-    retouch_strength: float = Field(default=0.85, ge=0.1, le=1)
-    face_strength: float = Field(default=0.6, ge=0.1, le=1)
-    face_steps: int | None = Field(default=None, ge=1, le=100)  # else that share of `steps`
+    # Noise levels, as noise ÷ (noise + picture): for img2img, inpainting and identity injection.
+    restyle_strength: float = Field(default=0.62, ge=0.2, le=1)
+    retouch_strength: float = Field(default=0.85, ge=0.2, le=1)
+    face_strength: float = Field(default=0.68, ge=0.2, le=1)
+    face_steps: int | None = Field(default=None, ge=1, le=100)  # else as few as the level needs
 
     @classmethod
     def of(cls, model_id: str, settings: Settings) -> Self:

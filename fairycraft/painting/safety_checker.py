@@ -9,6 +9,7 @@ from timm.data.transforms_factory import create_transform
 
 from fairycraft.errors import UnfitPicture
 from fairycraft.models.catalogue import Model
+from fairycraft.models.device import best_device
 from fairycraft.models.loading import loading
 from fairycraft.models.vision import timm_network
 from fairycraft.progress import Progress
@@ -19,7 +20,8 @@ ATTEMPTS = 3
 class SafetyChecker:
     def __init__(self, model: Model) -> None:
         with loading(model):
-            self._network = timm_network(model)
+            self._device = best_device()
+            self._network = timm_network(model).to(self._device)
             config = self._network.pretrained_cfg
             self._safe = config["label_names"].index("SFW")
             # Squashed rather than cropped, so that the ends of a wide picture are seen too.
@@ -34,7 +36,8 @@ class SafetyChecker:
 
     @torch.inference_mode()
     def passes(self, picture: Image) -> bool:
-        probabilities = self._network(self._prepare(picture)[None]).softmax(dim=-1)
+        pixels = self._prepare(picture)[None].to(self._device)
+        probabilities = self._network(pixels).softmax(dim=-1)
         return bool(probabilities[0, self._safe] > 0.5)
 
     def first_passing(

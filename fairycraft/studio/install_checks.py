@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from importlib.metadata import version
 
 from fairycraft.models.hardware import Hardware
+from fairycraft.models.nvidia import first_card, torch_obstacle
 
 _REINSTALL = "pip install --force-reinstall --no-deps"
 _LLAMA_BUILDS = "https://abetlen.github.io/llama-cpp-python/whl"
 _TORCH_BUILDS = "https://download.pytorch.org/whl"
 _CUDA = "cu130"
+_OLDER_CUDA = "cu126"  # it runs on drivers from 2023 on, and on cards back to the GTX 9xx
+_OLDEST_CARDS = {_CUDA: (7, 5), _OLDER_CUDA: (5, 0)}
 
 
 def advice(hardware: Hardware) -> Iterator[str]:
@@ -43,16 +46,25 @@ def _about_torch(gpu: str) -> Iterator[str]:
 
     from fairycraft.models.device import best_device
 
-    if best_device().type != "cpu":
-        return
-    if _is_a_mac():
-        cure = "Update macOS."
-    elif torch.version.cuda:
-        cure = f"Update NVIDIA's driver to one that supports CUDA {torch.version.cuda}."
-    else:
-        both = f"{_as_installed('torch')} {_as_installed('torchvision')}"
-        cure = f"Replace it:\n  {_REINSTALL} {both} --index-url {_TORCH_BUILDS}/{_CUDA}"
-    yield f"torch is not using the {gpu}. {cure}"
+    if best_device().type == "cpu":
+        cure = "Update macOS." if _is_a_mac() else _nvidia_cure(torch.version.cuda)
+        yield f"torch is not using the {gpu}. {cure}"
+
+
+def _nvidia_cure(cuda: str | None) -> str:
+    if not (card := first_card()) or not (obstacle := torch_obstacle(card)):
+        return "Its driver does not answer. Restart the computer, or install the driver again."
+    builds = [
+        name for name, oldest in _OLDEST_CARDS.items() if (card.capability or oldest) >= oldest
+    ]
+    if not builds:
+        return "The card is too old for it, so pictures are painted on the processor."
+    if obstacle == "old driver" and builds[0] == _CUDA:
+        return f"Update NVIDIA's driver to one that supports CUDA {cuda}."
+    both = f"{_as_installed('torch')} {_as_installed('torchvision')}"
+    # With its dependencies, since on Linux each build needs its own CUDA libraries.
+    index = f"{_TORCH_BUILDS}/{builds[0]}"
+    return f"Replace it:\n  pip install --force-reinstall {both} --index-url {index}"
 
 
 def _reinstall_llama(build: str) -> str:

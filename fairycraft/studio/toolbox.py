@@ -10,6 +10,8 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from fairycraft.models.catalogue import AUTO, Catalogue, Model, Role
+from fairycraft.models.hardware import Hardware
+from fairycraft.models.nvidia import first_card
 from fairycraft.painting.engines import can, load_painter
 from fairycraft.painting.painter import Ability, MissingAbility, Painter
 from fairycraft.progress import Progress
@@ -39,6 +41,7 @@ class Toolbox:
         """`choices` names a model for a role; the other roles follow the `auto` rule."""
         self._choices = cast("dict[Role, str]", choices)
         self._slots: dict[tuple[Role, str], _Slot] = defaultdict(_Slot)
+        self._gpu_gb_of_writer = 0.0  # what the language model was allowed when it was loaded
         for role in self._choices:
             self.model(role)  # a wrong name is refused before any work is done
 
@@ -60,7 +63,11 @@ class Toolbox:
     def llm(self, progress: Progress) -> AbstractContextManager[LanguageModel]:
         from fairycraft.llm.llamacpp import LlamaCppModel
 
-        return self.borrow(self.model("writer"), LlamaCppModel, progress)
+        def load(model: Model) -> LanguageModel:
+            self._gpu_gb_of_writer = self.catalogue.gpu_gb_beside(self.model("painter"))
+            return LlamaCppModel(_within(self._gpu_gb_of_writer, model, self.catalogue.hardware))
+
+        return self.borrow(self.model("writer"), load, progress)
 
     def embedder(self, progress: Progress) -> Embedder:
         """Shared rather than lent: its calls are short and take turns by themselves."""
@@ -93,6 +100,9 @@ class Toolbox:
 
     def painter(self, model: Model, progress: Progress) -> AbstractContextManager[Painter]:
         def load(model: Model) -> Painter:
+            if self.catalogue.gpu_gb_beside(model) < self._gpu_gb_of_writer:
+                # It was loaded beside a smaller painter, and next takes less of the card.
+                self.unload(self.model("writer"), progress)
             return load_painter(model, self.catalogue, lambda: self.embedder(progress))
 
         return self.borrow(model, load, progress)
@@ -114,25 +124,29 @@ class Toolbox:
     def borrow(
         self, model: Model, load: Callable[[Model], Tool], progress: Progress
     ) -> Iterator[Tool]:
-        slot = self._slots[model.role, model.engine]
-        while not slot.lock.acquire(timeout=0.1):
-            progress.step(f"Waiting for {model.name}")
-        try:
+        with self._slot(model, progress) as slot:
             if slot.model != model:
                 slot.model = slot.tool = None  # frees the old one before the new one loads
                 fetch(self.catalogue, [model], progress)
                 progress.step(f"Loading {model.name}")
                 slot.tool, slot.model = load(model), model
             yield slot.tool
-        finally:
-            slot.lock.release()
 
-    def unload(self, model: Model) -> None:
+    def unload(self, model: Model, progress: Progress | None = None) -> None:
         """Windows cannot delete a file that a loaded model still maps."""
-        slot = self._slots[model.role, model.engine]
-        with slot.lock:
+        with self._slot(model, progress or Progress()) as slot:
             if slot.model == model:
                 slot.model = slot.tool = None
+
+    @contextmanager
+    def _slot(self, model: Model, progress: Progress) -> Iterator[_Slot]:
+        slot = self._slots[model.role, model.engine]
+        while not slot.lock.acquire(timeout=0.1):
+            progress.step(f"Waiting for {model.name}")
+        try:
+            yield slot
+        finally:
+            slot.lock.release()
 
     def starter_notice(self, *roles: Role) -> str:
         """Says which starters are standing in, unasked, for better models."""
@@ -145,6 +159,17 @@ class Toolbox:
             and not model.adapter
         ]
         return f"Using {' and '.join(serving)}." if serving else ""
+
+
+def _within(gpu_gb: float, writer: Model, hardware: Hardware) -> Model:
+    """`writer` with the `gpu_layers` that fit in `gpu_gb` and are free now, unless it has some."""
+    from fairycraft.models.llama import layers_within
+
+    if not (hardware.llama_uses_gpu and hardware.gpu_name and (card := first_card())):
+        return writer
+    context = int(writer.settings.get("context", 4096))
+    layers = layers_within(min(gpu_gb, card.free_gb), writer.weights("*.gguf"), context)
+    return writer.but(settings={"gpu_layers": layers} | writer.settings)
 
 
 def fetch(catalogue: Catalogue, models: list[Model], progress: Progress) -> None:

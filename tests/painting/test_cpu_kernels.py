@@ -86,10 +86,10 @@ def test_a_unet_in_several_files_is_read_whole(tmp_path):
 @pytest.mark.parametrize("family", ["lcm", "klein"])
 @pytest.mark.parametrize("works", [True, False])
 def test_compiling_waits_for_the_second_picture_and_may_fail(family, models, monkeypatch, works):
-    def compiled(denoiser, **_):
-        def call(**inputs):
+    def compiled(block):
+        def call(*arguments, **inputs):
             calls.append(inputs)
-            return denoiser(**inputs) if works else import_module("no_compiler_here")
+            return block(*arguments, **inputs) if works else import_module("no_compiler_here")
 
         return call
 
@@ -99,4 +99,4 @@ def test_compiling_waits_for_the_second_picture_and_may_fail(family, models, mon
     first = paint(painter)
     assert not calls
     assert painter.paint(REQUEST, progress) == first
-    assert (len(calls), len(progress.notices)) == ((4, 0) if works else (1, 1))
+    assert (len(calls) > 1, len(progress.notices)) == ((True, 0) if works else (False, 1))

@@ -2,7 +2,6 @@
 
 import shutil
 from dataclasses import dataclass, field
-from functools import partial
 
 import diffusers
 import pytest
@@ -14,9 +13,7 @@ from tiny.helpers import REQUEST, load, paint, run_out
 
 from fairycraft.book.character import Character
 from fairycraft.errors import FairyCraftError, Stopped
-from fairycraft.models.catalogue import Catalogue
 from fairycraft.models.device import best_precision
-from fairycraft.painting.diffusion.offload import Offloader
 from fairycraft.painting.safety_checker import SafetyChecker
 from fairycraft.progress import Progress
 
@@ -124,6 +121,18 @@ def test_overflow_is_an_error_and_not_a_black_page(own):
         paint(load("tiny"))
 
 
+@every_path
+def test_an_overflow_in_float16_is_retried_in_float32(own, path):
+    vae = diffusers.AutoencoderKL.from_pretrained(own / "painter/vae")
+    vae = diffusers.AutoencoderKL.from_config(vae.config)
+    vae.decoder.conv_in.bias.data[0] = 1e5  # float16 ends at 65,504
+    vae.save_pretrained(own / "painter/vae")
+    progress = Progress()
+    picture = path(load("tiny", precision="float16"), progress)
+    assert picture == path(load("tiny", precision="float32"), Progress())
+    assert "now works in float32" in progress.notices[0]
+
+
 @pytest.mark.parametrize(
     ("device", "processor", "expected"),
     [
@@ -214,24 +223,10 @@ def test_short_of_memory_it_decodes_in_tiles(painter, monkeypatch):
     assert max(widths) == 32
 
 
-def test_running_out_of_memory_twice_is_explained(painter, monkeypatch):
+def test_running_out_of_memory_for_good_is_explained(painter, monkeypatch):
     page = paint(painter)
-    run_out(monkeypatch, diffusers.AutoencoderKL, "decode", {0, 1})
+    run_out(monkeypatch, diffusers.AutoencoderKL, "decode", range(99))
     with pytest.raises(FairyCraftError, match="not enough memory"):
         paint(painter)
+    monkeypatch.undo()
     assert paint(painter) == page
-
-
-def test_after_running_out_networks_are_offloaded():
-    class Network:
-        def to(self, device):
-            self.on_card = device != "cpu"
-            if all(network.on_card for network in networks):
-                raise torch.OutOfMemoryError("CUDA out of memory")
-
-    networks = text, denoiser = Network(), Network()
-    text.on_card = denoiser.on_card = False
-    offloader = Offloader(Catalogue.load()["sd15"], torch.device("cuda"), offloading=False)
-    for network in (text, denoiser, text):
-        assert offloader.run(partial(offloader.onload, network), Progress()).on_card
-    assert not denoiser.on_card

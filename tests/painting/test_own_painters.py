@@ -62,18 +62,23 @@ def test_one_changed_setting_leaves_the_others(add_models):
 
 
 @pytest.mark.parametrize(
-    ("ram_gb", "gpu_gb", "expected"),
+    ("hardware", "expected"),
     [
-        (8, 0, "collage"),
-        (16, 0, "lcm-dreamshaper"),
-        (8, 4, "lcm-dreamshaper"),
-        (16, 8, "sdxl-lightning"),
-        (32, 16, "sdxl-lightning"),
-        (32, 24, "flux2-klein"),
+        (Hardware(8, 8), "collage"),
+        (Hardware(8, 16), "lcm-dreamshaper"),
+        (Hardware(8, 8, 4), "lcm-dreamshaper"),
+        (Hardware(8, 16, 6), "sdxl-lightning"),
+        (Hardware(8, 16, 8), "sdxl-lightning"),  # too little memory for klein's offloaded layers
+        (Hardware(8, 32, 8), "flux2-klein"),
+        (Hardware(8, 32, 8, gpu_has_bfloat16=False), "sdxl-lightning"),
+        (Hardware(8, 16, 12), "flux2-klein"),
+        (Hardware(8, 16, 16 * 2 / 3, unified_memory=True), "lcm-dreamshaper"),
+        (Hardware(8, 24, 24 * 2 / 3, unified_memory=True), "sdxl-lightning"),
+        (Hardware(8, 36, 36 * 2 / 3, unified_memory=True), "flux2-klein"),
     ],
 )
-def test_the_painter_is_chosen_by_memory(ram_gb, gpu_gb, expected):
-    catalogue = Catalogue(Catalogue.load().models, Hardware(8, ram_gb, gpu_gb))
+def test_the_painter_is_chosen_by_memory(hardware, expected):
+    catalogue = Catalogue(Catalogue.load().models, hardware)
     assert expected in [model.id for model in catalogue.recommended()]
 
 

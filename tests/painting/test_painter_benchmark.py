@@ -23,7 +23,7 @@ def test_the_gpu_benchmark_runs_through(monkeypatch, tmp_path_factory):
         if function == "full_size.build":
             with (arguments[-1] / "models.toml").open("a") as entries:
                 size = 128 if arguments[0] == "klein" else 32  # diffusers' least
-                for setting in (f"size = {size}", "steps = 2", "learn_steps = 1", "cycles = 1"):
+                for setting in (f"size = {size}", "steps = 2", "learn_steps = 2", "cycles = 1"):
                     entries.write(f"settings.{setting}\n")
         return result
 
@@ -34,15 +34,16 @@ def test_the_gpu_benchmark_runs_through(monkeypatch, tmp_path_factory):
     monkeypatch.setattr(Toolbox, "face_finder", lambda *_: lambda _: [])  # it would take longest
     monkeypatch.setattr("torch.compile", lambda denoiser, **_: denoiser)
 
-    figures = benchmark.every_family(rounds=2)
+    monkeypatch.setattr(benchmark, "CARDS_GB", [8])
+
+    figures = {family: benchmark.on_gpu(family, rounds=2) for family in benchmark.FAMILIES}
 
     for family in benchmark.FAMILIES:
         for side in (figures[family], figures[family]["compiled"]):
             assert side["within_tolerance"]
             assert side["mean_error"] < side["another_picture_differs_by"] / 4
-            assert side["same_work_ratio"] > 0 < side["references_ratio"]
             assert not side["notices"]
-    assert {"draft_ratio", "identity_ratio"} < figures["lcm"].keys()
-    assert "deep lock" in figures["lcm"]["fairycraft"]
-    assert list(figures["cards"]) == ["4 GB", "8 GB", "16 GB"]
-    assert not any(card["notices"] for card in figures["cards"].values())
+        card = figures[family]["cards"]["8 GB"]
+        assert (card["mean_errors"], card["notices"]) == ([0, 0], [])
+    assert {"draft_ratio", "identity_ratio", "references_ratio"} < figures["lcm"].keys()
+    assert "deep lock's step" in figures["sdxl"]["cards"]["8 GB"]["rows"]

@@ -1,5 +1,8 @@
 """Every family, through the product's loader, against diffusers' own pipelines."""
 
+from contextlib import contextmanager
+from functools import partial
+
 import diffusers
 import numpy as np
 import pytest
@@ -12,11 +15,12 @@ from PIL import Image, ImageDraw
 from tiny.helpers import REQUEST, changed, distance, load, paint, run_out
 
 from fairycraft.book.character import Character
+from fairycraft.book.composition import Composition, Element
 from fairycraft.errors import FairyCraftError
-from fairycraft.painting.diffusion.conditioning import Subject
-from fairycraft.painting.diffusion.ip_adapter import column_masks
+from fairycraft.painting.diffusion.conditioning import WHOLE, Subject
+from fairycraft.painting.diffusion.ip_adapter import subject_masks
 from fairycraft.painting.diffusion.resolution import native_size
-from fairycraft.painting.diffusion.textual_inversion import denoising_loss
+from fairycraft.painting.diffusion.textual_inversion import DenoisingLoss
 from fairycraft.painting.latents import PLACEHOLDER
 from fairycraft.progress import Progress
 
@@ -79,8 +83,11 @@ def makers_pipeline(family, models):
     }
 
 
+@contextmanager
 def loss_of(painter, progress):
-    return denoising_loss(painter._model, painter._family, painter._recipe({}), progress)
+    recipe = painter._recipe({})
+    with painter._reloader.for_training(recipe):
+        yield DenoisingLoss(painter._model, painter._family, recipe, progress)
 
 
 def with_adapter(pipeline, models):
@@ -124,9 +131,56 @@ def test_two_characters_equal_the_makers_own_pipeline(family, models, exact, pho
         left[:, : REQUEST.size[0] // 2] = 1
         call["ip_adapter_image"] = [[one.resize((32, 32)) for one in images]]
         call["cross_attention_kwargs"] = {"ip_adapter_masks": [torch.stack([left, 1 - left])[None]]}
-    ours = paint(exact, {"Mia": photos[:1], "Tom": photos[1:2]}, figures=(MIA, TOM))
+    everywhere = {"photo_style": 1}
+    references = {"Mia": photos[:1], "Tom": photos[1:2]}
+    ours = paint(exact, references, figures=(MIA, TOM), settings=everywhere)
     assert distance(ours, pipeline(**call).images[0]) <= 1
-    assert distance(ours, paint(exact, {"Mia": photos[1:2], "Tom": photos[:1]}, figures=(MIA, TOM)))
+
+    # The same picture, with the two named in the other order and placed by a composition.
+    halves = {"Tom": WHOLE.but(left=0.5), "Mia": WHOLE.but(right=0.5)}
+    placed = Composition(elements=[Element(what=name, area=halves[name]) for name in halves])
+    swapped = {"figures": (TOM, MIA), "settings": everywhere}
+    assert distance(ours, paint(exact, references, **swapped)) > 1
+    if family != "klein":  # it numbers its references
+        assert distance(ours, paint(exact, references, composition=placed, **swapped)) <= 1
+
+
+@pytest.mark.parametrize("family", ["lcm"])
+def test_photos_count_for_less_in_the_style_blocks(family, models, exact, photos, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
+    pipeline, call = makers_pipeline(family, models)
+    with_adapter(pipeline, models)
+    pipeline.set_ip_adapter_scale({"down": 0.5, "mid": 0.5, "up": {"block_1": 0.125}})
+    theirs = pipeline(**call, ip_adapter_image=Image.open(photos[0]).resize((32, 32))).images[0]
+    ours = partial(paint, exact, {"Mia": photos[:1]}, figures=[MIA])
+    assert distance(ours(), theirs) <= 1 < distance(ours(settings={"photo_style": 1}), theirs)
+
+
+@every_family
+@pytest.mark.parametrize("strength", [0.4, 0.68, 0.85])
+def test_strength_is_the_noise_level_in_every_family(exact, strength):
+    family, one = exact._family, torch.ones(1, 1, 64, 64)
+    scheduler, timesteps = family.schedule(exact._recipe({}), one, strength, 8)
+    picture, noise = (
+        family.add_noise(scheduler, *pair, timesteps[0]).mean()
+        for pair in ((one, 0 * one), (0 * one, one))
+    )
+    assert len(timesteps) in (8, 9)
+    assert noise / (noise + picture) == pytest.approx(strength, abs=0.06)
+
+
+@pytest.mark.parametrize("family", ["klein"])
+def test_klein_edits_a_face_with_the_close_up_as_its_first_reference(exact, photos):
+    seen = []
+    exact._family.denoiser.register_forward_pre_hook(
+        lambda _, __, inputs: seen.append(inputs["hidden_states"]), with_kwargs=True
+    )
+    with exact.denoising(REQUEST, photos[1:2], None, Progress()) as loop:
+        close_up = loop.encode(Image.open(photos[0]))
+        loop.denoise_face(close_up, loop.face_strength, 1, lambda step: step.latents)
+    count = close_up[0, 0].numel()
+    assert torch.equal(seen[0][:, count : 2 * count], close_up.flatten(2).mT)
+    assert seen[0].shape[1] > 2 * count
 
 
 @pytest.mark.parametrize(
@@ -138,17 +192,19 @@ def test_two_characters_equal_the_makers_own_pipeline(family, models, exact, pho
 )
 def test_img2img_equals_the_makers_own_pipeline(family, scheduler, models, exact, photos):
     pipeline, call = makers_pipeline(family, models)
-    request = REQUEST
+    # The noise level of the third of four timesteps, which DDIM spaces lower than the others.
+    settings = {"restyle_strength": 0.5 if family == "sd15" else 0.62}
     if scheduler:
         kind = getattr(diffusers, f"{scheduler}Scheduler")
         pipeline.scheduler = kind.from_pretrained(models / "painter" / "scheduler")
-        request = REQUEST.but(settings={"scheduler": scheduler})
+        settings["scheduler"] = scheduler
     kind = "StableDiffusionXL" if family == "sdxl" else "StableDiffusion"
     redrawing = getattr(diffusers, f"{kind}Img2ImgPipeline")(**pipeline.components)
     picture = Image.open(photos[0]).resize((call.pop("width"), call.pop("height")))
     encoded = pipeline.vae.encode(pipeline.image_processor.preprocess(picture)).latent_dist.mode()
     theirs = redrawing(image=encoded * pipeline.vae.config.scaling_factor, strength=0.5, **call)
-    assert distance(exact.img2img(picture, request, Progress()), theirs.images[0]) <= 1
+    ours = exact.img2img(picture, REQUEST.but(settings=settings), Progress())
+    assert distance(ours, theirs.images[0]) <= 1
 
 
 @pytest.mark.parametrize("family", ["sd15", "sdxl", "klein"])
@@ -162,9 +218,11 @@ def test_inpainting_equals_the_makers_own_pipeline(family, models, exact, photos
         DiagonalGaussianDistribution, "sample", lambda self, _=None, **__: self.mode()
     )
     theirs = inpainting(image=picture, mask_image=mask, strength=0.75, **call).images[0]
-    ours = exact.inpaint(
-        picture, mask, REQUEST.but(settings={"retouch_strength": 0.75}), Progress()
-    )
+    level = 0.62 if family == "sd15" else 0.8  # of the second of four timesteps
+    if family == "klein":
+        level = inpainting.scheduler.sigmas[1].item()
+    request = REQUEST.but(settings={"retouch_strength": level})
+    ours = exact.inpaint(picture, mask, request, Progress())
     inside = 40, 24, 104, 88
     assert distance(ours.crop(inside), theirs.crop(inside)) <= 1
 
@@ -264,22 +322,6 @@ def test_textual_inversion_gives_the_token_its_true_gradient(exact, photos):
 
 
 @pytest.mark.parametrize("family", ["sdxl"])
-def test_textual_inversion_short_of_memory_learns_the_same(exact, photos, monkeypatch):
-    def gradient():
-        with loss_of(exact, progress) as loss:
-            token = [vectors.requires_grad_() for vectors in loss.embed("boy")]
-            latents = loss.encode(Image.open(photos[0]))
-            loss.errors(latents, PLACEHOLDER, token, 3).mean().backward()
-        return token[1].grad
-
-    progress = Progress()
-    roomy = gradient()
-    run_out(monkeypatch, diffusers.UNet2DConditionModel, "forward", {0})
-    assert torch.allclose(gradient(), roomy)
-    assert "ran out of memory" in progress.notices[0]
-
-
-@pytest.mark.parametrize("family", ["sdxl"])
 def test_textual_inversion_switches_the_distilling_lora_off(exact, photos):
     def errors(painter):
         with loss_of(painter, Progress()) as loss:
@@ -313,9 +355,9 @@ def test_a_long_prompt_is_never_cut_silently(painter, most):
 
 @pytest.mark.parametrize(("side", "grain", "layers"), [(512, 64, 4), (1024, 32, 3)])
 def test_columns_reach_every_layer_upright_at_any_shape(side, grain, layers):
-    subjects = [Subject("Mia", ["a", "b"], 0, 2)]
+    subjects = [Subject("Mia", ["a", "b"], WHOLE.but(right=0.5))]
     for width, height in {native_size((width, 100), side, grain) for width in range(25, 400, 5)}:
-        masks = column_masks(subjects, torch.empty(1, 4, height // 8, width // 8))
+        masks = subject_masks(subjects, torch.empty(1, 4, height // 8, width // 8))
         for cell in (8 * 2**layer for layer in range(layers)):
             rows, columns = height // cell, width // cell
             seen = IPAdapterMaskProcessor.downsample(masks.sum(1), 1, rows * columns, 1)

@@ -8,6 +8,7 @@ import pytest
 import torch
 
 from fairycraft.models.hardware import Hardware
+from fairycraft.models.nvidia import Card
 from fairycraft.studio.install_checks import advice
 
 NVIDIA = Hardware(cores=8, ram_gb=32, gpu_gb=12, gpu_name="RTX 4070")
@@ -17,14 +18,16 @@ PLAIN = Hardware(cores=8, ram_gb=16)
 
 @pytest.fixture
 def libraries(monkeypatch):
-    def fake(system, *, llama_on_gpu=True, torch_on_gpu=True, cuda="13.0", machine="arm64"):
+    def fake(system, *, llama_on_gpu=True, obstacle="", capability=(8, 9), machine="arm64"):
+        card = Card("RTX 4070", 12, 11, capability)
+        monkeypatch.setattr("fairycraft.studio.install_checks.first_card", lambda: card)
+        monkeypatch.setattr("fairycraft.studio.install_checks.torch_obstacle", lambda _: obstacle)
         monkeypatch.setattr(platform, "system", lambda: system)
         monkeypatch.setattr(platform, "machine", lambda: machine)
         monkeypatch.setattr(platform, "version", lambda: "xnu-11215/RELEASE_ARM64_T8112")
         monkeypatch.setattr(llama_cpp, "llama_supports_gpu_offload", lambda: llama_on_gpu)
-        monkeypatch.setattr(torch.cuda, "is_available", lambda: torch_on_gpu)
-        monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
-        monkeypatch.setattr(torch.version, "cuda", cuda)
+        device = torch.device("cpu" if obstacle else "cuda")
+        monkeypatch.setattr("fairycraft.models.device.best_device", lambda: device)
 
     return fake
 
@@ -32,12 +35,12 @@ def libraries(monkeypatch):
 def test_nothing_is_said_when_all_is_in_use_or_there_is_no_gpu(libraries):
     libraries("Linux")
     assert list(advice(NVIDIA)) == []
-    libraries("Linux", llama_on_gpu=False, torch_on_gpu=False)
+    libraries("Linux", llama_on_gpu=False, obstacle="no CUDA")
     assert list(advice(PLAIN)) == []
 
 
 def test_each_idle_library_gets_its_own_command(libraries):
-    libraries("Windows", llama_on_gpu=False, torch_on_gpu=False, cuda=None)
+    libraries("Windows", llama_on_gpu=False, obstacle="no CUDA")
     about_llama, about_torch = advice(NVIDIA)
     assert about_llama.startswith("llama.cpp is not using the RTX 4070")
     assert f"llama-cpp-python=={llama_cpp.__version__} " in about_llama
@@ -48,10 +51,17 @@ def test_each_idle_library_gets_its_own_command(libraries):
 
 
 def test_a_cuda_torch_that_finds_no_gpu_needs_a_driver_and_not_a_reinstall(libraries):
-    libraries("Linux", torch_on_gpu=False)
+    libraries("Linux", obstacle="old driver")
     [cure] = advice(NVIDIA)
     assert "driver" in cure
     assert "pip" not in cure
+
+
+@pytest.mark.parametrize(("capability", "ending"), [((6, 1), "/whl/cu126"), ((3, 5), "processor.")])
+def test_an_old_card_is_sent_to_a_build_that_has_its_kernels(libraries, capability, ending):
+    libraries("Linux", obstacle="no kernels", capability=capability)
+    [cure] = advice(NVIDIA)
+    assert cure.endswith(ending)
 
 
 def test_an_intel_python_on_apple_silicon_is_told_apart_from_a_native_one(libraries):

@@ -28,6 +28,12 @@ def load(id_, **settings):
     return DiffusionPainter(model.but(settings=model.settings | settings), catalogue)
 
 
+def limit_memory(monkeypatch, free):
+    """Painters loaded from now on find only so many bytes free, as on a small card."""
+    for module in ("offload", "textual_inversion"):
+        monkeypatch.setattr(f"fairycraft.painting.diffusion.{module}.free_memory", lambda _: free)
+
+
 def paint(painter, references=None, **changes):
     return painter.paint(REQUEST.but(**changes), Progress(), references or {})
 

@@ -13,7 +13,7 @@ from gguf import GGMLQuantizationType
 from numpy.typing import NDArray
 
 from fairycraft.errors import FairyCraftError
-from fairycraft.models.llama import is_quickest_in_bfloat16, runs_on_gpu, start_llama
+from fairycraft.models.llama import ALL_LAYERS, is_quickest_in_bfloat16, runs_on_gpu, start_llama
 from fairycraft.progress import Progress
 
 Tokens = list[int]
@@ -42,9 +42,17 @@ def entries(tokens: Tokens, start: int, sequence: int, logits: int) -> list[Entr
 
 
 class Weights:
-    def __init__(self, file: Path, adapter: Path | None = None) -> None:
+    def __init__(
+        self, file: Path, adapter: Path | None = None, gpu_layers: int = ALL_LAYERS
+    ) -> None:
         start_llama()
+        self.on_gpu = runs_on_gpu() and gpu_layers != 0
         params = llama_cpp.llama_model_default_params()
+        params.n_gpu_layers = gpu_layers
+        # Even with no layers there, llama.cpp would take buffers on every card that it is given.
+        no_devices = (ctypes.c_void_p * 1)()
+        if not self.on_gpu:
+            params.devices = ctypes.addressof(no_devices)
         model = llama_cpp.llama_model_load_from_file(str(file).encode(), params)
         if not model:
             raise FairyCraftError(
@@ -68,7 +76,7 @@ class Context:
     def __init__(self, weights: Weights, size: int, threads: int, adapted: bool) -> None:
         self.size = size
         # So many tokens are read between two looks at the stop flag.
-        self.batch_size = 512 if runs_on_gpu() else 32
+        self.batch_size = 512 if weights.on_gpu else 32
         self._vocabulary_size = weights.vocabulary_size
         self._state = _open(weights, size, self.batch_size)
         self._memory = cast(llama_cpp.llama_memory_t, llama_cpp.llama_get_memory(self._state))
@@ -139,7 +147,7 @@ def _open(weights: Weights, size: int, batch_size: int) -> llama_cpp.llama_conte
     params.n_seq_max = BRANCHES + 1
     params.kv_unified = True  # branches point at the prefix instead of copying it
     params.swa_full = True  # sliding-window models could not be rewound otherwise
-    if not runs_on_gpu():
+    if not weights.on_gpu:
         # On a processor, flash attention takes a small batch a row at a time. The plain kind
         # reads the story once for all the branches.
         params.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED

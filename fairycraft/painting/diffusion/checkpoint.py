@@ -19,35 +19,24 @@ from fairycraft.painting.diffusion.stable import StableDiffusion, StableDiffusio
 from fairycraft.painting.diffusion.weights import read_unet
 from fairycraft.painting.recipe import Recipe
 
-_ROOM_FOR_WEIGHTS = 0.7  # of GPU memory; activations need the rest
 
-
-def load_family(model: Model, catalogue: Catalogue) -> Family:
+def load_family(model: Model, catalogue: Catalogue, training: bool = False) -> Family:
+    """For `training`, a distilling LoRA is left out: with it, a UNet no longer predicts noise."""
     for library in (diffusers, transformers):
         library.logging.set_verbosity(library.logging.CRITICAL)
         library.logging.disable_progress_bar()
     device = best_device()
     with loading(model):
-        family = _family_of(model)
-        recipe = Recipe.of(model.id, family.default_settings | model.settings)
-        pipeline = _pipeline(family, model, recipe, catalogue, device)
-        for name, id_ in _loras(recipe).items():
-            _add_lora(pipeline, name, catalogue.choose("part", id_))
-        set_lora_weights(pipeline, recipe, distilled=True)
-        # Decided now, since on Windows a full GPU slows down instead of failing.
-        weights = sum(one.nbytes for network in _networks(pipeline) for one in network.parameters())
-        room = _ROOM_FOR_WEIGHTS * catalogue.hardware.gpu_gb * 2**30
-        offloading = device.type == "cuda" and weights > room
-        return family(pipeline, Offloader(model, device, offloading, recipe.compile), catalogue)
-
-
-def set_lora_weights(pipeline: Any, recipe: Recipe, distilled: bool) -> None:
-    """LoRAs are never fused into the weights, so that the distilling one can be switched off."""
-    weights = {"distilling": float(distilled), "style": recipe.lora_weight}
-    if names := list(_loras(recipe)):
-        pipeline.set_adapters(names, [weights[name] for name in names])
-    for network in _networks(pipeline):  # switching a LoRA on makes it trainable
-        network.requires_grad_(False)
+        kind = _family_of(model)
+        recipe = Recipe.of(model.id, kind.default_settings | model.settings)
+        pipeline = _pipeline(kind, model, recipe, catalogue, device)
+        loras = {recipe.distilling_lora: float(not training), recipe.lora: recipe.lora_weight}
+        for id_, weight in loras.items():
+            if id_ and weight:
+                _fuse_lora(pipeline, catalogue.choose("part", id_), weight)
+        family = kind(pipeline, Offloader(model, device), catalogue)
+        family.place(recipe, training)
+        return family
 
 
 def _family_of(model: Model) -> type[Family]:
@@ -89,23 +78,17 @@ def _pipeline(
     return kind.from_single_file(str(model.weights("*.safetensors")), config=str(layout), **options)
 
 
-def _add_lora(pipeline: Any, name: str, lora: Model) -> None:
+def _fuse_lora(pipeline: Any, lora: Model, weight: float) -> None:
     with loading(lora), warnings.catch_warnings(action="ignore"):  # peft warns of a second LoRA
         file = lora.weights("*.safetensors")
         pipeline.load_lora_weights(
-            file.parent, name, weight_name=file.name, use_safetensors=True, local_files_only=True
+            file.parent, "lora", weight_name=file.name, use_safetensors=True, local_files_only=True
         )
-        if not any(name in names for names in pipeline.get_list_adapters().values()):
+        if not any(pipeline.get_list_adapters().values()):
             raise ValueError("none of its weights belong to this family")
-
-
-def _loras(recipe: Recipe) -> dict[str, str]:
-    named = {"distilling": recipe.distilling_lora, "style": recipe.lora}
-    return {name: id_ for name, id_ in named.items() if id_}
-
-
-def _networks(pipeline: Any) -> list[torch.nn.Module]:
-    return [part for part in pipeline.components.values() if isinstance(part, torch.nn.Module)]
+        pipeline.set_adapters("lora", weight)
+        pipeline.fuse_lora()
+        pipeline.unload_lora_weights()
 
 
 def _is_folder(model: Model) -> bool:

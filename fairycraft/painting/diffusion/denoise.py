@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import signature
-from math import ceil
 from typing import Any
 
 import torch
@@ -46,7 +45,7 @@ class DenoisingLoop(VaeCodec):
         after_step: AfterStep,
         steps: int | None = None,
     ) -> Tensor:
-        """Denoise over the last `strength` of the schedule; at 1, from noise alone."""
+        """Denoise from the noise level `strength`; at 1, from noise alone."""
         family, source = self.family, source.to(self.family.dtype)
         scheduler, timesteps = self._schedule(source, strength, steps)
         generator, noise = noise_like(source, seed)
@@ -57,7 +56,7 @@ class DenoisingLoop(VaeCodec):
             latents = noise * getattr(scheduler, "init_noise_sigma", 1)
         for done, timestep in enumerate(timesteps, start=1):
             self.progress.check()
-            output = self._model_output(scheduler, latents.to(source.dtype), timestep)
+            output = self._model_output(scheduler, latents.to(source.dtype), timestep, source)
             latents = scheduler.step(output, timestep, latents, **step_options).prev_sample
             noisy_source = source
             if done < len(timesteps):
@@ -67,27 +66,23 @@ class DenoisingLoop(VaeCodec):
             )
         return latents
 
-    def _model_output(self, scheduler: Any, latents: Tensor, timestep: Tensor) -> Tensor:
+    def _model_output(
+        self, scheduler: Any, latents: Tensor, timestep: Tensor, source: Tensor
+    ) -> Tensor:
         if hasattr(scheduler, "scale_model_input"):
             latents = scheduler.scale_model_input(latents, timestep)
-        return self.family.offloader.run(lambda: self.predict(latents, timestep), self.progress)
+        return self.family.offloader.run(
+            lambda: self.predict(latents, timestep, source), self.progress
+        )
 
     def _schedule(self, latents: Tensor, strength: float, steps: int | None) -> tuple[Any, Tensor]:
-        """With no `steps` it keeps to the model's own timesteps, as a distilled one must."""
-        whole = ceil(steps / strength) if steps else self.recipe.steps
-        # Of four steps, 0.9 would round to all, and nothing of the picture would be left.
-        steps = steps or max(1, min(round(whole * strength), whole - (strength < 1)))
         try:
-            scheduler = self.family.make_scheduler(self.recipe, whole, latents)
+            return self.family.schedule(self.recipe, latents, strength, steps)
         except ValueError as error:  # such as more steps than the scheduler has
             raise FairyCraftError(
                 f"{self.model.id} cannot paint with its settings: {str(error).rstrip('.')}. "
                 "Correct them in models.toml."
             ) from error
-        first = (whole - steps) * scheduler.order
-        if hasattr(scheduler, "set_begin_index"):
-            scheduler.set_begin_index(first)
-        return scheduler, scheduler.timesteps[first:]
 
 
 def noise_like(latents: Tensor, seed: int) -> tuple[torch.Generator, Tensor]:

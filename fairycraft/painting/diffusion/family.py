@@ -1,22 +1,30 @@
 """What differs between model families. The denoising loop is the same for all."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager
 from typing import Any, ClassVar
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from fairycraft.book.schema import Settings
 from fairycraft.models.catalogue import Catalogue
+from fairycraft.painting.diffusion.compiler import Compiler
 from fairycraft.painting.diffusion.conditioning import Conditioning
+from fairycraft.painting.diffusion.cuda_graphs import CudaGraphs
+from fairycraft.painting.diffusion.cuda_kernels import optimise_group_norms
 from fairycraft.painting.diffusion.offload import Offloader
 from fairycraft.painting.latents import Token
 from fairycraft.painting.recipe import Recipe
 from fairycraft.progress import Progress
 
-Predict = Callable[[Tensor, Tensor], Tensor]  # (latents, timestep) -> what the scheduler steps by
+# (noisy latents, timestep, the clean latents being edited) -> what the scheduler steps by
+Predict = Callable[[Tensor, Tensor, Tensor], Tensor]
+
+# Memory beside the weights. The VAE needs the most: so many numbers for each pixel.
+_NUMBERS_PER_PIXEL = 1300
+_LIBRARY_BYTES = 0.3 * 2**30  # cuBLAS, cuDNN and the kernels that they load
 
 
 class Family(ABC):
@@ -26,6 +34,9 @@ class Family(ABC):
     loading_options: ClassVar[dict[str, object]] = {}
     default_settings: ClassVar[Settings]
 
+    denoiser: Any
+    text_encoders: list[Any]
+    compiler: Compiler
     dtype: torch.dtype  # of the denoiser and its latents
     channels: int
     latent_scale: int  # the side of one latent, in pixels
@@ -34,6 +45,42 @@ class Family(ABC):
 
     def __init__(self, pipeline: Any, offloader: Offloader, catalogue: Catalogue) -> None:
         self.pipeline, self.offloader, self.catalogue = pipeline, offloader, catalogue
+        self.graphs = CudaGraphs(offloader)
+
+    def place(self, recipe: Recipe, training: bool) -> None:
+        """Put the networks on the device, as far as its free memory allows."""
+        networks = [*self.text_encoders, self.denoiser, self.pipeline.vae]
+        for network in networks:
+            network.requires_grad_(False).to(memory_format=torch.channels_last)
+            if self.offloader.device.type == "cuda":
+                optimise_group_norms(network)
+        # Text encoders go first, since they run once for a picture and not at every step.
+        offloadable: list[tuple[nn.Module, type[nn.Module]]] = [
+            *((one, kind) for one in self.text_encoders for kind in (nn.Embedding, nn.Linear)),
+            (self.denoiser, nn.Linear),
+            (self.denoiser, nn.Conv2d),
+        ]
+        if training:  # backward needs the other layers' weights to stay on the device
+            offloadable = [(self.denoiser, nn.Linear)]
+        self.offloader.place(networks, offloadable, self.working_bytes(recipe))
+        compiling = recipe.compile and not training and self.offloader.is_resident(self.denoiser)
+        self.compiler = Compiler(self.denoiser, self.graphs, compiling)
+        self.offloader.on_low_memory.append(self.compiler.disable)
+
+    def working_bytes(self, recipe: Recipe) -> float:
+        """The memory that painting needs beside the networks' weights."""
+        itemsize: int = self.pipeline.vae.dtype.itemsize
+        return _NUMBERS_PER_PIXEL * recipe.size**2 * itemsize + _LIBRARY_BYTES
+
+    def run_denoiser(self, state: Hashable, progress: Progress, **inputs: Any) -> Tensor:
+        """`state` is as for `CudaGraphs.run`."""
+
+        def forward(**inputs: Any) -> Any:
+            return self.denoiser(**inputs).sample
+
+        return self.compiler.run(
+            lambda: self.graphs.run(self.denoiser, state, forward, **inputs), progress
+        )
 
     @property
     def defaults(self) -> Settings:
@@ -66,8 +113,14 @@ class Family(ABC):
     def decode(self, latents: Tensor) -> Tensor: ...
 
     @abstractmethod
-    def make_scheduler(self, recipe: Recipe, steps: int, latents: Tensor) -> Any:
-        """A fresh scheduler, with its timesteps set."""
+    def schedule(
+        self, recipe: Recipe, latents: Tensor, strength: float, steps: int | None
+    ) -> tuple[Any, Tensor]:
+        """A fresh scheduler, and its timesteps from the noise level `strength` down.
+
+        The noise level is noise ÷ (noise + picture), by amplitude. They are spaced to be about
+        `steps`, or with none as the model's own are, as a distilled one needs.
+        """
 
     @abstractmethod
     def add_noise(
@@ -81,8 +134,8 @@ class Family(ABC):
         """The denoiser under `conditioning`, which is undone after the block."""
 
     def vae(self) -> Any:
-        """The VAE, on the device, and tiled once memory has run out."""
-        vae = self.offloader.onload(self.pipeline.vae)
+        """The VAE, tiled once memory has run out."""
+        vae = self.pipeline.vae
         if self.offloader.low_memory:
             vae.enable_tiling()
             # The default tiles are as large as a whole picture.

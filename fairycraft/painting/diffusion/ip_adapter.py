@@ -1,6 +1,6 @@
 """IP-Adapter: conditions a UNet on reference pictures through cross-attention."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from fairycraft.book.images import read_image
 from fairycraft.models.catalogue import Model
 from fairycraft.models.device import best_precision
 from fairycraft.models.loading import loading
-from fairycraft.painting.diffusion.conditioning import Subject
+from fairycraft.painting.diffusion.conditioning import WHOLE, Subject
 from fairycraft.painting.diffusion.offload import Offloader
 from fairycraft.painting.diffusion.weights import streamed_image_encoder
 from fairycraft.progress import Progress
@@ -27,50 +27,70 @@ class IPAdapters:
     While memory is plentiful it is then cached, since SDXL's take most of a gigabyte to read.
     """
 
-    def __init__(self, pipeline: Any, offloader: Offloader) -> None:
-        self._pipeline, self._offloader = pipeline, offloader
+    def __init__(self, pipeline: Any, offloader: Offloader, style_blocks: str) -> None:
+        """`style_blocks` begins the names of the layers that take a picture's style."""
+        self._pipeline, self._offloader, self._style_blocks = pipeline, offloader, style_blocks
         self._cache: dict[str, tuple[dict[str, Any], Any]] = {}
         offloader.on_low_memory.append(self._cache.clear)
 
     @contextmanager
-    def attached(self, adapter: Model, scale: float) -> Iterator[None]:
+    def attached(self, adapter: Model, scale: float, style_share: float) -> Iterator[Hashable]:
+        """Gives the UNet's state for a CUDA graph: None unless the weights stay in the cache."""
         try:
-            self._attach(adapter)
-            self._pipeline.set_ip_adapter_scale(scale)
-            yield
+            for name, processor in self._attach(adapter).items():
+                if hasattr(processor, "to_k_ip"):
+                    share = style_share if name.startswith(self._style_blocks) else 1
+                    processor.scale = [scale * share]
+            yield (adapter.id, scale, style_share) if adapter.id in self._cache else None
         finally:
             self._pipeline.unload_ip_adapter()
 
-    def _attach(self, adapter: Model) -> None:
+    def _attach(self, adapter: Model) -> dict[str, Any]:
+        """Gives the UNet's attention processors."""
         unet = self._pipeline.unet
         if adapter.id in self._cache:
             processors, unet.encoder_hid_proj = self._cache[adapter.id]
             unet.set_attn_processor(dict(processors))  # a copy, since diffusers empties it
             unet.config.encoder_hid_dim_type = "ip_image_proj"
-            unet.to(unet.device)  # the UNet may have moved meanwhile
-            return
+            return processors
         with loading(adapter):
             file = adapter.weights("*.safetensors")
             self._pipeline.load_ip_adapter(
                 str(file.parent), "", file.name, image_encoder_folder=None, local_files_only=True
             )
+            processors, dtype = unet.attn_processors, unet.dtype
+            # diffusers leaves this undone in a UNet that has offloaded layers.
+            for part in (unet.encoder_hid_proj, *processors.values()):
+                if isinstance(part, torch.nn.Module):
+                    part.requires_grad_(False).to(self._offloader.device, dtype)
         if self._offloader.has_room():
-            self._cache[adapter.id] = unet.attn_processors, unet.encoder_hid_proj
+            self._cache[adapter.id] = processors, unet.encoder_hid_proj
+        return processors
 
 
-def column_masks(subjects: Sequence[Subject], latents: Tensor) -> Tensor | None:
+def subject_masks(subjects: Sequence[Subject], latents: Tensor) -> Tensor | None:
     """[1, references, height, width]: where each reference counts, unless that is everywhere."""
-    if all(subject.columns == 1 for subject in subjects):
+    if all(subject.area == WHOLE for subject in subjects):
         return None
-    height, width = (8 * side for side in latents.shape[-2:])  # finer than any layer
-    across = (torch.arange(width, device=latents.device) + 0.5) / width
-    rows = [
-        # Masked references are added up, so five photos must not outweigh one.
-        ((across * subject.columns).floor() == subject.column) / len(subject.files)
-        for subject in subjects
+    down, across = (  # finer than any layer
+        (torch.arange(8 * side, device=latents.device) + 0.5) / (8 * side)
+        for side in latents.shape[-2:]
+    )
+    inside = torch.stack(
+        [
+            ((area.top <= down) & (down < area.bottom))[:, None]
+            & ((area.left <= across) & (across < area.right))
+            for area in (subject.area for subject in subjects)
+        ]
+    )
+    # Masked references are added up, so neither an overlap nor five photos may outweigh one.
+    shares = inside / inside.sum(dim=0).clamp(min=1)
+    masks = [
+        share / len(subject.files)
+        for subject, share in zip(subjects, shares, strict=True)
         for _ in subject.files
     ]
-    return torch.stack(rows)[None, :, None].expand(-1, -1, height, -1)
+    return torch.stack(masks)[None]
 
 
 class ReferenceEncoder:

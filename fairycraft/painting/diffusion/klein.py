@@ -3,20 +3,20 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
+from math import ceil, exp
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 import torch
 from diffusers.pipelines.flux2.pipeline_flux2_klein import compute_empirical_mu
-from PIL.Image import Image
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import pixel_shuffle, pixel_unshuffle
 
 from fairycraft.book.images import read_image
 from fairycraft.book.schema import Settings
 from fairycraft.models.catalogue import Catalogue
-from fairycraft.painting.diffusion.conditioning import Conditioning, Subject
+from fairycraft.painting.diffusion.conditioning import WHOLE, Conditioning, Subject
 from fairycraft.painting.diffusion.family import Family, Predict
 from fairycraft.painting.diffusion.offload import Offloader
 from fairycraft.painting.diffusion.resolution import native_size, resized
@@ -25,12 +25,8 @@ from fairycraft.progress import Progress
 
 _MOST_REFERENCES = 4
 _PATCH = 2  # the transformer's latents are squares of this many of the VAE's
-_PLACES = {
-    1: [""],
-    2: [", on the left", ", on the right"],
-    3: [", on the left", ", in the middle", ", on the right"],
-    4: [", on the far left", ", left of the middle", ", right of the middle"],
-}
+_PLACES = ("on the left", "in the middle", "on the right")
+_TEXT_LAYERS = 9, 18, 27  # the transformer reads the text encoder's output after these
 
 
 class Klein(Family):
@@ -38,6 +34,7 @@ class Klein(Family):
     default_settings: ClassVar[Settings] = {
         "size": 1024,
         "steps": 4,
+        "face_steps": 2,
         "precision": "bfloat16",
         "restyle_strength": 1,  # the init image is a reference, so it can start from noise
     }
@@ -46,6 +43,12 @@ class Klein(Family):
         super().__init__(pipeline, offloader, catalogue)
         if not (pipeline.config.is_distilled and pipeline.tokenizer.chat_template):
             raise ValueError("not the distilled model, or its chat template is missing")
+        self.denoiser = pipeline.transformer
+        # A quarter of the text encoder's weights come after the last layer that is read.
+        text_encoder = pipeline.text_encoder.model
+        del text_encoder.layers[max(_TEXT_LAYERS) :]
+        text_encoder.norm = pipeline.text_encoder.lm_head = nn.Identity()
+        self.text_encoders = [pipeline.text_encoder]
         self.dtype = pipeline.transformer.dtype
         self.channels = pipeline.transformer.config.in_channels
         self.latent_scale = self.size_multiple = _PATCH * pipeline.vae_scale_factor
@@ -59,17 +62,20 @@ class Klein(Family):
         return len(chat.input_ids) <= self.most_tokens
 
     def full_prompt(self, conditioning: Conditioning) -> str:
-        if conditioning.is_img2img:
-            return f"Repaint image 1, with everything in its place, as: {conditioning.prompt}"
+        prompt, files = conditioning.prompt, _reference_files(conditioning.subjects)
+        if conditioning.edit == "img2img":
+            return f"Repaint image 1, with everything in its place, as: {prompt}"
+        if conditioning.edit == "face" and files:
+            others = " and ".join(f"image {number + 2}" for number in range(len(files)))
+            return (
+                f"Edit image 1 so that it shows the character in {others}. "
+                f"Keep the pose, the background and the style of image 1: {prompt}"
+            )
         pointers = (
-            f" Image {number} shows {one.description}{_PLACES[one.columns][one.column]}."
-            for number, (one, _) in enumerate(_reference_files(conditioning.subjects), start=1)
+            f" Image {number} shows {one.description}{_place(one)}."
+            for number, (one, _) in enumerate(files, start=1)
         )
-        return (
-            f"{conditioning.prompt}.{''.join(pointers)}"
-            if conditioning.subjects
-            else conditioning.prompt
-        )
+        return f"{prompt}.{''.join(pointers)}" if files else prompt
 
     def encode(self, pixels: Tensor) -> Tensor:
         vae = self.vae()
@@ -84,14 +90,17 @@ class Klein(Family):
         pixels: Tensor = vae.decode(fine).sample
         return pixels
 
-    def make_scheduler(self, recipe: Recipe, steps: int, latents: Tensor) -> Any:
+    def schedule(
+        self, recipe: Recipe, latents: Tensor, strength: float, steps: int | None
+    ) -> tuple[Any, Tensor]:
         scheduler = deepcopy(self.pipeline.scheduler)
-        scheduler.set_timesteps(
-            sigmas=np.linspace(1, 1 / steps, steps),
-            mu=compute_empirical_mu(latents[0, 0].numel(), steps),
-            device=latents.device,
-        )
-        return scheduler
+        mu = compute_empirical_mu(latents[0, 0].numel(), recipe.steps)
+        # The scheduler shifts even steps toward noise, so that 3 steps of 4 begin at 97%.
+        share = strength / (strength + exp(mu) * (1 - strength))
+        steps = steps or ceil(share * recipe.steps - 1e-6)
+        sigmas = np.linspace(share, share / steps, steps)
+        scheduler.set_timesteps(sigmas=sigmas, mu=mu, device=latents.device)
+        return scheduler, scheduler.timesteps
 
     def add_noise(self, scheduler: Any, clean: Tensor, noise: Tensor, timestep: Tensor) -> Tensor:
         latents: Tensor = scheduler.scale_noise(clean, timestep[None], noise)
@@ -104,11 +113,12 @@ class Klein(Family):
         )
         references = self.offloader.run(lambda: self._references(conditioning), progress)
 
-        def predict(latents: Tensor, timestep: Tensor) -> Tensor:
+        def predict(latents: Tensor, timestep: Tensor, source: Tensor) -> Tensor:
             batch = len(latents)
-            pictures = [latents, *(one.expand(batch, -1, -1, -1) for one in references)]
-            flow = self.offloader.compiler.call(
-                self.offloader.onload(self.pipeline.transformer),
+            shown = [source, *references] if conditioning.edit else references
+            pictures = [latents, *(one.expand(batch, -1, -1, -1) for one in shown)]
+            flow = self.run_denoiser(
+                (),
                 progress,
                 hidden_states=torch.cat([one.flatten(2) for one in pictures], dim=2).mT,
                 timestep=timestep.expand(batch).to(latents.dtype) / 1000,
@@ -121,21 +131,25 @@ class Klein(Family):
         yield predict
 
     def _encode_prompt(self, prompt: str) -> Any:
-        self.offloader.onload(self.pipeline.text_encoder)
-        return self.pipeline.encode_prompt(prompt, device=self.offloader.device)
+        return self.pipeline.encode_prompt(
+            prompt, device=self.offloader.device, text_encoder_out_layers=_TEXT_LAYERS
+        )
 
     def _references(self, conditioning: Conditioning) -> list[Tensor]:
-        def encoded(picture: Image, side: int) -> Tensor:
-            fitted = resized(picture, native_size(picture.size, side, self.size_multiple))
-            return self.encode(self.pipeline.image_processor.preprocess(fitted))
+        def encoded(file: Path) -> Tensor:
+            picture = read_image(file)
+            # At half size, four references cost as much as the picture itself.
+            size = native_size(picture.size, conditioning.recipe.size // 2, self.size_multiple)
+            return self.encode(self.pipeline.image_processor.preprocess(resized(picture, size)))
 
-        if conditioning.init_image:
-            return [encoded(conditioning.init_image, conditioning.recipe.size)]
-        # At half size, four references cost as much as the picture itself.
-        side = conditioning.recipe.size // 2
-        return [
-            encoded(read_image(file), side) for _, file in _reference_files(conditioning.subjects)
-        ]
+        return [encoded(file) for _, file in _reference_files(conditioning.subjects)]
+
+
+def _place(subject: Subject) -> str:
+    if subject.area == WHOLE:
+        return ""
+    middle = (subject.area.left + subject.area.right) / 2
+    return f", {_PLACES[(middle > 0.3) + (middle > 0.6)]}"
 
 
 def _reference_files(subjects: Sequence[Subject]) -> list[tuple[Subject, Path]]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar, cast
 
 import numpy as np
 import torch
@@ -16,16 +17,18 @@ from fairycraft.book.schema import Settings
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Catalogue, Model
 from fairycraft.models.loading import within_memory
-from fairycraft.painting.diffusion.checkpoint import load_family
 from fairycraft.painting.diffusion.conditioning import (
     MOST_SUBJECTS,
     Conditioning,
     Subject,
-    subjects_in_columns,
+    subjects_of,
 )
 from fairycraft.painting.diffusion.denoise import DenoisingLoop
 from fairycraft.painting.diffusion.drafts import read_latents, serialise_latents
+from fairycraft.painting.diffusion.family import Family
+from fairycraft.painting.diffusion.reloading import Reloader
 from fairycraft.painting.diffusion.resolution import Size, native_size, resized
+from fairycraft.painting.diffusion.stable import StableDiffusion
 from fairycraft.painting.diffusion.textual_inversion import train_token
 from fairycraft.painting.diffusion.vae import VaeCodec
 from fairycraft.painting.latents import LatentPainter, Step, Token
@@ -33,6 +36,8 @@ from fairycraft.painting.painter import NO_REFERENCES, Draft, Painter, Reference
 from fairycraft.painting.recipe import Recipe
 from fairycraft.painting.safety_checker import SafetyChecker
 from fairycraft.progress import Progress
+
+Result = TypeVar("Result")
 
 _FEATHER = 1 / 128  # of the picture's shorter side
 _LARGEST_DRAFT = 4  # times the area of the painter's own square
@@ -43,7 +48,11 @@ class DiffusionPainter(Painter):
         self.id, self.settings = model.id, model.settings
         self.safety_checker = SafetyChecker(catalogue.choose("screen"))
         self._model = model
-        self._family = load_family(model, catalogue)
+        self._reloader = Reloader(model, catalogue)
+
+    @property
+    def _family(self) -> Family:
+        return self._reloader.family
 
     @property
     def side(self) -> int:
@@ -77,10 +86,15 @@ class DiffusionPainter(Painter):
         return Draft(picture, serialise_latents(latents))
 
     def finish(self, latent: Path, size: Size, progress: Progress) -> Image.Image:
-        family, recipe = self._family, self._recipe({})
-        most_latents = _LARGEST_DRAFT * (recipe.size // family.latent_scale) ** 2
-        latents = read_latents(latent, family.channels, most_latents).to(family.offloader.device)
-        picture = _fitted(VaeCodec(self._model, family, recipe, progress).decode(latents), size)
+        recipe = self._recipe({})
+        most_latents = _LARGEST_DRAFT * (recipe.size // self._family.latent_scale) ** 2
+        latents = read_latents(latent, self._family.channels, most_latents)
+
+        def decode() -> Image.Image:
+            vae = VaeCodec(self._model, self._family, recipe, progress)
+            return vae.decode(latents.to(self._family.offloader.device))
+
+        picture = _fitted(self._reloader.retrying_in_float32(decode, progress), size)
         if not self.safety_checker.passes(picture):
             raise FairyCraftError(
                 "The picture screen turned it down once finished. Paint it again."
@@ -92,8 +106,9 @@ class DiffusionPainter(Painter):
     ) -> Image.Image:
         """`picture` at its own size, painted over in the look that the prompt asks for."""
         picture = picture.convert("RGB")
-        conditioning = replace(self._conditioning(request), init_image=picture, is_img2img=True)
-        with self._new_picture(conditioning, progress) as loop:
+        conditioning = replace(self._conditioning(request), edit="img2img")
+
+        def work(loop: DenoisingLoop) -> Image.Image:
             source = loop.encode(resized(picture, self._native_size(picture.size, conditioning)))
 
             def attempt(seed: int) -> Image.Image:
@@ -101,6 +116,8 @@ class DiffusionPainter(Painter):
                 return resized(loop.decode(latents), picture.size)
 
             return self.safety_checker.first_passing(attempt, request.seed, progress)
+
+        return self._new_picture(conditioning, work, progress)
 
     def inpaint(
         self, picture: Image.Image, mask: Image.Image, request: PictureRequest, progress: Progress
@@ -111,8 +128,9 @@ class DiffusionPainter(Painter):
             raise FairyCraftError("Nothing is brushed. Brush over the part to paint again.")
         blurred = mask.filter(ImageFilter.GaussianBlur(_FEATHER * min(mask.size)))
         soft = ImageChops.multiply(mask, blurred)  # fades inwards only
-        conditioning = replace(self._conditioning(request), init_image=picture)
-        with self._new_picture(conditioning, progress) as loop:
+        conditioning = replace(self._conditioning(request), edit="inpaint")
+
+        def work(loop: DenoisingLoop) -> Image.Image:
             source = loop.encode(resized(picture, self._native_size(picture.size, conditioning)))
             pixels = torch.from_numpy(np.array(mask, np.float32))[None]
             masked = torch.nn.functional.adaptive_max_pool2d(pixels, source.shape[-2:]) > 0
@@ -130,6 +148,8 @@ class DiffusionPainter(Painter):
 
             return self.safety_checker.first_passing(attempt, request.seed, progress, brushed)
 
+        return self._new_picture(conditioning, work, progress)
+
     def in_latent_space(self) -> LatentPainter:
         return self
 
@@ -145,7 +165,7 @@ class DiffusionPainter(Painter):
             raise FairyCraftError(
                 f"The learned likeness does not fit {self._model.name}. Let it learn again."
             )
-        conditioning = replace(self._conditioning(request), token=token)
+        conditioning = replace(self._conditioning(request), token=token, edit="face")
         recipe = conditioning.recipe
         # The face adapter was trained only on people.
         creature = request.figures and all(one.kind != "person" for one in request.figures)
@@ -156,15 +176,28 @@ class DiffusionPainter(Painter):
             conditioning = replace(
                 conditioning, subjects=[subject], adapter=usable[0], adapter_scale=recipe.likeness
             )
-        with self._conditioned(conditioning, progress) as loop:
+        with (
+            self._reloader.float32_after_overflow(),
+            self._conditioned(conditioning, progress) as loop,
+        ):
             yield loop
 
     def learn_token(
         self, character: Character, portraits: Sequence[Image.Image], seed: int, progress: Progress
     ) -> Token:
         model, recipe = self._model, self._recipe({})
-        with within_memory(model):
-            return train_token(model, self._family, recipe, character, portraits, seed, progress)
+        if not isinstance(self._family, StableDiffusion):
+            raise FairyCraftError(
+                f"{model.name} takes a likeness straight from the photos and cannot study them. "
+                "Paint with it as it is, or choose a Stable Diffusion painter."
+            )
+
+        def train() -> Token:
+            family = cast("StableDiffusion", self._family)
+            return train_token(model, family, recipe, character, portraits, seed, progress)
+
+        with self._reloader.for_training(recipe), within_memory(model):
+            return self._reloader.retrying_in_float32(train, progress)
 
     def _txt2img(
         self,
@@ -173,7 +206,7 @@ class DiffusionPainter(Painter):
         decode: Callable[[DenoisingLoop, Tensor], Image.Image],
         progress: Progress,
     ) -> tuple[Image.Image, Tensor]:
-        with self._new_picture(conditioning, progress) as loop:
+        def work(loop: DenoisingLoop) -> tuple[Image.Image, Tensor]:
             empty, tries = loop.empty_latents(self._native_size(request.size, conditioning)), []
 
             def attempt(seed: int) -> Image.Image:
@@ -181,6 +214,8 @@ class DiffusionPainter(Painter):
                 return _fitted(decode(loop, tries[-1]), request.size)
 
             return self.safety_checker.first_passing(attempt, request.seed, progress), tries[-1]
+
+        return self._new_picture(conditioning, work, progress)
 
     def _recipe(self, changes: Settings) -> Recipe:
         return Recipe.of(self.id, self._family.defaults | self.settings | changes)
@@ -199,7 +234,7 @@ class DiffusionPainter(Painter):
         progress: Progress,
     ) -> Conditioning:
         recipe = conditioning.recipe
-        if not (subjects := subjects_in_columns(request.figures, references)):
+        if not (subjects := subjects_of(request, references)):
             return conditioning
         if problem := self._family.adapter_problem(recipe.body_adapter, recipe):
             progress.notice(
@@ -218,13 +253,18 @@ class DiffusionPainter(Painter):
             adapter_scale=recipe.body_likeness,
         )
 
-    @contextmanager
     def _new_picture(
-        self, conditioning: Conditioning, progress: Progress
-    ) -> Iterator[DenoisingLoop]:
-        self._family.offloader.compiler.begin_picture()
-        with self._conditioned(conditioning, progress) as loop:
-            yield loop
+        self,
+        conditioning: Conditioning,
+        work: Callable[[DenoisingLoop], Result],
+        progress: Progress,
+    ) -> Result:
+        def conditioned_work() -> Result:
+            self._family.compiler.begin_picture()
+            with self._conditioned(conditioning, progress) as loop:
+                return work(loop)
+
+        return self._reloader.retrying_in_float32(conditioned_work, progress)
 
     @contextmanager
     def _conditioned(

@@ -1,9 +1,8 @@
 """Textual inversion (Gal et al. 2022): learning a token embedding from a character's portraits."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from random import Random
 from typing import Any, NamedTuple
 
@@ -13,15 +12,14 @@ from diffusers import DDPMScheduler
 from PIL import Image, ImageOps
 from pydantic import Field
 from torch import Tensor
+from torch.utils.checkpoint import set_checkpoint_early_stop
 
 from fairycraft.book.character import Character
-from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Model
-from fairycraft.painting.diffusion.checkpoint import set_lora_weights
+from fairycraft.models.device import free_memory
 from fairycraft.painting.diffusion.denoise import noise_like
-from fairycraft.painting.diffusion.family import Family
 from fairycraft.painting.diffusion.stable import StableDiffusion
-from fairycraft.painting.diffusion.vae import VaeCodec
+from fairycraft.painting.diffusion.vae import Overflow, VaeCodec
 from fairycraft.painting.latents import PLACEHOLDER, Token
 from fairycraft.painting.recipe import Recipe
 from fairycraft.progress import Progress
@@ -30,6 +28,7 @@ _EXAMPLES = 20  # encoded once, and shared out among the portraits
 _INITIALISER_WORDS = {"person": "person", "animal": "animal", "thing": "toy"}
 # They say "photo" and "close-up", so that the token does not learn those.
 _CAPTIONS = ("a photo of {}", "a close-up photo of {}", "a portrait of {}")
+_NUMBERS_PER_PIXEL = 7000  # that backward keeps, without gradient checkpointing
 _LOSS_SCALE = 1024  # or gradients would underflow in float16
 
 
@@ -46,7 +45,7 @@ class _Example(NamedTuple):
 
 def train_token(
     model: Model,
-    family: Family,
+    family: StableDiffusion,
     recipe: Recipe,
     character: Character,
     portraits: Sequence[Image.Image],
@@ -54,12 +53,11 @@ def train_token(
     progress: Progress,
 ) -> Token:
     settings, rng = _Settings.of(model.id, model.settings), Random(seed)
-    with denoising_loss(model, family, recipe, progress) as loss:
-        examples = []
-        for number in range(_EXAMPLES):
-            progress.step("Studying the portraits", number / _EXAMPLES)
-            examples.append(_augmented(portraits[number % len(portraits)], loss, rng))
-        return _optimise(loss, character, examples, settings, rng, progress)
+    loss, examples = DenoisingLoss(model, family, recipe, progress), []
+    for number in range(_EXAMPLES):
+        progress.step("Studying the portraits", number / _EXAMPLES)
+        examples.append(_augmented(portraits[number % len(portraits)], loss, rng))
+    return _optimise(loss, character, examples, settings, rng, progress)
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,9 @@ class DenoisingLoss(VaeCodec):
             encoder.get_input_embeddings()
             .weight[tokenizer(words, add_special_tokens=False).input_ids]
             .to(self.family.offloader.device, torch.float32)
-            for tokenizer, encoder in self.family.text_encoders
+            for tokenizer, encoder in zip(
+                self.family.tokenizers, self.family.text_encoders, strict=True
+            )
         ]
 
     def errors(self, latents: Tensor, prompt: str, token: Token, seed: int) -> Tensor:
@@ -89,41 +89,19 @@ class DenoisingLoss(VaeCodec):
             "v_prediction": schedule.get_velocity(clean, noise, timesteps),
             "sample": clean,
         }[schedule.config.prediction_type]
-
-        def predict() -> Tensor:
-            family.offloader.onload(family.unet)
-            if family.offloader.offloading:
-                family.unet.enable_gradient_checkpointing()
-            unscaled = [_with_gradient_times(1 / _LOSS_SCALE, vectors) for vectors in token]
-            embeddings = family.encode_prompt(prompt, unscaled)
-            return family.run_unet(
+        unscaled = [_with_gradient_times(1 / _LOSS_SCALE, vectors) for vectors in token]
+        embeddings = family.encode_prompt(prompt, unscaled)
+        # Stopping a recomputation early would leave an offloaded layer on the device.
+        with set_checkpoint_early_stop(False):
+            outputs = family.run_unet(
                 noisy, timesteps, embeddings, self.recipe.guidance, self.progress
-            )
-
-        outputs = family.offloader.run(predict, self.progress).float()
+            ).float()
         errors: Tensor = (_with_gradient_times(_LOSS_SCALE, outputs) - target) ** 2
         return errors
 
     @cached_property
     def _schedule(self) -> Any:
         return DDPMScheduler.from_config(self.family.pipeline.scheduler.config)
-
-
-@contextmanager
-def denoising_loss(
-    model: Model, family: Family, recipe: Recipe, progress: Progress
-) -> Iterator[DenoisingLoss]:
-    if not isinstance(family, StableDiffusion):
-        raise FairyCraftError(
-            f"{model.name} takes a likeness straight from the photos and cannot study them. "
-            "Paint with it as it is, or choose a Stable Diffusion painter."
-        )
-    # With its distilling LoRA on, the UNet no longer predicts the noise that this loss measures.
-    set_lora_weights(family.pipeline, recipe, distilled=False)
-    try:
-        yield DenoisingLoss(model, family, recipe, progress)
-    finally:
-        set_lora_weights(family.pipeline, recipe, distilled=True)
 
 
 def _with_gradient_times(factor: float, values: Tensor) -> Tensor:
@@ -159,20 +137,26 @@ def _optimise(
     initial = loss.embed(_INITIALISER_WORDS[character.kind])
     token = [part.detach().clone().requires_grad_() for part in initial]
     optimiser = torch.optim.Adam(token)
-    steps = settings.learn_steps
+    steps, family = settings.learn_steps, loss.family
+    activations = _NUMBERS_PER_PIXEL * loss.side**2 * settings.learn_batch * family.dtype.itemsize
+    checkpointing = family.unet.enable_gradient_checkpointing
+    if family.offloader.low_memory or free_memory(family.offloader.device) < activations:
+        checkpointing()
+    family.offloader.on_low_memory.append(checkpointing)
+
+    def backpropagate(batch: list[_Example], caption: str, seed: int) -> None:
+        latents, weights = (torch.cat(parts) for parts in zip(*batch, strict=True))
+        errors = loss.errors(latents, caption, token, seed)
+        optimiser.zero_grad()
+        torch.autograd.backward((errors * weights.to(errors.device)).mean())
+
     for step in range(steps):
         progress.step(f"Learning the look of {character.name}", step / steps)
         batch = rng.choices(examples, k=settings.learn_batch)
-        latents, weights = (torch.cat(parts) for parts in zip(*batch, strict=True))
         caption = rng.choice(_CAPTIONS).format(PLACEHOLDER)
-        errors = loss.errors(latents, caption, token, rng.getrandbits(63))
-        optimiser.zero_grad()
-        torch.autograd.backward((errors * weights.to(errors.device)).mean())
+        family.offloader.run(partial(backpropagate, batch, caption, rng.getrandbits(63)), progress)
         optimiser.param_groups[0]["lr"] = settings.learn_rate * min(1, 2 * (1 - step / steps))
         optimiser.step()
         if not all(part.isfinite().all() for part in token):
-            raise FairyCraftError(
-                f"Learning {character.name} failed, because the painter's numbers overflowed. "
-                'Add precision = "float32" to its settings in models.toml.'
-            )
+            raise Overflow(loss.model)
     return [part.detach().cpu() for part in token]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
-from PIL.Image import Image
+from PIL.Image import Image, fromarray
 from torch import Tensor
 
 from fairycraft.errors import FairyCraftError
@@ -12,6 +12,16 @@ from fairycraft.models.catalogue import Model
 from fairycraft.painting.diffusion.family import Family
 from fairycraft.painting.recipe import Recipe
 from fairycraft.progress import Progress
+
+
+class Overflow(FairyCraftError):
+    """A network gave numbers that are not finite."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(
+            f"The numbers of {model.name} overflowed, so nothing was made. "
+            "Fetch the model again, or check its entry in models.toml."
+        )
 
 
 @dataclass(frozen=True)
@@ -47,9 +57,6 @@ class VaeCodec:
         pixels = self.family.offloader.run(decode, self.progress)
         self.progress.check()
         if not pixels.isfinite().all():
-            raise FairyCraftError(
-                f"{self.model.name} gave a blank picture, because its numbers overflowed. "
-                'Add precision = "float32" to its settings in models.toml.'
-            )
-        picture: Image = self.family.pipeline.image_processor.postprocess(pixels)[0]
-        return picture
+            raise Overflow(self.model)
+        levels = ((pixels[0].float() + 1) * 127.5).round().clamp(0, 255).byte()
+        return fromarray(levels.permute(1, 2, 0).contiguous().cpu().numpy())
