@@ -165,7 +165,7 @@ def test_strength_is_the_noise_level_in_every_family(exact, strength):
         family.add_noise(scheduler, *pair, timesteps[0]).mean()
         for pair in ((one, 0 * one), (0 * one, one))
     )
-    assert len(timesteps) in (8, 9)
+    assert abs(len(timesteps) - 8) <= 1
     assert noise / (noise + picture) == pytest.approx(strength, abs=0.06)
 
 

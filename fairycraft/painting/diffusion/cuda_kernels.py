@@ -23,7 +23,7 @@ class _ChannelsLastGroupNorm(nn.GroupNorm):
         if not is_large or torch.is_grad_enabled():
             return super().forward(maps)
         maps = maps.contiguous(memory_format=torch.channels_last)
-        normalised = [self._normalise(one) for one in maps.split(1)]
+        normalised = [self._normalise(one) for one in torch.split(maps, 1)]
         return torch.cat(normalised) if len(normalised) > 1 else normalised[0]
 
     def _normalise(self, one: Tensor) -> Tensor:

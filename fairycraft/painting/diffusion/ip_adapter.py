@@ -58,7 +58,7 @@ class IPAdapters:
             self._pipeline.load_ip_adapter(
                 str(file.parent), "", file.name, image_encoder_folder=None, local_files_only=True
             )
-            processors, dtype = unet.attn_processors, unet.dtype
+            processors, dtype = dict(unet.attn_processors), unet.dtype
             # diffusers leaves this undone in a UNet that has offloaded layers.
             for part in (unet.encoder_hid_proj, *processors.values()):
                 if isinstance(part, torch.nn.Module):

@@ -10,7 +10,7 @@ from math import isfinite
 from typing import TypeVar
 
 import torch
-from diffusers.hooks import apply_group_offloading
+from diffusers.hooks.group_offloading import apply_group_offloading
 from torch import nn
 
 from fairycraft.models.catalogue import Model
