@@ -14,7 +14,7 @@ UNKNOWN = "animal"
 
 
 class Species(Frozen):
-    """A species or a breed. Its parts are named in assets/collage/rig/animals.toml."""
+    """A species or a breed. Its parts are named in assets/collage/rig."""
 
     name: str
     words: str = ""  # what else a story may call it, with commas between
@@ -27,6 +27,7 @@ class Species(Frozen):
     lives: Literal["ground", "air", "water"] = "ground"
     flies: bool = False
     fierce: bool = False
+    pet: bool = False  # it stays on four legs even in clothes
     home: str = "meadow"  # where it is shown when the scene names no place
     coats: tuple[Colour, ...] = ("#b08a63",)
     markings: Markings = "plain"

@@ -52,3 +52,23 @@ class _Poses(Mapping[str, Pose]):
 
 
 POSES: Mapping[str, Pose] = _Poses()
+
+
+class Stance(Frozen):
+    """What an animal that is not upright does. A leg's third number shortens it, as when folded."""
+
+    fore: tuple[tuple[float, ...], tuple[float, ...]] = ((-2, -2), (7, 5))
+    hind: tuple[tuple[float, ...], tuple[float, ...]] = ((-2, -10), (16, -2))
+    pitch: float | None = None  # of the spine, front up; if None, such that all feet are down
+    neck: float = 0  # forwards and down from how it is usually carried
+    head: float = 0
+    tail: float = 0  # upwards
+    wings: tuple[float, float] = (0, 0)  # clockwise from upright, or 0 if folded
+    tilt: float = 0  # of a bird, a fish or a thing, clockwise
+    lift: float = 0
+
+
+@cache
+def stances() -> dict[str, Stance]:
+    table = asset_table("collage/rig/bodies.toml")["stances"]
+    return {name: Stance(**stance) for name, stance in table.items()}

@@ -1,0 +1,108 @@
+"""People, and animals that stand like them."""
+
+from fairycraft.painting.collage.rig.canvas import darker
+from fairycraft.painting.collage.rig.clothes import Dresser
+from fairycraft.painting.collage.rig.geometry import Axes, capsule, clockwise, curve, polyline
+from fairycraft.painting.collage.rig.head import Head
+from fairycraft.painting.collage.rig.model import Anchors, Model, Plan
+from fairycraft.painting.collage.rig.parts import Brush, parts
+from fairycraft.painting.collage.rig.skeleton import Skeleton
+
+
+def upright_height(plan: Plan) -> float:
+    return plan.leg + plan.leg_width + plan.spine + plan.neck + 1.86 * plan.head
+
+
+def draw_upright(model: Model, brush: Brush, in_wheelchair: bool) -> Anchors:
+    plan, canvas, bones = model.plan, brush.canvas, Skeleton.of(model)
+    dresser, head = Dresser(model, brush, bones), Head(model, brush, bones.head)
+    near, far = bones.arms
+    chair = Axes.at(plan.leg_width * 1.1j, (plan.leg / 2 + plan.leg_width) / 42)
+
+    _draw_behind(model, dresser)
+    head.draw_back()
+    brush.draw(parts("marks")["wheelchair"] if in_wheelchair else None, "back", chair)
+    dresser.arm(far)
+    canvas.solid(near.shape(0, 0.2, 0.8 * bool(dresser.outfit.get("sleeves"))), _sleeve(dresser))
+    first = len(canvas.points)
+    _draw_body(model, dresser)
+    brush.draw(parts("marks")["wheelchair"] if in_wheelchair else None, "art", chair)
+    ground = canvas.lowest(first)
+    head.draw()
+
+    hands = [arm.end + arm.way * plan.arm_width * 0.9 for arm in bones.arms]
+    far_arm = model.pose.arms[1]
+    if len(far_arm) == 3 or far_arm[1] < 0:  # it comes round in front
+        dresser.arm(far, 0.42)
+    if model.held:
+        _draw_held(model, dresser, hands)
+    elif model.look.walking_stick and not in_wheelchair and model.lower.animal in ("stand", "walk"):
+        _draw_stick(dresser, hands[1], ground)
+    dresser.arm(near)
+    seat = plan.leg_width * 1.1j
+    back = bones.spine(-plan.chest - plan.spine * 0.6j)
+    ground += model.lower.lift * upright_height(plan)
+    return Anchors(
+        ground, bones.head.origin, plan.head, (hands[0], hands[1]), seat, back, head.spot("hat")
+    )
+
+
+def _sleeve(dresser: Dresser) -> str:
+    outfit = dresser.outfit
+    return dresser.brush.palette[outfit["sleeve"] if outfit.get("sleeves") else "limb"]
+
+
+def _draw_behind(model: Model, dresser: Dresser) -> None:
+    plan, brush, bones = model.plan, dresser.brush, dresser.bones
+    is_supine = model.lower.turn < -60
+    has_wings = model.look.wings and not model.part("wings")
+    if wings := parts("wings")["fairy"] if has_wings else model.part("wings"):
+        root = bones.spine.within(plan.spine * -0.68j, plan.spine / 46)
+        brush.draw(wings, "art", root.within(4, 0.9, 48).mirrored())
+        brush.draw(wings, "art", root.within(-4, 1, -48))
+    if model.look.overwear == "cloak" and not is_supine:
+        dresser.cloak()
+    brush.draw(model.part("back"), "upright", bones.chest)
+    swing = -75 if is_supine else -20 * model.is_low
+    tail = Axes.at(bones.spine(-plan.hips * 0.72 - 3j), plan.tail * 0.8, swing)
+    brush.draw(model.part("tail"), "art", tail)
+
+
+def _draw_body(model: Model, dresser: Dresser) -> None:
+    look, plan, brush, bones = model.look, model.plan, dresser.brush, dresser.bones
+    if not look.fishtail:
+        dresser.leg(bones.legs[1], is_far=True)
+        dresser.leg(bones.legs[0], is_far=False)
+        dresser.seat()
+    dresser.torso()
+    if look.fishtail:
+        dresser.fishtail()
+    collar = bones.spine.within(plan.spine * -1j, plan.head / 50)
+    if model.species is None:
+        width = plan.head * 0.27
+        neck = capsule(collar(1 + 0j), width, bones.head(20j), width)
+        brush.canvas.solid([neck], darker(brush.palette["skin"]))
+    brush.draw(dresser.outfit, "collar", collar)
+    brush.draw(parts("overwear")[look.overwear or "none"], "art", bones.chest)
+    brush.draw(
+        parts("neckwear")[look.neckwear or "none"], "art", collar.within(5j * bool(model.species))
+    )
+
+
+def _draw_held(model: Model, dresser: Dresser, hands: list[complex]) -> None:
+    assert model.held
+    canvas, holds = dresser.brush.canvas, model.pose.holds
+    spot = {"near": hands[0], "far": hands[1], "both": (hands[0] + hands[1]) / 2}[holds]
+    # A long thing is gripped low, and a big one must not hide the face.
+    is_big = model.held.height / canvas.scale > model.plan.spine * 0.9
+    spot += model.held.width / canvas.scale * 0.22 * is_big * clockwise(-canvas.turn)
+    canvas.paste(model.held, spot, 0.3 if holds == "both" else 0.36)
+    if holds != "near":
+        dresser.hand(dresser.bones.arms[1])
+
+
+def _draw_stick(dresser: Dresser, hand: complex, ground: float) -> None:
+    crook = curve([hand - 6 + 2j, hand - 3 - 3j, hand + 2 - 2j, hand + 3 + 5j])
+    shaft = polyline([crook[-1], complex(hand.real + 6, ground - 1)])
+    dresser.brush.canvas.line([crook, shaft], "#7a5234", 2.8)
+    dresser.hand(dresser.bones.arms[1])
