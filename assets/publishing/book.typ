@@ -24,7 +24,7 @@
 
 // PDF has no blur, so the soft edge is a stack of faint rectangles.
 #let draw-wash((x, y, width, height), wash) = for layer in range(wash-layers) {
-  let by = wash.feather * (0.15 + layer / wash-layers)
+  let by = wash.feather * (0.25 + layer / wash-layers)
   let clear = calc.pow(1 - calc.min(wash.opacity, 0.99), 1 / wash-layers)
   let fill = rgb(wash.colour).transparentize(clear * 100%)
   at((x - by, y - by, width + 2 * by, height + 2 * by), none, fill: fill, radius: by * 1.5pt)

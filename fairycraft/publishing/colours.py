@@ -14,7 +14,7 @@ LEAST_CONTRAST = 4.5  # WCAG's ratio for ordinary text
 Pixels = NDArray[np.float32]  # rows of sRGB colours, from 0 to 1
 
 _WORST = 3  # the percentile of the ground at which contrast is judged
-_MOST_CLUTTER = 0.035
+_MOST_CLUTTER, _WASH_ON_CLUTTER = 0.035, 0.8
 _NIGHT = "#14172b"
 
 
@@ -51,7 +51,7 @@ LOUD_INKS = ("#b3201a", "#ffe27a")  # for sound words and titles, on light and o
 
 def inked(frame: TextFrame, ground: Pixels, accent: str = LOUD_INKS[0]) -> TextFrame:
     """In ink or white, whichever reads better on `ground`; over a wash only if neither will do."""
-    least = 0.45 if clutter(ground) > _MOST_CLUTTER else 0
+    least = _WASH_ON_CLUTTER if clutter(ground) > _MOST_CLUTTER else 0
     for opacity in (least, *(step / 10 for step in range(1, 11) if step / 10 > least)):
         options = [
             (ink, loud, veil, ground + opacity * (rgb_of(veil) - ground))
@@ -83,7 +83,7 @@ def rgb_of(colour: str) -> Pixels:
 
 
 def hex_of(colour: ArrayLike) -> str:
-    return "#" + (np.asarray(colour) * 255).round().astype(np.uint8).tobytes().hex()
+    return "#" + bytes(round(255 * float(part)) for part in np.asarray(colour)).hex()
 
 
 def _luminance(colours: Pixels) -> Pixels:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from fairycraft.book.language import DEFAULT
 from fairycraft.book.model import Book, Run
 from fairycraft.book.schema import Area
 from fairycraft.publishing import isbn
@@ -15,7 +16,7 @@ from fairycraft.publishing.typesetting import Text, shrunk
 
 _LARGEST_TITLE = 96
 _BARCODE = (2 * INCH, 1.2 * INCH)  # the area that the printers keep for it
-_BARS = 1.47 * INCH  # EAN-13 at 120% of its nominal size would be 1.48
+_BARS = 1.47 * INCH  # EAN-13 at 120% of its nominal size
 _PLAIN_TITLE = Area(left=0.12, top=0.2, right=0.88, bottom=0.7)
 
 
@@ -74,7 +75,8 @@ class Covers:
             labels = (isbn.labelled(self.book.isbn), f"{digits[0]}  {digits[1:7]}  {digits[7:]}")
             for down, label in enumerate(labels):
                 line = area.inset(4).holding(area.width - 12, 13, down)
-                texts.append(shrunk(self.text.saying(label), line, 9).within(line))
+                text = replace(self.text.saying(label), language=DEFAULT)  # never right to left
+                texts.append(shrunk(text, line, 9).within(line))
         size = self.paper.size
         return PageLayout("back", size, self.palette.deep, frame, tuple(rectangles), tuple(texts))
 

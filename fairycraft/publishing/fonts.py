@@ -20,6 +20,7 @@ DISPLAY = "Baloo 2"
 
 _DISPLAY_PACKAGE = "fontpkg_baloo_2"
 _FALLBACK_PACKAGES = ("manimgx_fonts", "noto_cjk_sans_jp_regular")
+_SMALL_FONT = 300_000  # bytes
 _FOREIGN_ADVANCE = 1.0  # on the wide side, for a letter that the computer's own fonts must supply
 
 
@@ -57,9 +58,12 @@ class Font:
     def has(self, letter: str) -> bool:
         return bool(_at_weight(self, REGULAR).get_nominal_glyph(ord(letter)))
 
-    def subset(self, letters: Iterable[str]) -> bytes:
+    def subset(self, letters: str) -> bytes:
+        """A small font stays whole: an Indian script's shaping draws on letters never typed."""
+        if self.path.stat().st_size < _SMALL_FONT:
+            return self.path.read_bytes()
         wanted = hb.SubsetInput()
-        wanted.unicode_set.update({ord(letter) for letter in letters})
+        wanted.unicode_set.update(set(map(ord, letters + unicodedata.normalize("NFD", letters))))
         return bytes(wanted.subset(self.face).blob.data)
 
 

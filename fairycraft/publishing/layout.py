@@ -78,7 +78,7 @@ class Designer:
         def spare() -> int:
             return self._spare(len(front + end + back) + _count(self._told(groups, parts)))
 
-        if spare() % 2:
+        if spare():
             end.insert(0, parts.the_end())
         if spare() >= 4:
             front[1:1] = [parts.endpaper()] * 2

@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, cast
 
 import typst
-from PIL import Image
-from PIL.PdfParser import IndirectReference, PdfParser
 from pydantic_core import to_json
 
 from fairycraft.book.language import base_of
@@ -18,6 +15,7 @@ from fairycraft.progress import Progress
 from fairycraft.publishing import emoji, fonts
 from fairycraft.publishing.document import Box, Document, Line, PageLayout, Side, Span, TextFrame
 from fairycraft.publishing.encoding import encoded, for_print, for_screen
+from fairycraft.publishing.pdf_images import stand_in, write_with_images
 from fairycraft.publishing.typesetting import weight_of
 
 Json = dict[str, object]
@@ -119,44 +117,10 @@ def _write(
     target: Path,
     progress: Progress,
 ) -> None:
-    """Typst would hold every picture in memory several times over. So it sets the pages with
-    tiny stand-ins, each known by its width, and the pictures replace them in an incremental update.
-    """
     shown = _shown(sheets, files)
-    widths = {name: width for width, name in enumerate(shown, 1)}
-    stand_ins = {name: _stand_in(width) for name, width in widths.items()}
-    target.write_bytes(_compile(document, sheets, stand_ins, "pdf"))
-    if not shown:
-        return
-    with PdfParser(str(target), mode="r+b") as pdf:
-        images = {pdf.read_indirect(one).dictionary.Width: one for one in _images_in(pdf)}
-        looks = {width: pdf.read_indirect(one).dictionary for width, one in images.items()}
-        pdf.start_writing()
-        pdf.write_comment("")  # Typst ends its file without a line break
-        for name, jpeg in encoded(for_print, shown, document, progress):
-            look = looks[widths[name]]
-            with Image.open(BytesIO(jpeg)) as picture:
-                look[b"Width"], look[b"Height"] = picture.size
-            entries = {key.name_as_str(): value for key, value in look.items()}
-            pdf.write_obj(images[widths[name]], stream=jpeg, **entries)
-        pdf.write_xref_and_trailer()
-
-
-def _stand_in(width: int) -> bytes:
-    Image.new("RGB", (width, 1)).save(content := BytesIO(), "JPEG")
-    return content.getvalue()
-
-
-def _images_in(pdf: PdfParser) -> Iterator[IndirectReference]:
-    def entry(owner: object, key: bytes) -> dict[bytes, IndirectReference]:
-        value = cast("dict[bytes, object]", owner).get(key, {})
-        is_indirect = isinstance(value, IndirectReference)
-        return pdf.read_indirect(value) if is_indirect else value  # type: ignore[arg-type, return-value]
-
-    for page in map(pdf.read_indirect, pdf.pages):
-        for one in entry(entry(page, b"Resources"), b"XObject").values():
-            if pdf.read_indirect(one).dictionary.Subtype == b"Image":
-                yield one
+    pdf = _compile(document, sheets, {name: stand_in(n) for n, name in enumerate(shown)}, "pdf")
+    jpegs = (jpeg for _, jpeg in encoded(for_print, shown, document, progress))
+    write_with_images(pdf, jpegs, target)
 
 
 def _compile(

@@ -180,7 +180,8 @@ class Compositor:
 
     def _flowing(self, page: StoryPage, art: Art | None) -> list[PageLayout]:
         live = self.live
-        frame = art and art.whole(live._replace(height=live.height * _SMALLEST_PICTURE), 0)
+        upper = live._replace(height=live.height * _SMALLEST_PICTURE)
+        frame = art.whole(upper, 0) if art else None
         first = live.below(frame.box.bottom + self.size * 1.2) if frame else live
         endless = live._replace(height=float("inf"))
         passage = largest(page.text, endless, self.size, self._smallest)

@@ -128,7 +128,7 @@ class Passage:
 
     def _lines(self) -> Iterator[Line]:
         typed = _typed_lines(self.text)
-        for line, following in pairwise((*typed, None)):
+        for line, following in zip(typed, (*typed[1:], None), strict=False):
             room = self.measure / self.size
             indent = line.indent if line.indent < room / 2 else 0
             rows = list(_wrapped(line.words, room - indent, self.text.family))

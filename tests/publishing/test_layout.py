@@ -128,7 +128,7 @@ def test_a_busy_picture_gets_a_wash_unless_it_has_a_calm_part(design):
     image = Image.new("RGB", (64, 64), "white")
     for x in range(0, 64, 4):
         ImageDraw.Draw(image).rectangle((x, 0, x + 1, 63), "black")
-    assert words_on(design(story(1, layout="bleed"), image)).wash.opacity >= 0.45
+    assert words_on(design(story(1, layout="bleed"), image)).wash.opacity >= 0.8
     ImageDraw.Draw(image).rectangle((0, 40, 63, 63), "beige")
     words = words_on(design(story(1, layout="bleed"), image))
     assert words.box.y > 400

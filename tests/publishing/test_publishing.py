@@ -194,8 +194,10 @@ def test_emphasis_and_a_translation_reach_every_format(book, publish):
 
 
 def test_an_urdu_book_is_bound_on_the_right_and_says_its_language(book, publish):
-    folder = book("گھونگے کی ٹوپی کہاں ہے۔", size=None, title="ٹوپی")
-    root = PdfReader(publish(folder, paper="square")).root_object
+    folder = book("گھونگے کی ٹوپی کہاں ہے۔", title="ٹوپی (۱)")
+    pdf = PdfReader(publish(folder, paper="square"), strict=True)
+    root = pdf.root_object
+    assert pdf.metadata.title == "ٹوپی (۱)"
     assert (root["/Lang"], root["/ViewerPreferences"]["/Direction"]) == ("ur", "/R2L")
     with ZipFile(publish(folder, "out.epub")) as epub:
         package, end = (
