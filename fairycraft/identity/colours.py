@@ -1,6 +1,6 @@
 """Skin and hair as flat paint colours, measured from photos. Colours here are CIELAB."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from math import degrees, radians
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ Lab = NDArray[np.float64]  # one colour, or one a row
 
 _GRID = 72  # pixels across the head and its background: enough to tell hair from wall
 _HEAD_WIDTHS = 2.4
-_MOST_BRIGHTENING = 1.25  # more would lighten dark skin in a photo that has nothing white in it
+_BARE_HEIGHT = 0.66  # face widths above its centre
+_DYED = 20  # a chroma that no lamp gives to natural hair
 _LEAST_COLOUR = 3.5  # JPEG alone leaves up to about this much stray colour
 _ALIKE = 8.0  # colours this far apart begin to look different
 
@@ -26,13 +27,8 @@ class Colours(NamedTuple):
 
 
 def measure_colours(photo: Image, face: Box) -> Colours:
-    left, top, right, _ = region = face.surroundings(_HEAD_WIDTHS, photo)
-    scale = _GRID / (right - left)
-    head = np.asarray(photo.resize((_GRID, _GRID), box=region, reducing_gap=2)) / 255
-    pixels = color.rgb2lab(np.minimum(1, head * _brightening(photo))).reshape(-1, 3)
-
-    x, y = face.centre
-    on_grid = Box.square((x - left) * scale, (y - top) * scale, face.side * scale)
+    head, on_grid = _head(photo, face)
+    pixels = head.reshape(-1, 3)
     across, down = (plane.ravel() for plane in on_grid.offsets((_GRID, _GRID)))
     cheeks = pixels[np.hypot(across / 0.27, (down - 0.03) / 0.17) < 1]
     # 1 is about the hairline, and 1.5 the outline of a full head of hair.
@@ -41,33 +37,52 @@ def measure_colours(photo: Image, face: Box) -> Colours:
     background = pixels[(outwards > 1.8) & (down < 0)]
     if not len(cheeks) or _is_monochrome(pixels, _lit(cheeks)):
         return Colours(None, None)
-    return Colours(_lit(cheeks), _hair(crown, cheeks, background))
+    return Colours(np.median(cheeks, axis=0), _hair(crown, cheeks, background))
 
 
-def skin_paint(measured: Iterable[Colours]) -> str | None:
-    """Lamps and cameras shift hue far more than people differ in it, so it is held in range."""
-    if not (skins := [colours.skin for colours in measured if colours.skin is not None]):
+def has_bare_crown(photo: Image, face: Box) -> bool:
+    """Whether the forehead's colour runs on, with no edge, to well above where hair begins."""
+    head, on_grid = _head(photo, face)
+    across, down = on_grid.offsets((_GRID, _GRID))
+    rows = (down[:, 0] > -_BARE_HEIGHT) & (down[:, 0] < 0)
+    strip = head[rows][:, abs(across[0]) < 0.05]
+    if down[0, 0] > -_BARE_HEIGHT or len(strip) < 2 or not strip.size:
+        return False
+    upwards = np.median(strip, axis=1)
+    _, chroma, hue = color.lab2lch(upwards).T
+    is_even = np.linalg.norm(np.diff(upwards, axis=0), axis=1).max() < _ALIKE / 2
+    return bool(is_even and chroma.min() > 12 and np.ptp(hue) < radians(6))
+
+
+def skin_paint(skins: Sequence[Lab]) -> str | None:
+    """Its lightness is kept. Lamps shift hue more than people differ in it, so that is bounded."""
+    if not skins:
         return None
     lightness, chroma, hue = color.lab2lch(np.median(skins, axis=0))
-    # With no shadows beside it, a flat colour looks darker than the same colour in a photo.
-    lightness = np.interp(lightness, (10, 35, 55, 70, 90), (20, 37, 59, 76, 89))
-    usual_chroma = np.interp(lightness, (24, 45, 65, 90), (16, 29, 32, 17))
-    chroma = np.clip(chroma, 0.85 * usual_chroma, 1.1 * usual_chroma)
-    return _paint(lightness, chroma, min(max(_degrees(hue), 57), 70))
+    usual_chroma = np.interp(lightness, (10, 24, 45, 65, 90), (9, 16, 28, 30, 16))
+    chroma = np.clip(chroma, 0.8 * usual_chroma, 1.15 * usual_chroma)
+    return _paint(lightness, chroma, min(max(_degrees(hue), 50), 68))
 
 
-def hair_paint(measured: Iterable[Colours]) -> str | None:
-    if not (hairs := [colours.hair for colours in measured if colours.hair is not None]):
+def hair_paint(hairs: Sequence[Lab], is_grey: bool = False) -> str | None:
+    if not hairs:
         return None
     lightness, chroma, hue = color.lab2lch(np.median(hairs, axis=0))
-    lightness = np.interp(lightness, (0, 25, 50, 100), (12, 27, 60, 95))
-    return _paint(lightness, 1.15 * chroma, min(max(_degrees(hue), 45), 85))
+    if is_grey:  # warm light, and the scalp beneath, make it look orange
+        return _paint(np.interp(lightness, (20, 45, 80), (45, 60, 90)), 2, 85)
+    if chroma > _DYED and not 25 < _degrees(hue) < 100:
+        return _paint(lightness, chroma, _degrees(hue))
+    # Half of a head of hair is the shadow between its strands, which a flat colour lacks.
+    lightness = np.interp(lightness, (0, 25, 50, 100), (10, 26, 58, 95))
+    return _paint(lightness, chroma, min(max(_degrees(hue), 45), 85))
 
 
-def _brightening(photo: Image) -> float:
-    """What would make the lightest part of a dim photo white."""
-    white = np.percentile(np.asarray(photo.resize((128, 128), reducing_gap=2)), 99.5)
-    return float(min(_MOST_BRIGHTENING, 255 / max(white, 1)))
+def _head(photo: Image, face: Box) -> tuple[Lab, Box]:
+    """The head and its background on a small grid, and where the face lies on that."""
+    left, top, right, _ = region = face.surroundings(_HEAD_WIDTHS, photo)
+    scale, (x, y) = _GRID / (right - left), face.centre
+    pixels = color.rgb2lab(photo.resize((_GRID, _GRID), box=region, reducing_gap=2))
+    return pixels, Box.square((x - left) * scale, (y - top) * scale, face.side * scale)
 
 
 def _is_monochrome(pixels: Lab, skin: Lab) -> bool:
@@ -82,15 +97,20 @@ def _is_monochrome(pixels: Lab, skin: Lab) -> bool:
 
 
 def _hair(crown: Lab, skin: Lab, background: Lab) -> Lab | None:
-    """The natural hair colour that is commoner on the crown than on the face or behind it."""
     _, chroma, hue = color.lab2lch(crown).T
     natural = crown[(chroma < 9) | ((hue > radians(15)) & (hue < radians(100)))]  # grey to gold
     if len(natural) <= len(crown) / 4:  # a hat, or a crop that cuts the hair off
         return None
-    here, on_face, behind = (_similar_share(natural, zone) for zone in (crown, skin, background))
+    return distinct_colour(natural, skin, background)
+
+
+def distinct_colour(crown: Lab, skin: Lab, background: Lab) -> Lab:
+    """The colour that is commoner on the crown than on the face or behind it."""
+    here, on_face, behind = (_similar_share(crown, zone) for zone in (crown, skin, background))
     # Dark hair before a dark wall is still hair, so the background counts against it only in part.
     evidence = here * (here / (here + 4 * on_face + 2 * behind)) ** 2
-    return _lit(natural[np.linalg.norm(natural - natural[evidence.argmax()], axis=1) < 2 * _ALIKE])
+    apart = np.linalg.norm(crown - crown[evidence.argmax()], axis=1)
+    return _lit(crown[apart < 2 * _ALIKE])
 
 
 def _similar_share(colours: Lab, zone: Lab) -> NDArray[np.float64]:

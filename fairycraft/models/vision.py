@@ -1,6 +1,7 @@
 """Image encoders. Each takes RGB images and gives one row for each."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -90,6 +91,11 @@ class Dino(_Network):
     def images(self, images: Sequence[Image.Image]) -> Vectors:
         return self._run(images, _pixels, lambda x: normalize(self._network(x).pooler_output))
 
+    def tokens(self, images: Sequence[Image.Image], grid: int) -> Vectors:
+        """For each picture the class token, then one for each of `grid`² patches, row by row."""
+        prepare = partial(_pixels, side=grid * self._network.config.patch_size)
+        return self._run(images, prepare, lambda pixels: self._network(pixels).last_hidden_state)
+
     def layers(self, images: Sequence[Image.Image]) -> Vectors:
         """Six rows a picture: its unit vector, then what layers 4 to 8 add to the class token.
 
@@ -134,7 +140,7 @@ def timm_network(model: Model) -> Any:
     return network.eval()
 
 
-def _pixels(image: Image.Image) -> torch.Tensor:
+def _pixels(image: Image.Image, side: int = _SIDE) -> torch.Tensor:
     """Squashed rather than cropped, so that the ends of a wide picture are seen too."""
-    small = np.asarray(image.resize((_SIDE, _SIDE), Image.Resampling.BICUBIC), np.float32) / 255
+    small = np.asarray(image.resize((side, side), Image.Resampling.BICUBIC), np.float32) / 255
     return torch.from_numpy((small - _IMAGENET_MEAN) / _IMAGENET_STD).permute(2, 0, 1)
