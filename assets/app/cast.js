@@ -3,6 +3,7 @@ import { drafts } from "./drafts.js";
 import { bind, freshView, showSaving } from "./fields.js";
 import { askForBox } from "./marker.js";
 import { newsOf } from "./news.js";
+import { makePicker } from "./picker.js";
 
 const KINDS = ["person", "animal", "thing"];
 
@@ -16,6 +17,8 @@ export function start(element, server, upload) {
   let studying = null; // shown like a job while photos are looked at
   let stops = 0; // work that sees this change has been stopped
   const cards = []; // for each member's form, what shows the saved values in it
+  const picking = new Set(); // the ids of those whose picker is open
+  const groups = ask("controls");
   const queue = inTurn(complain);
 
   function act(name, args) {
@@ -38,7 +41,7 @@ export function start(element, server, upload) {
     return chosen && { name: file.name, image, box: chosen.box };
   }
 
-  async function lock(member, files, kind, mostPhotos, isLocked) {
+  async function lock({ id, name: member }, files, kind, mostPhotos, isLocked) {
     if (files.length > mostPhotos) return complain(new Error(`Choose up to ${mostPhotos} photos.`));
     if (files.length && isLocked && !confirm(`Replace ${member}'s photos? The old ones, and all that was learned from them, are deleted.`)) return;
     const [photos, stopsBefore] = [[], stops];
@@ -48,10 +51,10 @@ export function start(element, server, upload) {
       if (isStopped()) return;
     }
     studying = null;
-    if (photos.some(Boolean)) act("lock", { member, photos: photos.filter(Boolean) });
+    if (photos.some(Boolean)) act("lock", { member: id, photos: photos.filter(Boolean) });
   }
 
-  function drawMember({ name, portrait, preview, learned, canLearn, mostPhotos }, index) {
+  function drawMember({ id, name, portrait, preview, cutout, learned, canLearn, mostPhotos }, index) {
     const names = [name]; // with those typed since, as a rename may be saved before or after another field
     const controls = {
       name: make("input"),
@@ -59,30 +62,31 @@ export function start(element, server, upload) {
       kind: make("select", {}, ...KINDS.map((one) => make("option", {}, one))),
       description: make("input", { placeholder: "a girl with red hair and a green coat" }),
     };
+    const ids = () => [id, ...names];
     // Half a name could be someone else's, so a name is sent when it is finished.
-    const shows = Object.entries(controls).map(([key, control]) => [key, bind(control, "character", key, () => [...names], { held: key === "name" })]);
+    const shows = Object.entries(controls).map(([key, control]) => [key, bind(control, "character", key, ids, { held: key === "name" })]);
+    const picker = makePicker({ groups, ids, portrait, cutout, draw: (chosen) => ask("drawing", { member: id, chosen }) });
+    picker.element.open = picking.has(id);
+    picker.element.addEventListener("toggle", () => picking[picker.element.open ? "add" : "delete"](id));
     cards[index] = (member) => {
-      if (!names.includes(member.name)) return; // the form is someone else's until it is drawn again
+      if (member.id !== id) return; // the form is someone else's until it is drawn again
       for (const [key, show] of shows) show(key === "aliases" ? member.aliases.join(", ") : member[key]);
+      picker.show(member);
     };
     controls.name.addEventListener("change", () => {
       const bearers = [...parts.members.querySelectorAll("[data-field='character.name']")].filter((one) => nameIn(one) === nameIn(controls.name));
       if (bearers.length === 1) names.push(nameIn(controls.name)); // else it is someone else's, and will be refused
     });
-    controls.kind.onchange = controls.description.onchange = () => portrait && act("preview", { names });
+    controls.kind.onchange = controls.description.onchange = () => portrait && act("preview", { member: id });
 
     const field = (label, control) => make("label", { class: "field" }, label, control);
     const button = (label, onclick, look) => make("button", { type: "button", class: look, onclick }, label);
-    /** `action` is given the member's name, once any change to it is saved. */
-    const byName = (action) => () => drafts.flush().then(() => ask("name_of", { names })).then(action, complain);
-    const choosePhotos = async () => {
-      const files = await chooseFiles(true);
-      await byName((member) => lock(member, files, controls.kind.value, mostPhotos, Boolean(portrait)))();
-    };
-    const unlock = (member) => confirm(`Delete ${member}'s photos, and all that was learned from them?`) && act("unlock", { member });
-    const remove = (member) => {
+    const called = () => nameIn(controls.name) || name;
+    const choosePhotos = async () => lock({ id, name: called() }, await chooseFiles(true), controls.kind.value, mostPhotos, Boolean(portrait));
+    const unlock = () => confirm(`Delete ${called()}'s photos, and all that was learned from them?`) && act("unlock", { member: id });
+    const remove = () => {
       const lost = portrait ? "description, photos and all that was learned from them" : "description and other names";
-      if (confirm(`Remove ${member} from the cast, and delete ${member}'s ${lost}?`)) act("dismiss", { member });
+      if (confirm(`Remove ${called()} from the cast, and delete ${called()}'s ${lost}?`)) act("dismiss", { member: id });
     };
     return make(
       "form",
@@ -90,8 +94,8 @@ export function start(element, server, upload) {
       make(
         "div",
         { class: "faces" },
-        preview && make("img", { src: preview, alt: "As painted" }),
-        portrait ? make("img", { src: portrait, alt: "Locked likeness" }) : make("small", {}, "Not locked"),
+        preview ? make("img", { src: preview, alt: "As painted" }) : picker.thumbnail,
+        portrait && make("img", { src: portrait, alt: "Locked likeness" }),
       ),
       make(
         "div",
@@ -104,11 +108,12 @@ export function start(element, server, upload) {
           "div",
           { class: "row" },
           button(portrait ? "Change photos" : "Lock from photos", choosePhotos, portrait ? null : "primary"),
-          portrait && canLearn && button(learned ? "Learn again" : "Learn deeply", byName((member) => act("learn", { member }))),
-          portrait && button("Unlock", byName(unlock)),
-          button("Remove", byName(remove)),
+          portrait && canLearn && button(learned ? "Learn again" : "Learn deeply", () => act("learn", { member: id })),
+          portrait && button("Unlock", unlock),
+          button("Remove", remove),
         ),
       ),
+      picker.element,
     );
   }
 
@@ -124,7 +129,7 @@ export function start(element, server, upload) {
   function drawMembers(members, canLearn, mostPhotos) {
     const isTyping = parts.members.contains(document.activeElement) && document.activeElement.matches("input, select");
     if (!isTyping && !parts.members.matches(":active")) {
-      const forms = members.map(({ name, portrait, preview, learned }) => ({ name, portrait, preview, learned, canLearn, mostPhotos }));
+      const forms = members.map(({ id, name, portrait, preview, cutout, learned }) => ({ id, name, portrait, preview, cutout, learned, canLearn, mostPhotos }));
       fill(parts.members, forms, drawMember);
     }
     members.forEach((member, n) => cards[n]?.(member));
@@ -142,7 +147,7 @@ export function start(element, server, upload) {
   showSaving(element, parts.saving, news);
 
   parts.add.onclick = async () => {
-    if (await act("add", { member: parts.name.value })) parts.name.value = "";
+    if (await act("add", { name: parts.name.value })) parts.name.value = "";
   };
   parts.name.onkeydown = (event) => event.key !== "Enter" || parts.add.click();
   parts.discover.onclick = () => act("discover");
@@ -153,7 +158,7 @@ export function start(element, server, upload) {
   };
   ask("elsewhere").then((others) => {
     parts.elsewhere.hidden = parts.bring.hidden = others.length === 0;
-    fill(parts.elsewhere, others, ({ member, title }) => make("option", {}, `${member} (${title || "Untitled"})`));
+    fill(parts.elsewhere, others, ({ name, title }) => make("option", {}, `${name} (${title || "Untitled"})`));
     parts.bring.onclick = () => {
       const { source, member } = others[parts.elsewhere.selectedIndex];
       act("bring", { source, member });

@@ -7,6 +7,7 @@ from typing import IO
 
 from pydantic import ValidationError
 
+from fairycraft.book.character import Character
 from fairycraft.book.migrations import migrated
 from fairycraft.book.model import FORMAT, Book, Page
 from fairycraft.book.schema import fingerprint
@@ -16,6 +17,12 @@ MOST_MEGABYTES = 100
 
 # Size alone does not bound the memory: 100 MB of `{},` would parse to gigabytes.
 _MOST_MARKS = {b"{": 500_000, b"[": 500_000, b",": 4_000_000}
+
+# "hair" is format 1's. A value may be cut short by the end of the file.
+_MEASURED = re.compile(
+    rb'("(?:skin|hair|hair_colour|hair_length|hair_texture|facial_hair|beard|glasses)"\s*:\s*)'
+    rb'(?:"[#\w]*"?|t\w*|f\w*)'
+)
 
 
 class Damaged(FairyCraftError):
@@ -53,7 +60,11 @@ def decode(content: bytes, source: object) -> Book:
         book = Book.model_validate(migrated(stored))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise Damaged(f"{source} is damaged{_place_of(error)}.") from error
-    return book.but(pages=_told_apart(book.pages))
+    cast: dict[str, Character] = {}
+    for member in book.cast:
+        own = member.apart_from(cast.values()) if member.id in cast else member
+        cast[own.id] = own
+    return book.but(pages=_told_apart(book.pages), cast=tuple(cast.values()))
 
 
 def format_of(content: bytes) -> int:
@@ -62,8 +73,11 @@ def format_of(content: bytes) -> int:
 
 
 def without_colours(content: bytes) -> bytes:
-    """For a file too damaged to decode: what was measured on the characters' photos, taken out."""
-    return re.sub(rb'("(?:skin|hair|hair_colour)": ?)"#\w*"?', rb"\1null", content)
+    """For a file too damaged to decode: what was measured on the characters' photos, taken out.
+
+    A picture's figures mix that with what the writer chose, so every such trait goes.
+    """
+    return _MEASURED.sub(rb"\1null", content)
 
 
 def _is_too_large(content: bytes) -> bool:

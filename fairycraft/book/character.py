@@ -1,6 +1,7 @@
 """A member of the cast, and the likeness that they may be locked to."""
 
-from typing import Literal
+from collections.abc import Iterable
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -55,6 +56,13 @@ class Character(Frozen):
         """All that decides how a painter draws this character."""
         lock = self.lock and (self.lock.portraits, self.lock.learned)
         return self.kind, self.description, self.appearance, lock
+
+    def apart_from(self, cast: Iterable["Character"]) -> Self:
+        """With an id that none of `cast` has: one of them may have begun under the same name."""
+        taken, id_ = {member.id for member in cast}, self.id
+        while id_ in taken:
+            id_ = fingerprint(id_)
+        return self.but(id=id_)
 
     def answers_to(self, name: str) -> bool:
         return name.casefold() in {own.casefold() for own in (self.name, *self.aliases)}

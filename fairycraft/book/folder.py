@@ -146,8 +146,8 @@ class BookFolder:
     def add_print_copy(self, name: str, image: Image) -> None:
         self._store(image, self.print_copy(name))
 
-    def add_portrait(self, image: Image) -> str:
-        return self._store(image, self.portrait(self._new_name("jpg")))
+    def add_portrait(self, image: Image, lossless: bool = False) -> str:
+        return self._store(image, self.portrait(self._new_name("png" if lossless else "jpg")))
 
     def add_token(self, safetensors: bytes) -> str:
         name = self._new_name("safetensors")

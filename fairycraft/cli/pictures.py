@@ -21,7 +21,7 @@ def lock(
     book: Folder,
     name: str,
     photos: list[Path],
-    kind: Annotated[Kind | None, typer.Option(help="A pet or toy needs no face.")] = None,
+    kind: Annotated[Kind | None, typer.Option(help="A pet, toy or drawing needs no face.")] = None,
     box: Annotated[
         Edges | None,
         typer.Option(metavar="L T R B", help="Where it is in the first photo, in pixels."),
@@ -45,8 +45,10 @@ def lock(
             tools, folder, name, photos, progress, {photos[0]: box} if box else {}, kind
         )
         if deep:
-            characters.learn(tools, folder, name, seed, progress)
+            member = characters.cast_member(folder.load(), name)
+            characters.learn(tools, folder, member.id, seed, progress)
     typer.echo(f"{name} is locked.")
+    require_complete(progress)
 
 
 def paint(

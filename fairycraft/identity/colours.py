@@ -73,8 +73,8 @@ def hair_paint(hairs: Sequence[Lab], is_grey: bool = False) -> str | None:
     if chroma > _DYED and not 25 < _degrees(hue) < 100:
         return _paint(lightness, chroma, _degrees(hue))
     # Half of a head of hair is the shadow between its strands, which a flat colour lacks.
-    lightness = np.interp(lightness, (0, 25, 50, 100), (10, 26, 58, 95))
-    return _paint(lightness, chroma, min(max(_degrees(hue), 45), 85))
+    lightness = np.interp(lightness, (0, 25, 50, 100), (10, 27, 62, 95))
+    return _paint(lightness, 1.15 * chroma, min(max(_degrees(hue), 50), 80))
 
 
 def _head(photo: Image, face: Box) -> tuple[Lab, Box]:

@@ -1,4 +1,4 @@
-"""Locking a character: from photos to the crops and colours that the book keeps."""
+"""Locking a character: from photos to the crops and traits that the book keeps."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,23 +13,26 @@ from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
 from fairycraft.errors import FairyCraftError, explain
 from fairycraft.identity.box import Box
-from fairycraft.identity.colours import Colours, hair_paint, measure_colours, skin_paint
 from fairycraft.identity.faces import FaceFinder
+from fairycraft.identity.probe import Encoder
+from fairycraft.identity.traits import Reading, appearance_in
 from fairycraft.progress import Progress
 
 PORTRAIT_WIDTHS = 1.7  # the head with its hair, and little of the room
 _PORTRAIT_PIXELS = 512
+_SMALLEST_BOX = 4  # pixels
 _ADVICE = (
     "Choose a clear photo from the front, or give a box around the face. "
-    "For a pet or a toy, make the character's kind animal or thing."
+    "For a pet, a toy or a drawing, make the character's kind animal or thing."
 )
 
 
 class _Crops(NamedTuple):
     portrait: Image
-    body: Image | None
-    colours: Colours
     verdict: str
+    body: Image | None = None
+    reading: Reading | None = None  # of a person
+    cutout: Image | None = None  # of anyone else
 
 
 def lock_character(
@@ -39,65 +42,90 @@ def lock_character(
     folder: BookFolder,
     progress: Progress,
     boxes: Mapping[Path, Box] | None = None,
+    encode: Encoder | None = None,
 ) -> Character:
     """`character` with the likeness in `photos`. Each photo's verdict is given as a notice.
 
     A box is the writer's own: around a person's face, or around the whole of a pet or toy.
+    Without `encode`, only colours are read, and nothing is cut out.
     """
     if not 1 <= len(photos) <= MOST_PHOTOS:
         raise FairyCraftError(
             f"{character.name} was given {len(photos)} photos. Choose from 1 to {MOST_PHOTOS}."
         )
-    crops = []
+    crops: list[_Crops] = []
     for number, path in enumerate(photos, 1):
         progress.step(f"Looking at {path.name}", (number - 1) / len(photos))
-        box = boxes.get(path) if boxes else None
+        box, heading = boxes.get(path) if boxes else None, f"{character.name}, photo {number}"
         try:
-            crops.append(_crop_and_measure(path, box, character.kind == "person", find_faces))
-            verdict = crops[-1].verdict
+            photo = _read(path, box)
+            if character.kind == "person":
+                crops.append(_person(photo, path.name, [box] if box else find_faces(photo), encode))
+            else:
+                is_cut_out = any(one.cutout for one in crops)
+                crops.append(_pet_or_toy(photo, path.name, box, None if is_cut_out else encode))
         except (FairyCraftError, OSError) as error:
-            verdict = explain(error)
-        if crops or len(photos) > 1:
-            progress.notice(f"{character.name}, photo {number}: {verdict}")
+            if len(photos) == 1:
+                raise FairyCraftError(f"{character.name} was not locked. {explain(error)}") from error
+            progress.skip(path.name, f"{heading}: {explain(error)}")
+        else:
+            progress.notice(f"{heading}: {crops[-1].verdict}")
     if not crops:
-        reason = verdict if len(photos) == 1 else "None of the photos could be used. Choose others."
-        raise FairyCraftError(f"{character.name} was not locked. {reason}")
+        raise FairyCraftError(
+            f"{character.name} was not locked. None of the photos could be used. Choose others."
+        )
 
     progress.check()
-    colours = [one.colours for one in crops]
+    readings = [one.reading for one in crops if one.reading]
+    cutout = next((one.cutout for one in crops if one.cutout), None)
     lock = Lock(
         portraits=tuple(folder.add_portrait(one.portrait) for one in crops),
         bodies=tuple(folder.add_portrait(one.body) for one in crops if one.body),
-        seen=Appearance(skin=skin_paint(colours), hair_colour=hair_paint(colours)),
+        seen=appearance_in(readings) if readings else Appearance(),
+        cutout=folder.add_portrait(cutout, lossless=True) if cutout else None,
     )
     return character.but(lock=lock)
 
 
-def _crop_and_measure(
-    path: Path, box: Box | None, is_person: bool, find_faces: FaceFinder
-) -> _Crops:
+def _read(path: Path, box: Box | None) -> Image:
     photo = read_image(path)
     if box and not (box.is_centred_in(photo) and box.left < box.right and box.top < box.bottom):
         raise FairyCraftError(f"The box lies outside {path.name}. Draw it around the character.")
-    verdict = f"{path.name} was used."
-    if not is_person:
-        whole = _squared(photo.crop(box) if box else photo)
-        return _Crops(whole, None, Colours(None, None), verdict)
+    if box and max(box.right - box.left, box.bottom - box.top) > 2 * max(photo.size):
+        raise FairyCraftError(f"The box is far larger than {path.name}. Give its edges in pixels.")
+    if box and min(box.right - box.left, box.bottom - box.top) < _SMALLEST_BOX:
+        raise FairyCraftError(f"The box in {path.name} is too small. Give its edges in pixels.")
+    return photo
 
-    faces = [box] if box else find_faces(photo)
+
+def _person(photo: Image, name: str, faces: Sequence[Box], encode: Encoder | None) -> _Crops:
     if not faces:
-        raise FairyCraftError(f"No face was found in {path.name}. {_ADVICE}")
+        raise FairyCraftError(f"No face was found in {name}. {_ADVICE}")
     face = max(faces, key=lambda face: face.side)
-    colours = measure_colours(photo, face)
+    reading = Reading.of(photo, face, encode)
+    verdict = f"{name} was used."
     if len(faces) > 1:
         verdict = (
-            f"{path.name} shows {len(faces)} faces, so the largest was used. "
+            f"{name} shows {len(faces)} faces, so the largest was used. "
             "Give a box to choose another."
         )
-    if colours.skin is None:
+    if reading.colours.skin is None:
         verdict += " It is not in colour, so it says nothing of skin and hair colours."
+    if encode and not reading.head:
+        verdict += " It does not look like a photo of a face, so little but colour was taken."
     portrait = _squared(photo.crop(face.surroundings(PORTRAIT_WIDTHS, photo)))
-    return _Crops(portrait, _body(photo, face), colours, verdict)
+    return _Crops(portrait, verdict, _body(photo, face), reading)
+
+
+def _pet_or_toy(photo: Image, name: str, box: Box | None, encode: Encoder | None) -> _Crops:
+    whole = _squared(photo.crop(box) if box else photo)
+    if not encode:
+        return _Crops(whole, f"{name} was used.")
+    from fairycraft.identity.cutout import cut_out  # OpenCV is slow to load
+
+    if cutout := cut_out(photo, box, encode):
+        return _Crops(whole, f"{name} was used, and cut out.", cutout=cutout)
+    return _Crops(whole, f"{name} was used, but nothing in it stands out enough to be cut out.")
 
 
 def _body(photo: Image, face: Box) -> Image:

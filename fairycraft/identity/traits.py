@@ -18,7 +18,7 @@ from fairycraft.identity.colours import (
 from fairycraft.identity.probe import GRID, TRAITS, Encoder, Head, head_crop, shipped_weights
 
 # Shares of the face. With less of both hair and forehead than this, the head is covered.
-_LEAST_HAIR, _LEAST_BARE_CROWN = 0.35, 0.3
+_LEAST_HAIR, _LEAST_BARE_CROWN = 0.35, 0.25
 
 
 class Reading(NamedTuple):

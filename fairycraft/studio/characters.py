@@ -1,4 +1,7 @@
-"""The cast: finding it in the text, editing it, and locking a member's likeness."""
+"""The cast: finding it in the text, editing it, and locking a member's likeness.
+
+`who` is a character's id, as the app gives it, or their own name, as a command does.
+"""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -10,7 +13,10 @@ from fairycraft.book.model import Book
 from fairycraft.book.schema import Edges
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.progress import Progress
+from fairycraft.studio.patch_encoder import patch_encoder
 from fairycraft.studio.toolbox import Toolbox
+
+_TRAIT = "appearance."
 
 
 def discover(
@@ -35,7 +41,7 @@ def discover(
                 map(member.answers_to, book.dismissed)
             )
             if untouched and not dismissed:
-                book = book.with_character(member)
+                book = _with_member(book, member)
         return book
 
     folder.change(merged)
@@ -51,19 +57,30 @@ def lock(
     kind: Kind | None = None,
 ) -> None:
     """Give the named character, new or known, the likeness in these photos or folders of them."""
+    character = _to_lock(folder.load(), name)
+    lock_member(tools, folder, character.but(kind=kind or character.kind), photos, progress, boxes)
+
+
+def lock_member(
+    tools: Toolbox,
+    folder: BookFolder,
+    character: Character,
+    photos: Sequence[Path],
+    progress: Progress,
+    boxes: Mapping[Path, Edges] | None = None,
+) -> None:
     from fairycraft.identity.box import Box
     from fairycraft.identity.lock import lock_character
 
-    character = _to_lock(folder.load(), name)
-    character = character.but(kind=kind or character.kind)
+    is_known = any(member.id == character.id for member in folder.load().cast)
     files = [file for path in photos for file in _photos_in(path)]
     drawn = {path: Box(*edges) for path, edges in (boxes or {}).items()}
-    find_faces = tools.face_finder(progress)
-    locked = lock_character(character, files, find_faces, folder, progress, drawn)
+    find_faces, encode = tools.face_finder(progress), patch_encoder(tools, progress)
+    locked = lock_character(character, files, find_faces, folder, progress, drawn, encode)
 
     def with_lock(book: Book) -> Book:
         progress.check()  # the last moment at which the old lock can be kept
-        member = _to_lock(book, locked.name)
+        member = member_of(book, locked.id) if is_known else _to_lock(book, locked.name)
         return book.with_character(member.but(kind=locked.kind, lock=locked.lock))
 
     try:
@@ -77,7 +94,8 @@ def lock(
         progress.notice(
             f"The story does not name {locked.name}, who may be in no picture. Check the spelling."
         )
-    if locked.kind != "person" and not tools.painter_can("references"):
+    is_shown = locked.kind == "person" or (locked.lock and locked.lock.cutout)
+    if not is_shown and not tools.painter_can("references"):
         progress.notice(
             f"The collage draws {locked.name} from the description; "
             "a diffusion painter will use the photos."
@@ -85,13 +103,13 @@ def lock(
 
 
 def learn(
-    tools: Toolbox, folder: BookFolder, name: str, seed: int | None, progress: Progress
+    tools: Toolbox, folder: BookFolder, who: str, seed: int | None, progress: Progress
 ) -> None:
     """The deep lock: teach the painter a word for this character."""
     from fairycraft.identity import deep_lock
     from fairycraft.studio.seeds import draw_seed
 
-    character = cast_member(folder.load(), name)
+    character = member_of(folder.load(), who)
     with tools.painter(tools.require_painter("textual_inversion"), progress) as painter:
         taught = deep_lock.learn(
             character, painter.in_latent_space(), folder, draw_seed(seed), progress
@@ -119,15 +137,15 @@ def amend_lock(folder: BookFolder, amended: Lock) -> None:
         folder.portrait(name).unlink(missing_ok=True)
 
 
-def bring(source: BookFolder, name: str, folder: BookFolder) -> None:
+def bring(source: BookFolder, who: str, folder: BookFolder) -> None:
     """Copy a character, likeness and all, from another book."""
-    character = cast_member(source.load(), name)
+    character = member_of(source.load(), who)
     if (own := folder.load().character(character.name)) and own.lock:
         raise FairyCraftError(f"This book has its own locked {own.name}. Remove that one first.")
     for file in character.lock.files if character.lock else ():
         if not folder.portrait(file).exists():
             folder.add_copy(source.portrait(file), folder.portrait(file))
-    folder.change(lambda book: book.with_character(character))
+    folder.change(lambda book: _with_member(book, character))
 
 
 def cast_member(book: Book, name: str) -> Character:
@@ -142,8 +160,11 @@ def edit(folder: BookFolder, name: str, /, **changes: object) -> None:
 
 
 def with_member_edited(book: Book, name: str, /, **changes: object) -> Book:
+    """A change named "appearance.TRAIT" sets that trait or, if it is empty, leaves it open."""
     old = _member_or_newcomer(book, name)
-    new = old.but(**changes)
+    traits = {key: changes.pop(key) for key in list(changes) if key.startswith(_TRAIT)}
+    chosen = {key.removeprefix(_TRAIT): None if value == "" else value for key, value in traits.items()}
+    new = old.but(**{"appearance": old.appearance.but(**chosen)} | changes)
     new = new.but(name=_proper(new.name))
     is_taken = any(other != old and other.answers_to(new.name) for other in book.cast)
     if is_taken and new.name != old.name:
@@ -157,18 +178,18 @@ def with_member_edited(book: Book, name: str, /, **changes: object) -> Book:
     return book.but(cast=[new if member == old else member for member in cast])
 
 
-def unlock(folder: BookFolder, name: str) -> None:
-    """Delete the photos' crops and all that was learned from them. An alias names nobody here."""
-    folder.change(lambda book: book.with_character(_named(book, name).but(lock=None)))
+def unlock(folder: BookFolder, who: str) -> None:
+    """Delete the photos' crops and all that was learned from them."""
+    folder.change(lambda book: book.with_character(member_of(book, who).but(lock=None)))
 
 
-def dismiss(folder: BookFolder, name: str) -> None:
+def dismiss(folder: BookFolder, who: str) -> None:
     """Remove a character, with the photos' crops and all that was learned from them."""
 
     def without(book: Book) -> Book:
-        gone = _named(book, name)
+        gone = member_of(book, who)
         cast = [member for member in book.cast if member != gone]
-        return book.but(cast=cast, dismissed=(*book.dismissed, name))
+        return book.but(cast=cast, dismissed=(*book.dismissed, gone.name))
 
     folder.change(without)
 
@@ -178,15 +199,22 @@ def forget_dismissed(folder: BookFolder) -> None:
     folder.change(lambda book: book.but(dismissed=()))
 
 
-def _named(book: Book, name: str) -> Character:
-    for member in book.cast:
-        if member.name == name:
-            return member
-    raise FairyCraftError(f"{name} is no longer in the cast under that name. Look at Cast again.")
+def member_of(book: Book, who: str) -> Character:
+    """An alias names nobody here, since two may share one."""
+    by_key = {one.name.casefold(): one for one in book.cast} | {one.id: one for one in book.cast}
+    if member := by_key.get(who) or by_key.get(" ".join(who.casefold().split())):
+        return member
+    raise FairyCraftError("That character is no longer in the cast. Look at Cast again.")
 
 
 def _member_or_newcomer(book: Book, name: str) -> Character:
-    return book.character(_proper(name)) or Character(name=_proper(name))
+    return book.character(_proper(name)) or Character(name=_proper(name)).apart_from(book.cast)
+
+
+def _with_member(book: Book, member: Character) -> Book:
+    """In place of anyone of that name, whose id they take; else with an id of their own."""
+    namesake = next((one for one in book.cast if one.name == member.name), None)
+    return book.with_character(member.but(id=namesake.id) if namesake else member.apart_from(book.cast))
 
 
 def _to_lock(book: Book, name: str) -> Character:

@@ -8,18 +8,21 @@ from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel
 
+from fairycraft.book.appearance import Appearance
 from fairycraft.book.character import MOST_PHOTOS, Character, Kind
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
+from fairycraft.book.model import Book
 from fairycraft.book.schema import Edges
 from fairycraft.errors import FairyCraftError
+from fairycraft.painting.appearance import appearance_of
+from fairycraft.painting.preview import preview_svg
 from fairycraft.progress import Progress
 from fairycraft.studio import characters
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.shelf import from_shelf, shelved
 from fairycraft.studio.studio import Studio
-from fairycraft.ui import images, scratch
-from fairycraft.ui.fields import member_among
+from fairycraft.ui import images, picker, scratch
 from fairycraft.ui.parts import Json, actions_of, job_view, uploaded, widget
 
 _STUDIED_PIXELS = 2000
@@ -37,13 +40,16 @@ class _Photo(BaseModel):
 
 @dataclass(frozen=True)
 class Cast:
+    """Wherever an action takes a `member`, that is a character's id."""
+
     studio: Studio
 
     def view(self, book: str) -> Json:
         folder, painter = from_shelf(book), self.studio.tools.model("painter")
         jobs = [job_view(job) for job in self.studio.jobs.of(book) if job.subject == "cast"]
+        loaded = folder.load()
         return {
-            "members": [_card(folder, member, painter.id) for member in folder.load().cast],
+            "members": [_card(folder, loaded, member, painter.id) for member in loaded.cast],
             "most_photos": MOST_PHOTOS,
             "can_learn": self.studio.tools.painter_can("textual_inversion"),
             "jobs": jobs,
@@ -56,7 +62,7 @@ class Cast:
             with suppress(FairyCraftError, OSError):
                 other = folder.load()
                 found += [
-                    {"source": folder.path.name, "member": one.name, "title": other.title}
+                    {"source": folder.path.name, "member": one.id, "name": one.name, "title": other.title}
                     for one in other.cast
                     if one.lock and folder.path.name != book
                 ]
@@ -65,15 +71,19 @@ class Cast:
     def bring(self, book: str, source: str, member: str) -> None:
         characters.bring(from_shelf(source), member, from_shelf(book))
 
-    def add(self, book: str, member: str) -> None:
-        characters.edit(from_shelf(book), member)
+    def add(self, book: str, name: str) -> None:
+        characters.edit(from_shelf(book), name)
 
-    def name_of(self, book: str, names: list[str]) -> str:
-        return member_among(from_shelf(book).load(), names).name
+    def controls(self, book: str) -> list[Json]:
+        return picker.groups()
 
-    def preview(self, book: str, names: list[str]) -> None:
-        member = self.name_of(book, names)
-        self.studio.illustrate(book, "cast", lambda easel: easel.preview(member))
+    def drawing(self, book: str, member: str, chosen: Appearance) -> str:
+        """An SVG of the character with these choices, which need not be saved yet."""
+        loaded = from_shelf(book).load()
+        return preview_svg(characters.member_of(loaded, member).but(appearance=chosen), loaded.cast)
+
+    def preview(self, book: str, member: str) -> None:
+        self.studio.illustrate(book, "cast", partial(_preview, member=member))
 
     def unlock(self, book: str, member: str) -> None:
         characters.unlock(from_shelf(book), member)
@@ -103,15 +113,17 @@ class Cast:
                     path.parent.mkdir()
                     images.from_inline(photo.image).save(path, "PNG", compress_level=1)
                 boxes = {path: one.box for path, one in zip(paths, photos, strict=True) if one.box}
-                characters.lock(self.studio.tools, from_shelf(book), member, paths, progress, boxes)
-            self.studio.illustrate(book, "cast", lambda easel: easel.preview(member))
+                folder = from_shelf(book)
+                character = characters.member_of(folder.load(), member)
+                characters.lock_member(self.studio.tools, folder, character, paths, progress, boxes)
+            self.preview(book, member)
 
         self.studio.jobs.start("errands", book, lock, "cast")
 
     def learn(self, book: str, member: str) -> None:
         def learn(easel: Illustrating) -> None:
             characters.learn(easel.tools, easel.folder, member, easel.seed, easel.progress)
-            easel.preview(member)
+            _preview(easel, member)
 
         self.studio.illustrate(book, "cast", learn)
 
@@ -119,9 +131,18 @@ class Cast:
         self.studio.jobs.stop(book, "cast")
 
 
-def _card(folder: BookFolder, member: Character, painter: str) -> Json:
+def _preview(easel: Illustrating, member: str) -> None:
+    """Nothing is painted for someone who has been removed meanwhile."""
+    for character in easel.folder.load().cast:
+        if character.id == member:
+            easel.preview(character.name)
+
+
+def _card(folder: BookFolder, book: Book, member: Character, painter: str) -> Json:
     lock = member.lock
     return member.model_dump(exclude={"lock"}) | {
+        "settled": appearance_of(member, book.cast).model_dump(),
+        "cutout": lock and lock.cutout and images.address(folder, "portrait", lock.cutout),
         "portrait": lock and images.address(folder, "portrait", lock.portraits[0]),
         "preview": lock and lock.preview and images.address(folder, "portrait", lock.preview),
         "learned": bool(lock and painter in lock.learned),
