@@ -1,6 +1,7 @@
-"""Matching detected faces to characters, by colour, size and position."""
+"""Matching detected faces to characters, by the composition, or else by colour and position."""
 
 from collections.abc import Sequence
+from math import dist
 
 import numpy as np
 from PIL import ImageColor
@@ -10,15 +11,47 @@ from skimage.color import deltaE_ciede2000, rgb2lab
 
 from fairycraft.book.appearance import Appearance
 from fairycraft.book.character import Character
+from fairycraft.book.composition import Composition
+from fairycraft.book.schema import Area
 from fairycraft.identity.box import Box
 from fairycraft.identity.colours import Lab, measure_colours
-from fairycraft.painting.appearance import described_traits
+from fairycraft.painting.appearance import stated_appearance
 
 _NEUTRAL_DELTA_E = 16.0  # colours this far apart count neither for a match nor against it
 # The painter was told the description, but may never have seen the photos.
 _DESCRIBED, _PHOTOGRAPHED = 1.0, 0.4
 _LOCKED = 1.0  # where faces are too few, only clear evidence leaves a locked character without
 _NEARER, _IN_LINE = 0.8, 0.6
+_ELSEWHERE = 1e6  # pixels; the cost of a face that lies outside a figure's area
+
+
+def placed(
+    picture: Image, composition: Composition, figures: Sequence[Character], faces: Sequence[Box]
+) -> dict[str, Box]:
+    """Where each figure is in a picture painted to `composition`: a face, or a whole pet or toy.
+
+    A painter keeps to it only roughly, so a person gets the nearest face found within their area.
+    """
+    elements = {element.what: element for element in composition.elements}
+    shown = {one.name: elements[one.name] for one in figures if one.name in elements}
+    areas = {name: _in_pixels(element.area, picture) for name, element in shown.items()}
+    people = [one.name for one in figures if one.kind == "person" and one.name in shown]
+    found = {name: area for name, area in areas.items() if name not in people and area.side}
+
+    apart = np.full((len(people), len(faces)), _ELSEWHERE)
+    for row, name in zip(apart, people, strict=True):
+        head = _in_pixels(shown[name].face or shown[name].area, picture)
+        for column, face in enumerate(faces):
+            if areas[name].holds(face.centre):
+                row[column] = dist(face.centre, head.centre)
+    pairs = zip(*linear_sum_assignment(apart), strict=True)
+    return found | {people[n]: faces[face] for n, face in pairs if apart[n, face] < _ELSEWHERE}
+
+
+def _in_pixels(area: Area, picture: Image) -> Box:
+    """Its part that is in view."""
+    shares = np.clip([area.left, area.top, area.right, area.bottom], 0, 1)
+    return Box(*(shares * np.tile(picture.size, 2)).tolist())
 
 
 def assign(picture: Image, people: Sequence[Character], faces: Sequence[Box]) -> dict[str, Box]:
@@ -44,7 +77,8 @@ def _expected(person: Character) -> dict[str, tuple[Lab, float]]:
     """The colours of skin, hair and top, as far as they are known, and how surely."""
     seen = person.lock.seen if person.lock else Appearance()
     photographed = {"skin": seen.skin, "hair": seen.hair_colour}
-    described = described_traits(person, human=True)
+    stated = stated_appearance(person)
+    described = {"skin": stated.skin, "hair": stated.hair_colour, "top": stated.top_colour}
     return {
         part: (rgb2lab(np.divide(ImageColor.getrgb(str(colours[part])), 255)), weight)
         for colours, weight in ((photographed, _PHOTOGRAPHED), (described, _DESCRIBED))

@@ -33,6 +33,10 @@ class Box(NamedTuple):
         """Of the square with the same area. The finders disagree on shape, but not on this."""
         return sqrt((self.right - self.left) * (self.bottom - self.top))
 
+    def holds(self, point: tuple[float, float]) -> bool:
+        x, y = point
+        return self.left < x < self.right and self.top < y < self.bottom
+
     def is_centred_in(self, image: Image.Image) -> bool:
         x, y = self.centre
         return 0 <= x < image.width and 0 <= y < image.height

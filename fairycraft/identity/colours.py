@@ -37,7 +37,9 @@ def measure_colours(photo: Image, face: Box) -> Colours:
     background = pixels[(outwards > 1.8) & (down < 0)]
     if not len(cheeks) or _is_monochrome(pixels, _lit(cheeks)):
         return Colours(None, None)
-    return Colours(np.median(cheeks, axis=0), _hair(crown, cheeks, background))
+    # The darkest of these pixels are eyes, nostrils and the frames of glasses.
+    skin = cheeks[cheeks[:, 0].argsort()][len(cheeks) // 5 :]
+    return Colours(np.median(skin, axis=0), _hair(crown, cheeks, background))
 
 
 def has_bare_crown(photo: Image, face: Box) -> bool:

@@ -1,6 +1,6 @@
 """Identity injection: inpainting each locked character's face in their likeness."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 
@@ -13,7 +13,7 @@ from fairycraft.book.images import read_image
 from fairycraft.book.model import MOST_CYCLES, USUAL_CYCLES
 from fairycraft.book.picture import PictureRequest
 from fairycraft.errors import FairyCraftError
-from fairycraft.identity.assignment import assign
+from fairycraft.identity.assignment import assign, placed
 from fairycraft.identity.box import Box
 from fairycraft.identity.faces import FaceFinder
 from fairycraft.identity.regions import Region
@@ -49,16 +49,10 @@ def inject(
     cycles = _Settings.of(painter.id, painter.settings | request.settings).cycles
     drawn = _drawn_regions(boxes, request.figures, picture)
     progress.step("Looking for faces")
-    faces = [face for face in find_faces(picture) if not _is_claimed(face, drawn)]
-    people = [
-        figure
-        for figure in request.figures
-        if figure.kind == "person"
-        and figure.name not in drawn
-        and (figure.lock or not figure.group)
-    ]
-    found = {name: Region(face) for name, face in assign(picture, people, faces).items()}
-    everyone = [*drawn.values(), *map(Region, faces)]
+    claimed = [region.box for region in drawn.values()]
+    faces = [one for one in find_faces(picture) if not any(b.holds(one.centre) for b in claimed)]
+    found = _found_regions(picture, request, faces, drawn)
+    everyone = [*drawn.values(), *map(Region, faces), *(r for r in found.values() if not r.is_face)]
 
     injection = _Injection(painter, find_faces, folder, progress, cycles)
     for place, figure in enumerate(request.figures, 1):
@@ -138,10 +132,22 @@ def _drawn_regions(
     return {name: Region(box, kinds[name] == "person") for name, box in boxes.items()}
 
 
-def _is_claimed(face: Box, drawn: Mapping[str, Region]) -> bool:
-    x, y = face.centre
-    boxes = (region.box for region in drawn.values())
-    return any(box.left < x < box.right and box.top < y < box.bottom for box in boxes)
+def _found_regions(
+    picture: Image.Image, request: PictureRequest, faces: Sequence[Box], drawn: Collection[str]
+) -> dict[str, Region]:
+    figures = [
+        one for one in request.figures if one.name not in drawn and (one.lock or not one.group)
+    ]
+    # Other work starts from a picture that was painted to another composition, or to none.
+    composition = request.composition if request.work == "paint" else None
+    boxes = placed(picture, composition, figures, faces) if composition else {}
+    people = [one for one in figures if one.kind == "person" and one.name not in boxes]
+    boxes |= assign(picture, people, [face for face in faces if face not in boxes.values()])
+    return {
+        one.name: Region(boxes[one.name], one.kind == "person")
+        for one in figures
+        if one.name in boxes
+    }
 
 
 def _not_found(figure: Character) -> str:

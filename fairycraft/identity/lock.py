@@ -1,6 +1,6 @@
 """Locking a character: from photos to the crops and traits that the book keeps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,12 +42,12 @@ def lock_character(
     folder: BookFolder,
     progress: Progress,
     boxes: Mapping[Path, Box] | None = None,
-    encode: Encoder | None = None,
+    encoder: Callable[[], Encoder | None] = lambda: None,
 ) -> Character:
     """`character` with the likeness in `photos`. Each photo's verdict is given as a notice.
 
     A box is the writer's own: around a person's face, or around the whole of a pet or toy.
-    Without `encode`, only colours are read, and nothing is cut out.
+    `encoder` is asked once a photo has opened. If it gives none, only colours are read.
     """
     if not 1 <= len(photos) <= MOST_PHOTOS:
         raise FairyCraftError(
@@ -60,13 +60,16 @@ def lock_character(
         try:
             photo = _read(path, box)
             if character.kind == "person":
-                crops.append(_person(photo, path.name, [box] if box else find_faces(photo), encode))
+                faces = [box] if box else find_faces(photo)
+                crops.append(_person(photo, path.name, faces, encoder()))
             else:
                 is_cut_out = any(one.cutout for one in crops)
-                crops.append(_pet_or_toy(photo, path.name, box, None if is_cut_out else encode))
+                crops.append(_pet_or_toy(photo, path.name, box, None if is_cut_out else encoder()))
         except (FairyCraftError, OSError) as error:
             if len(photos) == 1:
-                raise FairyCraftError(f"{character.name} was not locked. {explain(error)}") from error
+                raise FairyCraftError(
+                    f"{character.name} was not locked. {explain(error)}"
+                ) from error
             progress.skip(path.name, f"{heading}: {explain(error)}")
         else:
             progress.notice(f"{heading}: {crops[-1].verdict}")

@@ -39,7 +39,15 @@ _PIXELS = 224
 _HEAD_WIDTHS = 1.9
 _SHARPNESS = 10  # turns a ridge regression's scores, which lie near 0 and 1, into shares
 # In face widths from its centre. Whatever lies further off is a neighbour's.
-_REACH = {"other": 1, "hair": 0.85, "forehead": 0.75, "eyes": 0.5, "cheeks": 0.5, "mouth": 0.6, "chin": 0.7}
+_REACH = {
+    "other": 1,
+    "hair": 0.85,
+    "forehead": 0.75,
+    "eyes": 0.5,
+    "cheeks": 0.5,
+    "mouth": 0.6,
+    "chin": 0.7,
+}
 _SAMPLES = 64  # pixels across the crop, where its colours are read
 _SURE = 0.7
 _OUTLINE_WEIGHT = 40  # makes five numbers count beside a token's 384
@@ -129,7 +137,9 @@ class Head:
     def _outline(self) -> Array:
         """How much forehead shows, and how much hair hangs below the eyes, mouth and chin."""
         rows, hair = np.arange(GRID * GRID) // GRID, self.shares["hair"]
-        levels = (np.average(rows, weights=self.shares[p] + 1e-6) for p in ("eyes", "mouth", "chin"))
+        levels = (
+            np.average(rows, weights=self.shares[p] + 1e-6) for p in ("eyes", "mouth", "chin")
+        )
         hanging = [hair[rows > level].sum() / (hair.sum() + 1e-6) for level in levels]
         areas = [self.area("hair"), self.area("forehead")]
         return _OUTLINE_WEIGHT * np.sqrt([*areas, *hanging], dtype=np.float32)

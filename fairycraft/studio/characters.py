@@ -5,6 +5,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from fairycraft.book.character import Character, Kind, Lock
@@ -75,8 +76,8 @@ def lock_member(
     is_known = any(member.id == character.id for member in folder.load().cast)
     files = [file for path in photos for file in _photos_in(path)]
     drawn = {path: Box(*edges) for path, edges in (boxes or {}).items()}
-    find_faces, encode = tools.face_finder(progress), patch_encoder(tools, progress)
-    locked = lock_character(character, files, find_faces, folder, progress, drawn, encode)
+    find_faces, encoder = tools.face_finder(progress), cache(lambda: patch_encoder(tools, progress))
+    locked = lock_character(character, files, find_faces, folder, progress, drawn, encoder)
 
     def with_lock(book: Book) -> Book:
         progress.check()  # the last moment at which the old lock can be kept
@@ -163,7 +164,9 @@ def with_member_edited(book: Book, name: str, /, **changes: object) -> Book:
     """A change named "appearance.TRAIT" sets that trait or, if it is empty, leaves it open."""
     old = _member_or_newcomer(book, name)
     traits = {key: changes.pop(key) for key in list(changes) if key.startswith(_TRAIT)}
-    chosen = {key.removeprefix(_TRAIT): None if value == "" else value for key, value in traits.items()}
+    chosen = {
+        key.removeprefix(_TRAIT): None if value == "" else value for key, value in traits.items()
+    }
     new = old.but(**{"appearance": old.appearance.but(**chosen)} | changes)
     new = new.but(name=_proper(new.name))
     is_taken = any(other != old and other.answers_to(new.name) for other in book.cast)
@@ -212,9 +215,9 @@ def _member_or_newcomer(book: Book, name: str) -> Character:
 
 
 def _with_member(book: Book, member: Character) -> Book:
-    """In place of anyone of that name, whose id they take; else with an id of their own."""
-    namesake = next((one for one in book.cast if one.name == member.name), None)
-    return book.with_character(member.but(id=namesake.id) if namesake else member.apart_from(book.cast))
+    """In place of anyone of that name."""
+    others = (one for one in book.cast if one.name != member.name)
+    return book.with_character(member.apart_from(others))
 
 
 def _to_lock(book: Book, name: str) -> Character:

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from fairycraft.errors import FairyCraftError
 from fairycraft.progress import Progress
 from fairycraft.studio.toolbox import Toolbox
 
 if TYPE_CHECKING:
-    from PIL.Image import Image
-
-    from fairycraft.identity.probe import Array, Encoder
+    from fairycraft.identity.probe import Encoder
+    from fairycraft.models.catalogue import Model
 
 _MODEL = "dinov2-small"  # the probes were fitted to this one, so no other can stand in
 
@@ -20,11 +19,18 @@ def patch_encoder(tools: Toolbox, progress: Progress) -> Encoder | None:
     model = tools.catalogue[_MODEL].but(needs=())  # the ResNet serves only to compare pictures
     if not model.present:
         return None
+    try:
+        with tools.borrow(model, _load, progress) as encode:
+            return encode  # shared rather than lent: it keeps nothing between calls
+    except FairyCraftError as error:
+        progress.notice(
+            f"{error} Without it a lock takes only colours, and cuts nothing out. "
+            "Lock again later, or choose the details under Cast."
+        )
+        return None
 
-    def encode(images: Sequence[Image], grid: int) -> Array:
-        from fairycraft.models.vision import Dino
 
-        with tools.borrow(model, Dino, progress) as dino:
-            return dino.tokens(images, grid)
+def _load(model: Model) -> Encoder:
+    from fairycraft.models.vision import Dino
 
-    return encode
+    return Dino(model).tokens

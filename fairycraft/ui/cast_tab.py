@@ -62,7 +62,12 @@ class Cast:
             with suppress(FairyCraftError, OSError):
                 other = folder.load()
                 found += [
-                    {"source": folder.path.name, "member": one.id, "name": one.name, "title": other.title}
+                    {
+                        "source": folder.path.name,
+                        "member": one.id,
+                        "name": one.name,
+                        "title": other.title,
+                    }
                     for one in other.cast
                     if one.lock and folder.path.name != book
                 ]

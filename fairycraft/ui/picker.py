@@ -13,7 +13,8 @@ def groups() -> list[Json]:
     placed = {trait for group in listed for trait in group["traits"]}
     listed[-1]["traits"] += [trait for trait in schemas if trait not in placed]
     return [
-        group | {"traits": [_control(one, schemas[one]["anyOf"][0], table) for one in group["traits"]]}
+        group
+        | {"traits": [_control(one, schemas[one]["anyOf"][0], table) for one in group["traits"]]}
         for group in listed
     ]
 

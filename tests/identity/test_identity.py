@@ -14,11 +14,11 @@ from fairycraft.book.images import read_image
 from fairycraft.book.model import Book
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.identity.box import Box
-from fairycraft.identity.colours import hair_paint, measure_colours, skin_paint
 from fairycraft.identity.faces import load_face_finder
 from fairycraft.identity.lock import lock_character
 from fairycraft.identity.regions import Region
 from fairycraft.identity.seams import smoothness
+from fairycraft.identity.traits import Reading, appearance_in
 from fairycraft.models.catalogue import Catalogue, Model
 from fairycraft.progress import Progress
 
@@ -52,8 +52,8 @@ def drawn_head(skin=SKINS[1], hair=HAIRS[1], wall="#5588cc"):
 
 
 def paints(photo, face=FACE):
-    measured = [measure_colours(photo, face)]
-    return skin_paint(measured), hair_paint(measured)
+    seen = appearance_in([Reading.of(photo, face, None)])
+    return seen.skin, seen.hair_colour
 
 
 def lightness(paint):
@@ -73,7 +73,7 @@ def test_paints_follow_the_head_and_not_the_wall(hair, wall):
     for skin in SKINS:
         skin_found, hair_found = paints(drawn_head(skin, hair, wall))
         assert nearest(hair_found, HAIRS) == hair
-        assert lightness(skin_found) == pytest.approx(lightness(skin) + 3, abs=5)
+        assert lightness(skin_found) == pytest.approx(lightness(skin), abs=1)
 
 
 @pytest.mark.parametrize("lamp", [(1, 0.88, 0.68), (0.85, 0.92, 1), (0.8, 0.8, 0.8)])
@@ -81,6 +81,12 @@ def test_skin_keeps_its_tone_under_other_light(lamp):
     for skin in SKINS[::2]:
         lit = Image.fromarray((np.asarray(drawn_head(skin)) * lamp).astype(np.uint8))
         assert nearest(paints(lit)[0], SKINS[::2]) == skin
+
+
+@pytest.mark.parametrize("skin", SKINS)
+def test_a_bald_drawing_gets_no_hair(skin):
+    seen = appearance_in([Reading.of(drawn_head(skin, hair=skin), FACE, None)])
+    assert (seen.hair_length, seen.hair_colour) == ("none", None)
 
 
 def test_a_blue_hat_is_not_hair():
@@ -119,6 +125,7 @@ def test_each_photo_gets_a_verdict(data, cascade, folder, tmp_path):
     verdicts = ["not in colour", "the largest was used", "No face", "no photo at", "not a photo"]
     for verdict, notice in zip(verdicts, progress.notices, strict=True):
         assert verdict in notice
+    assert progress.skipped == ["cat.jpg", "gone.jpg", "notes.jpg"]
     assert len(locked.lock.portraits) == 2
     assert locked.lock.seen.skin is not None
 
@@ -197,6 +204,7 @@ def test_the_starter_needs_no_torch():
     script = """
 import sys
 from fairycraft.identity import faces, injection, lock
+from fairycraft.identity.traits import Reading, appearance_in
 from fairycraft.models.catalogue import Catalogue
 faces.load_face_finder(Catalogue.load().choose("faces"))
 sys.exit("torch" in sys.modules)

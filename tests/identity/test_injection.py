@@ -1,6 +1,7 @@
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import permutations
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -10,8 +11,10 @@ from PIL import Image, ImageDraw
 from tiny.helpers import REQUEST, changed, load, paint
 
 from fairycraft.book.character import Character, Lock
+from fairycraft.book.composition import Composition, Element
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Book
+from fairycraft.book.schema import Area
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.identity.assignment import assign
 from fairycraft.identity.box import Box
@@ -299,3 +302,26 @@ def test_the_only_face_is_the_locked_ones_unless_it_is_clearly_anothers(cast):
     gran = Character(name="Gran", description="a woman with grey hair in a purple dress")
     assert list(assign(picture, [Character(name="Gran"), cast[0]], faces)) == ["Mia"]
     assert list(assign(picture, [mia, gran], faces)) == ["Gran"]
+
+
+def staged(what, left, right):
+    return Element(what=what, area=Area(left=left, top=0, right=right, bottom=1.5))
+
+
+def test_the_composition_says_who_is_where_and_a_pet_needs_no_box(cast, folder, monkeypatch):
+    mia, tom, pet = *cast[:2], cast[2].but(kind="animal")
+    page, repainted = Image.new("RGB", (200, 100), "grey"), []
+    elements = [staged("Tom", 0, 0.3), staged("Mia", 0.3, 0.6), staged("Ada", 0.7, 1.2)]
+    request = REQUEST.but(figures=[mia, tom, pet], composition=Composition(elements=elements))
+    monkeypatch.setattr(
+        "fairycraft.identity.injection._Injection.repaint",
+        lambda _, picture, region, *rest: repainted.append(region) or picture,
+    )
+    painter = Mock(id="any", settings={})
+
+    inject(page, request, painter, lambda _: [LEFT, RIGHT], folder, Progress())
+    assert repainted == [Region(RIGHT), Region(LEFT), Region(Box(140, 0, 200, 100), False)]
+
+    repainted.clear()
+    inject(page, request.but(work="likeness"), painter, lambda _: [LEFT, RIGHT], folder, Progress())
+    assert repainted == [Region(LEFT), Region(RIGHT)]

@@ -15,6 +15,11 @@ from fairycraft.studio.toolbox import Toolbox
 from fairycraft.ui.cast_tab import Cast
 
 
+@pytest.fixture(autouse=True)
+def no_encoder(add_models):
+    add_models('[dinov2-small]\npath = "absent"')
+
+
 @pytest.fixture
 def folder(home):
     return BookFolder.create(home / "books/book", Book())
@@ -70,6 +75,46 @@ def test_stop_while_the_new_crops_are_saved_leaves_the_old_lock(folder, lock, mo
     with pytest.raises(Stopped):
         lock("Leo", progress)
     assert (folder.load(), portraits(folder)) == before
+
+
+def test_the_app_reaches_a_renamed_character_and_not_the_one_who_took_the_name(folder, lock):
+    lock("Mia")
+    first = folder.load().cast[0].id
+    characters.edit(folder, "Mia", name="Amelia")
+    lock("Mia")
+    second = folder.load().cast[1]
+    assert second.id != first
+
+    Cast(Mock()).unlock("book", first)
+    assert [member.lock for member in folder.load().cast] == [None, second.lock]
+    Cast(Mock()).dismiss("book", first)
+    with pytest.raises(FairyCraftError, match="no longer in the cast"):
+        Cast(Mock()).dismiss("book", first)
+    assert folder.load().cast == (second,)
+
+
+def test_two_characters_who_share_an_id_in_the_file_are_told_apart(folder):
+    folder.change(lambda book: book.but(cast=[Character(name=name, id="same") for name in "AB"]))
+    folder.file.write_bytes(folder.file.read_bytes() + b"\n")
+    Cast(Mock()).dismiss("book", folder.load().cast[1].id)
+    assert [member.name for member in folder.load().cast] == ["A"]
+
+
+def test_a_lock_follows_a_character_who_is_renamed_while_photos_are_read(folder, lock):
+    characters.edit(folder, "Leo")
+    renamed, progress = folder.load().cast[0].but(name="Lion"), Progress()
+    progress.step = lambda *_: folder.change(lambda book: book.but(cast=[renamed]))
+    lock("Leo", progress)
+    assert [(member.name, bool(member.lock)) for member in folder.load().cast] == [("Lion", True)]
+
+
+def test_an_unusable_photo_among_others_fails_the_command_but_locks(
+    folder, lock, fairycraft, tmp_path
+):
+    photos = tmp_path / "photo.png", tmp_path / "gone.png"
+    with pytest.raises(SystemExit, match=r"Skipped gone\.png"):
+        fairycraft("lock", folder.path, "Ted", *photos, "--kind", "thing")
+    assert len(folder.load().cast[0].lock.portraits) == 1
 
 
 def test_a_search_that_the_writer_asks_for_may_find_someone_removed(folder):

@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-from portraits import Portrait, cached_tokens, labelled, value_of, varied
+from photos import Portrait, cached_tokens, labelled, value_of, varied
 from safetensors.numpy import save_file
 
 from fairycraft.identity.box import Box
@@ -16,7 +16,8 @@ from fairycraft.identity.probe import GRID, PARTS, TRAITS, Head, head_crop, head
 from fairycraft.paths import asset
 
 FOLDS = 10
-MOST_INVENTED = 0.045
+# Below the aim of 5%, since the probe for parts has seen every fold, which flatters the count.
+MOST_INVENTED = 0.02
 PARTS_PENALTY, TRAITS_PENALTY = 0.45, 0.5  # times the features' variance
 
 
@@ -48,7 +49,10 @@ def examples(data: Path) -> list[Portrait]:
         return is_curly or value_of("facial_hair", one) == "yes"
 
     return [
-        *(varied(one, data, dice) if n % 3 or is_rare(one) else one for n, one in enumerate(portraits)),
+        *(
+            varied(one, data, dice) if n % 3 or is_rare(one) else one
+            for n, one in enumerate(portraits)
+        ),
         *filter(is_rare, portraits),
     ]
 

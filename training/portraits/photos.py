@@ -73,9 +73,13 @@ def _before_backdrop(portrait: Portrait, data: Path, dice: Random) -> Image.Imag
     size = photo.width + 2 * _MARGIN, photo.height + 2 * _MARGIN
     plate = ImageOps.fit(read_image(dice.choice(_plates(data))), size)
     wall = Image.new("RGB", size, tuple(dice.choices(range(256), k=3)))
-    backdrop = Image.blend(plate.filter(ImageFilter.BoxBlur(dice.uniform(0, 5))), wall, dice.random())
+    backdrop = Image.blend(
+        plate.filter(ImageFilter.BoxBlur(dice.uniform(0, 5))), wall, dice.random()
+    )
     lightness, _, yellowness = np.moveaxis(rgb2lab(photo), 2, 0)
-    is_backdrop = (yellowness < -5) & (lightness > 30) & (portrait.face.radial_distance(photo.size) > 0.7)
+    is_backdrop = (
+        (yellowness < -5) & (lightness > 30) & (portrait.face.radial_distance(photo.size) > 0.7)
+    )
     sitter = Image.fromarray(~is_backdrop).convert("L").filter(ImageFilter.BoxBlur(1))
     backdrop.paste(photo, (_MARGIN, _MARGIN), sitter)
     return backdrop
