@@ -17,7 +17,7 @@ from fairycraft.paths import asset
 
 FOLDS = 10
 # Below the aim of 5%, since the probe for parts has seen every fold, which flatters the count.
-MOST_INVENTED = 0.02
+MOST_INVENTED = 0.03
 PARTS_PENALTY, TRAITS_PENALTY = 0.45, 0.5  # times the features' variance
 
 
