@@ -27,7 +27,9 @@ def test_details_are_chosen_by_keyboard_on_a_phone_and_put_back(page, app, home)
         return folder.load().cast[0].appearance
 
     open_picker()
-    fields = page.locator(".picker [data-field]").evaluate_all("all => all.map(one => one.dataset.field)")
+    fields = page.locator(".picker [data-field]").evaluate_all(
+        "all => all.map(one => one.dataset.field)"
+    )
     assert {field.rpartition(".")[2] for field in fields} == set(Appearance.model_fields)
     drawing, skin = page.locator(".beside img"), page.get_by_role("group", name="Skin")
     skin.get_by_label("Auto").press("ArrowRight")
