@@ -129,7 +129,7 @@ class Head:
 
     def _feature(self, part: str) -> Array:
         if part == "colours":  # DINOv2 was trained to overlook them
-            return np.concatenate(self.colours, dtype=np.float32) / np.float32([3, 1, 1] * 2)
+            return np.divide(self.colours, (3, 1, 1)).ravel().astype(np.float32)
         if part == "outline":
             return self._outline()
         return np.average(self.patches, axis=0, weights=self.shares[part] + 1e-6)

@@ -77,4 +77,5 @@ def _is_uncovered(head: Head) -> bool:
 def _value(trait: str, heads: Sequence[Head]) -> str | None:
     if not heads:
         return None
-    return TRAITS[trait][1][np.mean([head.scores(trait) for head in heads], axis=0).argmax()]
+    _, values = TRAITS[trait]
+    return values[int(np.mean([head.scores(trait) for head in heads], axis=0).argmax())]
