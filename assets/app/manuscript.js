@@ -87,7 +87,7 @@ export function start(element, server) {
     const kinds = Object.entries(found.left_out).flatMap(([kind, texts]) => [make("h4", {}, kind), make("p", { dir: "auto", tabindex: 0 }, texts.join("\n"))]);
     parts.leftOut.replaceChildren(...(kinds.length ? [make("h3", {}, "Left out of the book"), ...kinds] : []));
     parts.doubts.replaceChildren(
-      ...found.doubts.map((name) => tick(DOUBTS[name], name, (on) => read({ choices: { ...found.choices, [name]: on }, pages: null }))),
+      ...Object.keys(found.doubts).map((name) => tick(DOUBTS[name], name, (on) => read({ choices: { ...found.choices, [name]: on }, pages: null }))),
     );
   }
 
@@ -96,7 +96,7 @@ export function start(element, server) {
     Object.assign(parts.age, shown.age);
     Object.assign(parts.count, shown.count, { disabled: min === max });
     parts.range.textContent = `${min === max ? "Your own page breaks set the number" : `From ${min} to ${max} pages`}. A spread counts as one; the title and copyright pages are added.`;
-    for (const box of parts.doubts.querySelectorAll("input")) box.checked = shown.choices[box.name];
+    for (const box of parts.doubts.querySelectorAll("input")) box.checked = shown.doubts[box.name];
   }
 
   function tick(label, name, change, checked = false) {

@@ -55,13 +55,14 @@ class Source:
         found = arrange(self.document, self.name, choices or self.usual)
         return replace(found, details={"title": self.untitled, **found.details})
 
-    def doubts(self, choices: Choices) -> list[str]:
-        """The choices that would change the book if they were made the other way."""
-        found, doubts = self.manuscript(choices), []
-        for name, value in asdict(choices).items():
-            with suppress(FairyCraftError):
-                other = self.manuscript(replace(choices, **{name: not value}))
-                doubts += [name] * (other != found)
+    def doubts(self, choices: Choices) -> dict[str, bool]:
+        """The choices that would change the book if made the other way, and how each is made."""
+        found, doubts = self.manuscript(choices), {}
+        for name, made in asdict(choices).items():
+            for other in {True, False} - {made}:
+                with suppress(FairyCraftError):
+                    if self.manuscript(replace(choices, **{name: other})) != found:
+                        doubts[name] = not other
         return doubts
 
 

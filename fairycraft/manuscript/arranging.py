@@ -87,7 +87,9 @@ def _details(
     for detail in get_args(Detail):
         text = _written(detail, [line for line in lines if line.role == detail and line.plain])
         text = text or stated.get(detail, "") or (_sender(lines) if detail == "author" else "")
-        text, found = (text, []) if is_exact or detail == "isbn" else contacts.removed(text)
+        text, found = (
+            (text, []) if is_exact or detail in ("isbn", "title") else contacts.removed(text)
+        )
         private += [LeftOut(_LEFT_OUT["contact"], one.strip()) for one in found]
         details |= {detail: text} if text else {}
     return details, private

@@ -18,6 +18,7 @@ _OFFER = re.compile(
     r"|feel free|i can also|thank you for (?:your time|consider))\b.*\b(?:me|I|this|consider\w+)\b",
     re.I,
 )
+_RUNNING_HEAD = re.compile(r"[^/\d]{2,30}/[^/]{2,50}/ ?(?:[Pp]age )?\d{1,3}")  # Li / BOOT / 2
 _OPENS_BACK_MATTER = ("blurb", "about_author", "isbn", "credits")
 _LAST_LINES = 12
 
@@ -46,6 +47,8 @@ def mark_closing_credits(lines: Sequence[Line]) -> dict[str, str]:
 def mark_back_matter(lines: Sequence[Line]) -> None:
     story = [at for at, line in enumerate(lines) if line.is_story]
     last_label = max((at for at, line in enumerate(lines) if line.number), default=0)
+    # A field that stands earlier than this has more story after it.
+    end = max([last_label, *story[len(story) // 4 :][:1]])
     current: Role | None = None
     for place in range(story[0] + 1 if story else len(lines), len(lines)):
         line = lines[place]
@@ -53,15 +56,18 @@ def mark_back_matter(lines: Sequence[Line]) -> None:
         if role in _OPENS_BACK_MATTER or (role and current):
             fields.take_field(lines, place, role)
             goes_on = role in ("blurb", "about_author", "credits")
-            current = None if place < last_label else role if goes_on else "credits"
+            current = None if place < end else role if goes_on else "credits"
         elif current and line.is_story:
             line.role = "credits" if fields.is_credit(line.plain) else current
         elif current and line.role in ("note", "picture"):
             line.role = "remark"
-    _mark_last_lines([line for line in lines if line.is_story])
+    give("remark", (one for one in lines if one.is_story and _RUNNING_HEAD.fullmatch(one.plain)))
+    _mark_last_lines(
+        [line for line in lines if line.is_story], any(one.role == "author" for one in lines)
+    )
 
 
-def _mark_last_lines(story: Sequence[Line]) -> None:
+def _mark_last_lines(story: Sequence[Line], has_author: bool) -> None:
     """A signature, a word count, or a chatbot's parting words."""
     last = list(story[1:][-_LAST_LINES:])
     for paragraph in paragraphs(last)[-1:]:
@@ -81,6 +87,10 @@ def _mark_last_lines(story: Sequence[Line]) -> None:
     for line in reversed([line for line in last if line.is_story]):
         if fields.is_credit(line.plain):
             line.role = "credits"
+        elif line.gap >= Gap.ENTER and not has_author and (name := fields.author_in(line.plain)):
+            if not re.match(r"by |(?i:author|written|story)", line.plain):  # “By Monday” is story
+                break
+            line.role, line.text = "author", Styled.of(name)
         elif fields.field_of(line) == "remark" and re.search(r"(?i)word\D*\d|\d words", line.plain):
             line.role = "remark"
         else:

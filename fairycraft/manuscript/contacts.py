@@ -7,7 +7,11 @@ from fairycraft.book import prose
 from fairycraft.manuscript.document import Gap, Line
 
 _EMAIL = r"(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.]+"
-_PHONE = r"(?<![\w-])(?!97[89][- \d]{10})[+(]{0,2}\d(?:[ ().-]{0,2}\d){8,14}(?![\w-])"
+# Neither an ISBN nor a count such as “10 9 8 7 6 5 4 3 2 1”.
+_PHONE = (
+    r"(?<![\w-])(?!97[89][- \d]{10})(?=\+|0\d|.{0,6}\d{3})"
+    r"[+(]{0,2}\d(?:[ ().-]{0,2}\d){8,14}(?![\w-])"
+)
 _STREET = (
     r"\b\d{1,5}[A-Za-z]?,? (?:[A-Z][\w.'’]* ){1,3}(?:Road|Rd|Street|St|Avenue|Ave|Lane|Ln|Drive|Dr"
     r"|Way|Close|Court|Ct|Place|Pl|Crescent|Terrace|Boulevard|Blvd|Gardens|Square|Highway)\b"
@@ -21,13 +25,10 @@ _POSTCODE = (
 _NAMED = r"(?i:^(?:e-?mail|(?:tele)?phone|tel|mobile|cell|address|contact|website|agent)\.? ?:)"
 _CONTACT = re.compile("|".join((_EMAIL, _PHONE, _STREET, _POSTCODE, _NAMED)))
 _WEBSITE = re.compile(r"(?:https?://|www\.|@)\S+")
-_COUNTING = re.compile(r"\W*(?:\d{1,2}\W+)*\d{1,2}\W*")
 
 
 def is_contact(text: str) -> bool:
     """Whether a line gives contact details, and is not a sentence about someone's street."""
-    if _COUNTING.fullmatch(text) and not text.startswith(("0", "+")):
-        return False
     if re.search(_EMAIL, text) or _WEBSITE.fullmatch(text):
         return True
     return bool(_CONTACT.search(text)) and (bool(re.match(_NAMED, text)) or not is_prose(text))

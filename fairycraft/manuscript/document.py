@@ -67,6 +67,7 @@ class Document:
     lines: list[Line] = field(default_factory=list)
     details: dict[str, str] = field(default_factory=dict)  # from the file's metadata
     left_out: list[LeftOut] = field(default_factory=list)
+    letters: int = 0  # how many have been read
     is_exact: bool = False  # FairyCraft wrote it, so every role is known
     picture_credit: str = ""  # which every export of its pictures must carry
 
@@ -75,7 +76,7 @@ class Document:
 class Choices:
     """What cannot be known from a file. The writer may settle each the other way."""
 
-    title: bool = True  # a first line that looks like a title is one
+    title: bool | None = None  # an unmarked first line is the title; if None, only if it looks so
     unwrap: bool = True  # lines that look wrapped at a margin are joined
     brackets: bool = True  # a line in square brackets is an art note
     numbers: bool = False  # rising numbers that open paragraphs are page numbers

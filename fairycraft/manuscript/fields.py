@@ -10,9 +10,9 @@ _NAMES: dict[Role, str] = {
     "title": r"(?:(?:book|story|working) )?title|t[ií]tulo|titre|titel",
     "subtitle": r"sub-?title|subt[ií]tulo|sous-titre|untertitel",
     "dedication": r"dedication(?: page)?|dedicat[oó]ria|dédicace|widmung",
-    "blurb": r"(?:back[- ]cover|jacket|flap)(?: (?:copy|text|blurb))?|(?:back )?blurb|contraportada"
-    r"|quatrième de couverture|klappentext",
-    "about_author": r"about the authors?|(?:author(?:['’]s)? )?bio(?:graphy)?"
+    "blurb": r"back[- ]cover(?: (?:copy|text|blurb))?|(?:jacket|flap) copy|(?:back )?blurb"
+    r"|contraportada|quatrième de couverture|klappentext",
+    "about_author": r"about the authors?|author(?:['’]s)? bio(?:graphy)?|bio(?=:)"
     r"|(?:sobre|acerca de) (?:el|la) autora?|à propos de l['’]aut\w+|über (?:den|die) autor(?:in)?",
     "cover_note": r"(?:front )?cover(?: (?:art|illustration|image|picture))?(?: note)?",
     "credits": r"credits|acknowledge?ments?|copyright page",

@@ -7,7 +7,7 @@ from itertools import takewhile
 from fairycraft.book import prose
 from fairycraft.manuscript import contacts, fields, labels
 from fairycraft.manuscript.document import Gap, Line, give, paragraph_from, plain_text
-from fairycraft.manuscript.lines import WIDE
+from fairycraft.manuscript.lines import LONGEST_LINE, WIDE
 from fairycraft.manuscript.styled import Styled
 
 CHAPTER = re.compile(
@@ -38,7 +38,7 @@ _MOST_WORDS = 300
 _LONGEST_CREDIT = 30  # words; a longer paragraph is meant for an editor
 
 
-def mark_front_matter(lines: list[Line], known_title: str, guess_title: bool) -> None:
+def mark_front_matter(lines: list[Line], known_title: str, is_titled: bool | None) -> None:
     """Give each line before the story its role. In doubt, a line is story."""
     had_front_pages = _unlabel_front_pages(lines)
     front = list(takewhile(lambda line: not line.number, lines))
@@ -50,7 +50,7 @@ def mark_front_matter(lines: list[Line], known_title: str, guess_title: bool) ->
     story = _written(lines)
     if len(story) > 1:
         top = [line for line in top if line.role not in ("contact", "remark")]
-        title = _title(top, story, known_title, guess_title, is_front, has_preamble)
+        title = _title(top, story, known_title, is_titled, is_front, has_preamble)
         _mark_below_title(front, title, is_front)
     _mark_cover(front, is_front)
 
@@ -78,6 +78,8 @@ def _mark_preamble(top: Sequence[Line], story: Sequence[Line], is_front: bool) -
     prose_at = next((at for at, one in enumerate(top) if _is_narrative(one)), len(top))
     reach = len(top) if is_front else max([prose_at, *bylines[:1]]) if is_letter else prose_at
     found = [at for at in range(reach) if contacts.is_contact(top[at].plain)]
+    if found == [0] and "@" not in top[0].plain and (1 in bylines or _is_shown_as_title(top[0])):
+        found = []  # a title such as “26 Cherry Lane”
     if not found:
         return is_front or (is_letter and not top[0].plain.endswith(","))
     titles = [at - 1 for at in bylines[:1] if at and at - 1 not in found]
@@ -116,7 +118,7 @@ def _title(
     top: Sequence[Line],
     story: Sequence[Line],
     known: str,
-    guess: bool,
+    is_titled: bool | None,
     is_front: bool,
     has_preamble: bool,
 ) -> Line | None:
@@ -133,7 +135,8 @@ def _title(
     elif not title and not labels.opens_a_count(onwards):
         is_phrase = is_front and not (_is_narrative(lines[0]) or lines[0].plain.endswith(":"))
         is_phrase &= not fields.author_in(lines[0].plain) and len(lines[0].plain.split()) <= 14
-        if _is_shown_as_title(lines[0]) or (guess and (is_phrase or _is_title(onwards))):
+        is_titled = is_phrase or _is_title(onwards) if is_titled is None else is_titled
+        if _is_shown_as_title(lines[0]) or (is_titled and len(lines[0].text) <= LONGEST_LINE):
             title = lines[0]
     if not (title or known) and has_preamble:
         below = (at for at, one in enumerate(lines[1:]) if fields.author_in(one.plain))

@@ -27,15 +27,16 @@ _WORDLESS = r"(?:wordless|no (?:text|words))(?: (?:double[- ]page )?(?:spread|pa
 _LAYOUT = rf"{_WORDLESS}|(?:double[- ]|full[- ])?(?:page[- ])?spread|single page|spot|vignette"
 _BULLET = r"(?:[-*+•] |[^\w\s\"“'‘(\[]{1,3} ?)?"
 _COLON = r"(?: ?\([^()]{1,30}\))? ?(?:[:：]|[-–—]+ )\s*"
+# Round brackets are also the story's own, so they need a surer heading.
 _OPENING = re.compile(
-    rf"[\[({{<【（]+ ?(?:(?:{ART}|note|scene|{_LAYOUT})"
-    rf"(?:{_COLON}|\.? ?(?=[\])}}>】）]))|(?:art|illo|illustration) note\b[ ,.]*"
-    rf"|(?={_WORDLESS}|(?:picture|illustration|drawing) (?:of|shows)\b))",
+    rf"[\[({{<【（]{{1,2}} ?(?:(?:{ART}|{_LAYOUT}){_COLON}|(?:art|illo|illustration) note\b[ ,.]*"
+    rf"|(?={_WORDLESS} ?[,;.]|(?:picture|illustration|drawing) (?:of|shows)\b))"
+    rf"|[\[{{](?:note|scene){_COLON}|(?:[\[{{]|^\()(?:{ART}|{_LAYOUT})\.?(?=[\])}}])",
     re.I,
 )
 _FIELD = re.compile(
     rf"{_BULLET}(?:(?P<note>{ART}|(?P<layout>{_WORDLESS}))|(?P<text>{TEXT})"
-    rf"|(?:left|right)(?:[- ]hand)? page|verso|recto)(?:(?P<colon>{_COLON})|$)",
+    rf"|(?:left|right)(?:(?:[- ]hand)? page|(?=:))|verso|recto)(?:(?P<colon>{_COLON})|$)",
     re.I,
 )
 _LATER_FIELD = re.compile(rf"(?<=[.!?…\"”] )(?:{ART}):", re.I)
@@ -45,6 +46,7 @@ _SPREAD = re.compile(
 )
 _BRACKETED = re.compile(r"(?:^|(?<=[.!?…\"”] ))\[(?=[^\[\]]*(?:\]\.?)?$)")
 _CLOSERS = dict(zip("[({<【（", "])}>】）", strict=True))
+_MOST_BRACKETS = 200
 _LONGEST_NOTE = 15  # lines
 
 
@@ -54,7 +56,7 @@ def with_bracketed_notes(lines: Sequence[Line], any_brackets: bool) -> list[Line
     waiting = list(reversed(lines))
     while waiting:
         line = waiting.pop()
-        taken = _take_note(line, waiting, any_brackets) if line.is_story else None
+        taken = _take_note(line, waiting, any_brackets) if _may_hold_notes(line) else None
         if taken is None:
             found.append(line)
             continue
@@ -65,6 +67,11 @@ def with_bracketed_notes(lines: Sequence[Line], any_brackets: bool) -> list[Line
         else:
             found.append(replace(note, gap=line.gap))
     return found
+
+
+def _may_hold_notes(line: Line) -> bool:
+    """Each note copies its line, so a line with hundreds would take minutes."""
+    return line.is_story and sum(map(line.plain.count, _CLOSERS)) <= _MOST_BRACKETS
 
 
 def _take_note(
@@ -113,14 +120,13 @@ def with_note_fields(lines: Sequence[Line]) -> list[Line]:
     """Read a page written as “Text: …” and “Illustration: …”, as chatbots write them."""
     lines = [part for line in lines for part in _fields_apart(line)]
     fields = {at: found for at, line in enumerate(lines) if (found := _field(line))}
-    has_texts = sum(bool(one["text"]) for one in fields.values()) > 1 or any(
-        one["note"] for one in fields.values()
-    )
+    # A lone “Words:”, “Left:” or “Drawing” is the story's own.
+    is_habit = len(fields) > 1
+    fields = {at: one for at, one in fields.items() if is_habit or _is_sure(one)}
+    names_texts = any(one["text"] for one in fields.values())
     texts: list[list[Line]] = []
     for place, field in fields.items():
-        if field["text"] and not has_texts:
-            continue
-        value = _value(lines, place, field.end(), fields)
+        value = _value(lines, place, fields, may_run_on=bool(field["note"]) and not names_texts)
         if field["note"]:
             note = _note(" ".join(line.plain for line in value), field[0])
             give("label", value)
@@ -140,6 +146,10 @@ def _field(line: Line) -> re.Match[str] | None:
     return field if field["colon"] or field["layout"] or is_heading else None
 
 
+def _is_sure(field: re.Match[str]) -> bool:
+    return bool(field["layout"] or (field["note"] and field["colon"]))
+
+
 def _fields_apart(line: Line) -> Iterator[Line]:
     """Both fields may be on one line."""
     later = _LATER_FIELD.search(line.plain) if line.is_story else None
@@ -151,11 +161,14 @@ def _fields_apart(line: Line) -> Iterator[Line]:
 
 
 def _value(
-    lines: list[Line], place: int, start: int, fields: dict[int, re.Match[str]]
+    lines: list[Line], place: int, fields: dict[int, re.Match[str]], may_run_on: bool
 ) -> list[Line]:
-    """Take a field's name off its line, and give the lines that it introduces."""
-    line, is_note = lines[place], bool(fields[place]["note"])
-    line.text, line.role, line.indent = line.text[start:], "text", 0
+    """Take a field's name off its line, and give the lines that it introduces.
+
+    With `may_run_on`, the story may go on right under it, with nothing to say so.
+    """
+    line = lines[place]
+    line.text, line.role, line.indent = line.text[fields[place].end() :], "text", 0
     if _ONLY_LAYOUT.fullmatch(line.plain):
         is_empty, line.role = not line.plain and not fields[place]["layout"], "label"
         place += 1
@@ -163,8 +176,7 @@ def _value(
             return []
     value = paragraph_from(lines, place)
     for count, one in enumerate(value[1:], 1):
-        # The story may go on right under a note, with nothing to say so but the note's end.
-        is_over = is_note and not one.plain[0].islower() and len(value[count - 1].text) < WIDE
+        is_over = may_run_on and not one.plain[0].islower() and len(value[count - 1].text) < WIDE
         if place + count in fields or is_over:
             return value[:count]
     return value

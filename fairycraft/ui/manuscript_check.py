@@ -73,7 +73,7 @@ class ManuscriptCheck:
             "pages": pages,
             "cover": {"note": book.cover.art_note, "pictures": len(manuscript.cover.pictures)},
             "choices": asdict(choices),
-            "doubts": source.doubts(choices) if len(source.document.lines) <= _MOST_DOUBTED else [],
+            "doubts": source.doubts(choices) if len(source.document.lines) <= _MOST_DOUBTED else {},
             "left_out": {
                 kind: all_[:_MOST_SHOWN] for kind, all_ in imported.left_out_by_kind.items()
             },

@@ -106,11 +106,7 @@ def test_a_double_click_deletes_joins_or_splits_one_page(page, app):
     assert "".join("".join(one.text for one in folder.load().pages).split()) == "CDEFG"
 
 
-MANUSCRIPT = """Bo Li
-bo@example.com
-
-The <b>Boot</b>
-by Bo Li
+MANUSCRIPT = """The <b>Boot</b>
 
 Otto found a *very* wet boot. He took it home. He put it by the fire.
 
@@ -118,6 +114,7 @@ Otto found a *very* wet boot. He took it home. He put it by the fire.
 
 A frog looked out. It was not pleased.
 """
+SIGNATURE = "Bo Li\nbo@example.com"
 
 
 def test_a_manuscript_is_checked_and_corrected_before_it_is_a_book(page, app, tmp_path):
@@ -126,7 +123,7 @@ def test_a_manuscript_is_checked_and_corrected_before_it_is_a_book(page, app, tm
     page.get_by_role("tab", name="Bring a story").click()
     page.locator("input[type=file]").set_input_files(file)
     expect(page.locator(".file-preview")).to_be_visible()
-    page.get_by_label("Or paste the story").fill("Otto said sorry.")
+    page.get_by_label("Or paste the story").fill(f"Otto said sorry.\n\n{SIGNATURE}")
     click(page, "Make it a book")
     check = page.get_by_role("dialog")
     expect(check).to_contain_text("You chose boot.txt and also pasted a story.")
@@ -142,6 +139,9 @@ def test_a_manuscript_is_checked_and_corrected_before_it_is_a_book(page, app, tm
         page.keyboard.press("Tab")
 
     check.get_by_label("Author", exact=True).fill("Bo Y. Li")
+    for is_title, title in [(False, "boot"), (True, "The <b>Boot</b>")]:
+        check.get_by_label("The first line is the title").set_checked(is_title)
+        expect(check.get_by_label("Title", exact=True)).to_have_value(title)
     ask_for("60")
     expect(check.get_by_role("alert")).to_contain_text("Ask for 6 or fewer")
     ask_for("3")

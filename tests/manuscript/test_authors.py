@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from manuscript_files import marked, pasted
 
-from fairycraft.manuscript import Source
+from fairycraft.manuscript import Choices, Source
 
 TEXTS = ["Otto found a boot.", "It was full of rain.", "A frog looked out."]
 NOTES = ["a red boot on a path", "water up to the brim", "two eyes over the rim"]
@@ -158,11 +158,29 @@ def test_a_wordless_spread_needs_no_label(imported):
         "(The picture was upside down.)",
         "Words: Otto loved them.",
         "It was a [sic] boot.",
+        "(Note: never lick a frog.)",
+        "His dog (Spot) had no words (no words at all).",
+        "Flap\n\nJacket: red.",
+        "10 9 8 7 6 5 4 3 2 1 GO!",
         "Otto rang 0800 555 0199 and asked for a boot.",
     ],
 )
 def test_what_is_only_like_a_note_prints(text):
     assert pasted(f"{TEXTS[0]}\n\n{text}").sections == (f"{TEXTS[0]}\n\n{text}",)
+
+
+def test_where_the_text_is_named_a_note_may_take_several_lines(imported):
+    book = imported(written("Page {n}\nText: {text}\nImage: {note}.\nSoft blues.")).book
+    assert pages_of(book)[0] == (TEXTS[0], f"{NOTES[0]}. Soft blues.")
+
+
+def test_the_sides_of_a_spread_a_running_head_and_a_signature_do_not_print(imported):
+    book = imported(
+        f"# 26 Cherry Lane\n\nSpread 1\nLeft: {TEXTS[0]}\nRight: {TEXTS[1]}\n\n"
+        f"Li / CHERRY / 2\n\nSpread 2\n{TEXTS[2]}\n\nWritten by Bo Li"
+    ).book
+    assert [page.text for page in book.pages] == ["\n".join(TEXTS[:2]), TEXTS[2]]
+    assert (book.title, book.author) == ("26 Cherry Lane", "Bo Li")
 
 
 def test_a_chatbots_own_words_are_left_out(imported):
@@ -287,10 +305,13 @@ def test_a_song_in_another_language_is_no_translation(imported):
 
 def test_only_choices_that_matter_are_offered_and_each_can_be_reversed():
     source = Source.pasted("Big Wet Boot\n\n" + written("{n}. {text}\n[{note}]"))
-    assert source.doubts(source.usual) == ["title", "brackets", "numbers"]
+    assert source.doubts(source.usual) == {"title": True, "brackets": True, "numbers": False}
     found = source.manuscript(replace(source.usual, title=False, brackets=False))
     assert found.sections[0].text.plain.startswith(f"Big Wet Boot\n\n1. {TEXTS[0]}\n[{NOTES[0]}]")
     found = source.manuscript(replace(source.usual, numbers=True))
     assert [section.text.plain for section in found.sections] == TEXTS
     plain = Source.pasted(f"# The Boot\n\n{STORY}")
-    assert plain.doubts(plain.usual) == []
+    assert plain.doubts(plain.usual) == {}
+    asking = Source.pasted(f"Who is in the boot?\n\n{STORY}")
+    assert asking.doubts(asking.usual) == {"title": False}
+    assert asking.manuscript(Choices(title=True)).details["title"] == "Who is in the boot?"

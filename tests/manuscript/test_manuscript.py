@@ -246,6 +246,7 @@ BAD_FILES = {
     "book.docx": (epub("<p>A fox.</p>"), "damaged"),
     "long.txt": ("fox " * (limits.MOST_WORDS + 1), "300,000 words"),
     "wide.txt": (("fox" * 1000 + " ") * 1000, "3,000,000 characters"),
+    "wide.docx": (docx(p("fox" * 2_000_001)), "3,000,000 characters"),
     "tall.txt": ("a\n" * 100_001, "100,000 lines"),
     "word.txt": ("a" * 10**6, "5,000 characters without a space"),
     "brackets.md": ("![ " * 50_001, "50,000 marks"),

@@ -11,6 +11,7 @@ from PIL import Image
 
 from fairycraft.book import prose
 from fairycraft.manuscript.document import Document, Gap, LeftOut, Line, Role
+from fairycraft.manuscript.readers.limits import MOST_LETTERS, TooLong
 from fairycraft.manuscript.styled import PLAIN, Style, Styled
 
 SPACES_TO_THE_POINT = 1 / 9  # half an inch of indent is four spaces
@@ -46,6 +47,9 @@ class Builder:
         return any(part.plain.strip() for part in self._pending)
 
     def write(self, text: str, style: Style = PLAIN) -> None:
+        self.document.letters += len(text)
+        if self.document.letters > 2 * MOST_LETTERS:  # with room for the file's own spacing
+            raise TooLong
         if self.marker and text.strip():
             text, self.marker = f"{self.marker} {text.lstrip()}", ""
         self._pending.append(Styled.of(cleaned(text), style))

@@ -39,6 +39,8 @@ def read_document(path: Path) -> Document:
             document = _read_formatted(file, path)
         except FairyCraftError:
             raise
+        except limits.TooLong as error:
+            raise error.explained(path.name) from error
         except Exception as error:  # zip, XML and CSS each fail in many ways of their own
             raise FairyCraftError(
                 f"{path.name} is damaged, locked or not really a {path.suffix} file. Open it in "

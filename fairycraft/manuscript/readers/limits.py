@@ -27,6 +27,15 @@ _PASTE = "Paste its text instead, or split it into several books."
 _DEEP_QUOTE = re.compile(rf"^(?: *+>){{{DEEPEST_QUOTE + 1}}}", re.MULTILINE)
 
 
+class TooLong(Exception):
+    """Stops a reader part of the way through a text far past the limit."""
+
+    def explained(self, name: str) -> FairyCraftError:
+        return FairyCraftError(
+            f"{name} has more than the limit of {MOST_LETTERS:,} characters. {_DIVIDE}"
+        )
+
+
 def check_size(path: Path, size: int, most_mb: int) -> None:
     _within(
         size, most_mb * 10**6, f"{path.name} is larger than the limit of {most_mb} MB", _LIGHTEN
