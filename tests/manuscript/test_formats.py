@@ -175,6 +175,10 @@ PAGES = {
         rtf(r"{\header Li 1\par}{\listtext 1.\tab}A {\field{\*\fldinst X}{\fldrslt hen}} ran.\par"),
         "1. A hen ran.",
     ),
+    "nested table.rtf": (
+        rtf(r"\pard\intbl She ran.\nestcell He hid.\nestcell\cell\row"),
+        "She ran.\n\nHe hid.",
+    ),
     "link.md": (
         "![A hen.](my pictures/hen 1.jpg)\n\nA ~~red~~ hen ran.<!-- dull\n\n-->",
         "A hen ran.",

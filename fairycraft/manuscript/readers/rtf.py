@@ -167,7 +167,7 @@ class _Reader:
             self.code_page = "mac_roman" if number == 10000 else f"cp{number}"
 
     def _structure(self, word: str, number: int) -> None:
-        if word in ("par", "\n", "\r", "line"):
+        if word in ("par", "\n", "\r", "line", "nestcell"):
             self.enter_table(self.in_table)
             self.out.end_line(Gap.BREAK if word == "line" else Gap.ENTER)
         elif word in ("page", "pagebb", "sect") and number:
