@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from fairycraft.book.format_1_looks import freeze_looks
 from fairycraft.book.model import FORMAT, MOST_PAGES, USUAL_PAGES
 
 Stored = dict[str, Any]
@@ -29,6 +30,7 @@ def _from_format_1(book: Stored) -> None:
     for page in book.get("pages", ()):
         if (scene := page.get("scene")) and scene.get("action") and scene.get("characters"):
             scene["action"] = f"{scene['characters'][0]} {scene['action']}"
+    freeze_looks(book.get("cast", ()), _characters_in(book))
     for character in _characters_in(book):
         if lock := character.get("lock"):
             lock["seen"] = {"skin": lock.pop("skin", None), "hair_colour": lock.pop("hair", None)}

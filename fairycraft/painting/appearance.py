@@ -46,7 +46,7 @@ def appearance_of(character: Character, cast: Sequence[Character] = ()) -> Appea
     The writer's choice; the description; the photos; a relative; what the description suggests;
     and a default picked by the character's id.
     """
-    known, suggested = _known(character), _suggested(character)
+    known, suggested = known_appearance(character), _suggested(character)
     random = Random(character.id)
     if known.species or suggested.species:
         look = known.over(suggested)
@@ -54,7 +54,7 @@ def appearance_of(character: Character, cast: Sequence[Character] = ()) -> Appea
     else:
         look = known.over(_inherited(character, cast)).over(suggested)
         look = look.over(_usual_person(look, family_of(character, cast)[0], random))
-    return look.over(_usual_clothes(look, random))
+    return look.over(_usual_clothes(look, Random(f"clothes {character.id}")))
 
 
 def stated_appearance(character: Character) -> Appearance:
@@ -63,7 +63,8 @@ def stated_appearance(character: Character) -> Appearance:
     return _implied(character.appearance).over(_implied(stated))
 
 
-def _known(character: Character) -> Appearance:
+def known_appearance(character: Character) -> Appearance:
+    """What is stated, and what the photos show."""
     seen = character.lock.seen if character.lock else Appearance()
     return stated_appearance(character).over(_implied(seen))
 
@@ -106,9 +107,9 @@ def _inherited(character: Character, cast: Sequence[Character]) -> Appearance:
     relatives = [one for one in family if one.id != character.id]
     if not relatives:
         return Appearance()
-    is_old = _known(character).over(_suggested(character)).age == "old"
+    is_old = known_appearance(character).over(_suggested(character)).age == "old"
     look = Appearance()
-    for source in (_known, _suggested):
+    for source in (known_appearance, _suggested):
         for one in family if source is _suggested else relatives:
             own = source(one)
             is_grey = is_old or own.age == "old" or lightness(own.hair_colour or "#000000") > 0.8

@@ -8,18 +8,21 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from fairycraft.book.appearance import NOUN_LETTERS
+from fairycraft.book.appearance import NOUN_LETTERS, Appearance
 from fairycraft.book.character import Kind
 from fairycraft.book.schema import Colour, Frozen
-from fairycraft.painting.colours import mix
+from fairycraft.painting.colours import distance, mix
 from fairycraft.painting.phrases import singulars, words_of
-from fairycraft.painting.species import UNKNOWN, species_words
+from fairycraft.painting.species import UNKNOWN, species_of, species_words
 from fairycraft.paths import asset_table
 
 Traits = dict[str, Any]
 
 _MOST_LETTERS = 1000
-_SUBJECT_ENDS = re.compile(r"\b(?:in|with|without|wearing|who|that|on|from|named|called|holding)\b")
+_SUBJECT_ENDS = re.compile(
+    r"\b(?:in|with|without|wearing|who|that|on|from|named|called|\w{2,}ing (?:an?|the|his|her))\b"
+)
+_OWN_COLOUR = 65  # a said colour this near a species' own means that one, as in "a red fox"
 _STOPS = frozenset(["a", "an", "the", "in", "with", "wearing", "of", "who", "her", "his", "their"])
 _TINTS = {"light": "#ffffff", "pale": "#ffffff", "dark": "#1c1620", "deep": "#1c1620"}
 _YEARS = re.compile(r"(\w+)[ -]years?[ -]old")
@@ -46,12 +49,14 @@ class Vocabulary(Frozen):
     kin: str
     qualities: tuple[Cue, ...]
     animals: tuple[Cue, ...]
+    body_plans: tuple[Cue, ...]
     features: tuple[Cue, ...]
     modifiers: dict[str, tuple[Cue, ...]]
     colours: dict[str, Colour]
     shades: dict[str, dict[str, Colour]]
     choices: dict[str, tuple[Colour, ...]]
     usual_colours: dict[str, Colour]
+    wording: dict[str, dict[str, str]]
 
 
 @cache
@@ -75,7 +80,7 @@ def read(description: str, kind: Kind) -> Reading:
     subject, reading = subject_of(text), Reading()
     start, animal = _animal_in(subject, kind)
     if animal:
-        reading.stated |= animal | _coat(subject[:start])
+        reading.stated |= _with_body_plan(animal, text) | _coat(subject[:start], animal)
         reading.take(vocabulary().animals, subject)
     else:
         reading.take(vocabulary().people, subject)
@@ -136,10 +141,10 @@ def _animal_in(subject: list[str], kind: Kind) -> tuple[int, Traits]:
     people = {label for cue in vocabulary().people for label in cue.labels} - {"little", "old"}
     persons = list(_spans(subject, people))
     animals = list(_spans(subject, set(species_words())))
-    if kind == "person" and (not animals or (persons and persons[-1][1] >= animals[-1][1])):
+    if kind != "animal":  # a lion tamer is no lion, and a crane truck no bird
+        animals = animals if animals and animals[-1][1] == len(subject) else []
+    if kind == "person" and not animals:
         return 0, {}
-    if kind == "thing":  # a crane truck is no bird
-        animals = [span for span in animals if span[1] == len(subject)]
     if animals:
         said: Traits = {}
         for _, _, label in animals:  # "a labrador puppy" says more than either word
@@ -152,8 +157,21 @@ def _animal_in(subject: list[str], kind: Kind) -> tuple[int, Traits]:
     return len(subject) - 1, {"species": subject[-1][:NOUN_LETTERS]} if subject else {}
 
 
-def _coat(words: list[str]) -> Traits:
+def _with_body_plan(animal: Traits, text: str) -> Traits:
+    """An unlisted quetzal "with feathers" is a quetzal bird, and so is drawn as a bird."""
+    clues = _found(vocabulary().body_plans, words_of(text))
+    if animal["species"] in species_words() or not (clue := next(clues, None)):
+        return animal
+    return {
+        "species": f"{animal['species']} {(clue[0].model_extra or {})['species']}"[-NOUN_LETTERS:]
+    }
+
+
+def _coat(words: list[str], animal: Traits) -> Traits:
     coat, *others = colours_in(words, "coat") or [""]
+    species, is_exact = species_of(Appearance(**animal))
+    if coat and is_exact and distance(coat, species.coats[0]) < _OWN_COLOUR:
+        coat = species.coats[0]
     if others:
         return {"coat": coat, "markings": "patches", "marking_colour": others[0]}
     return {"coat": coat} if coat else {}

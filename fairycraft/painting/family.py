@@ -14,7 +14,7 @@ _TITLES = ("", "the ", "mr ", "mr. ", "mrs ", "mrs. ", "little ", "baby ", "big 
 
 
 def first_called(character: Character) -> str:
-    """ "Grandma" or "the fox", if such a common noun gave the character its id.
+    """The common noun, such as "grandma" or "the fox", that gave the character its id, if one did.
 
     The name itself is not read, so that renaming changes nothing.
     """
@@ -47,18 +47,18 @@ def _relative_of(character: Character, people: list[Character]) -> str:
     if any(_is_kin(role) and not _OWNER.fullmatch(role) for role in roles):
         # A plain Mum or "her brother" belongs to the story's first child.
         others = [one for one in people if not any(map(_is_kin, _roles(one)))]
-        children = (
-            one
-            for one in others
-            if read(one.description, one.kind).stated.get("age", "child") in ("baby", "child")
-        )
-        return next(children, people[0]).id
+        return next(filter(_is_young, others), people[0]).id
     return ""
 
 
 def _roles(character: Character) -> list[str]:
     roles = [*character.aliases, character.description.split(",")[0], first_called(character)]
     return [role.casefold() for role in roles if role]
+
+
+def _is_young(character: Character) -> bool:
+    reading = read(character.description, character.kind)
+    return (reading.suggested | reading.stated).get("age") not in ("adult", "old")
 
 
 def _is_kin(role: str) -> bool:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
 
 from fairycraft.book.character import Character
 from fairycraft.book.scene import Feeling, Scene, TimeOfDay, Weather
+from fairycraft.painting.wording import in_words
 from fairycraft.progress import Progress
 
 _QUALITY = "beautiful composition, finely detailed"
@@ -55,10 +57,17 @@ def fit_prompt(
     style_words: str,
     fits: Callable[[str], bool],
     progress: Progress,
+    cast: Sequence[Character] = (),
 ) -> str:
-    """The fullest prompt that `fits`. Characters and style are the last to be touched."""
+    """The fullest prompt that `fits`. Characters and style are the last to be touched.
+
+    The style comes first, where a painter heeds it most. `cast` gives relatives their resemblance.
+    """
     own, _ = _introduced(" ".join(own_prompt.split()), figures, _look)
-    for prompt in _ever_plainer(scene, figures, own, style_words):
+    full = _reworded(own, figures, [in_words(one, cast or figures, fully=True) for one in figures])
+    own, figures = _reworded(own, figures, [in_words(one, cast or figures) for one in figures])
+    fullest = islice(_ever_plainer(scene, full[1], full[0], style_words), 2)
+    for prompt in chain(fullest, _ever_plainer(scene, figures, own, style_words)):
         if fits(prompt):
             return prompt
     for prompt, advice in _shortened(own, figures, style_words):
@@ -67,6 +76,17 @@ def fit_prompt(
             progress.notice(f"The prompt was longer than the painter can read. {advice}")
             return prompt
     return ""
+
+
+def _reworded(
+    own: str, figures: Sequence[Character], looks: Sequence[str]
+) -> tuple[str, list[Character]]:
+    """The writer's prompt and the figures, with these looks in place of their descriptions."""
+    pairs = list(zip(figures, looks, strict=True))
+    if by_old := {_look(one): look for one, look in pairs}:
+        olds = "|".join(map(re.escape, sorted(by_old, key=len, reverse=True)))
+        own = re.sub(rf"(?<!\w)(?:{olds})(?!\w)", lambda old: by_old.pop(old[0], old[0]), own)
+    return own, [one.but(description=look) for one, look in pairs]
 
 
 def _in_words(scene: Scene, figures: Sequence[Character], call: Callable[[Character], str]) -> str:
@@ -127,14 +147,14 @@ def _ever_plainer(
     # The writer's own words say how their people feel.
     face = "expressive face, clear eyes" if own else _FACES[scene.feeling]
     face = face if any(figure.kind == "person" for figure in figures) else ""
-    yield _joined(own or describe(scene, figures), face, _QUALITY, style)
-    yield _joined(own or describe(scene, figures), face, style)
+    yield _joined(style, own or describe(scene, figures), face, _QUALITY)
+    yield _joined(style, own or describe(scene, figures), face)
     for part in _EXPENDABLE:
         if part == "face":
             face = ""
         else:
             scene = scene.but(**{part: getattr(Scene(), part)})
-        yield _joined(own or describe(scene, figures), face, style)
+        yield _joined(style, own or describe(scene, figures), face)
 
 
 def _shortened(own: str, figures: Sequence[Character], style: str) -> Iterator[tuple[str, str]]:
@@ -144,9 +164,9 @@ def _shortened(own: str, figures: Sequence[Character], style: str) -> Iterator[t
     for count in range(len(words), 0, -1):
         kept = " ".join(words[:count]).rstrip(",;")
         lost = [look for look in looks if look in own and look not in kept]
-        prompt = _joined(*lost, kept, style)
+        prompt = _joined(style, *lost, kept)
         yield prompt, f"Only its first {count} words were used; shorten it to choose what stays."
-    essentials = [text.split()[:_MOST_WORDS] for text in (*looks, style)]
+    essentials = [text.split()[:_MOST_WORDS] for text in (style, *looks)]
     for count in range(max(map(len, essentials)), 0, -1):
         prompt = ", ".join(" ".join(text[:count]) for text in essentials if text)
         yield prompt, "Shorten the characters' descriptions or the style, whose ends were left out."

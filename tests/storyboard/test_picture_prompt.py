@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from fairycraft.book.character import Character
+from fairycraft.book.appearance import Appearance
+from fairycraft.book.character import Character, Lock
 from fairycraft.book.scene import Scene
 from fairycraft.progress import Progress
 from fairycraft.storyboard.picture_prompt import alt_text, describe, fit_prompt
@@ -59,9 +60,8 @@ def test_only_people_get_facial_words():
 @pytest.mark.parametrize("most_words", range(13, 42))
 def test_characters_and_style_outlast_everything_else(most_words):
     prompt, notices = fitted(most_words)
-    assert prompt.startswith(MIA.description)
+    assert prompt.startswith(f"{STYLE}, {MIA.description}")
     assert FOX.description in prompt
-    assert prompt.endswith(STYLE)
     assert not notices
 
 
@@ -72,24 +72,47 @@ def test_things_give_way_before_the_action():
 
 
 def test_the_writers_words_are_kept_and_their_names_explained():
-    prompt, notices = fitted(99, "Mia feeds the Fox on the moon")
-    assert prompt.startswith("a girl in a yellow raincoat feeds a little fox on the moon, ")
-    assert prompt.endswith(STYLE)
+    prompt, notices = fitted(21, "Mia feeds the Fox on the moon")
+    assert prompt.startswith(f"{STYLE}, {MIA.description} feeds a little fox on the moon")
     assert not notices
 
 
 def test_shortening_the_writers_words_is_announced_and_spares_the_characters():
     prompt, notices = fitted(20, "a castle " + "with many towers " * 900 + "and Mia")
-    assert prompt.startswith(f"{MIA.description}, a castle with")
-    assert prompt.endswith(STYLE)
+    assert prompt.startswith(f"{STYLE}, {MIA.description}, a castle with")
     assert "first 11 words" in notices[0]
 
 
 def test_descriptions_that_cannot_fit_are_shortened_aloud():
     prompt, notices = fitted(12, figures=[MIA.but(description="a girl " + "with freckles " * 50)])
-    assert prompt.startswith("a girl with")
-    assert prompt.endswith(STYLE)
+    assert prompt.startswith(f"{STYLE}, a girl with")
     assert "descriptions" in notices[0]
+
+
+def test_a_lock_and_the_writers_choices_are_worded_and_overruled_words_are_dropped():
+    seen = Appearance(skin="#66412b", hair_length="none", glasses=True)
+    grandpa = Character(
+        name="Mia",
+        description="an old man in a red coat with a beard",
+        appearance=Appearance(top_colour="#4384c8", wheelchair=True),
+        lock=Lock(portraits=("1.jpg",), seen=seen),
+    )
+    for own in ("", f"{grandpa.description} waves"):
+        prompt, _ = fitted(99, own, figures=[grandpa])
+        assert (
+            "an old man with a beard (dark brown skin, bald, glasses, in a wheelchair, blue coat)"
+            in prompt
+        )
+        assert "red" not in prompt.split()
+
+
+def test_default_looks_are_worded_alike_on_every_page_and_give_way_first():
+    pages = [fitted(99, scene=SCENE.but(place=place))[0] for place in ("river", "shop")]
+    looks = {prompt[prompt.index("(") : prompt.index(")")] for prompt in pages}
+    assert len(looks) == 1
+    assert " skin, " in looks.pop()
+    assert "(" not in fitted(36)[0]
+    assert "umbrella" in fitted(36)[0]
 
 
 def test_it_imports_nothing_slow():

@@ -9,6 +9,8 @@ from typing import Self, cast
 import resvg_py
 from PIL import Image, ImageColor
 
+from fairycraft.painting.colours import mix as mix
+
 _COLOUR = re.compile(r'(?<=")#(?:[0-9a-fA-F]{3}){1,2}(?=")')
 _UNDYED = 0.25
 _WORKBENCH = (-200, -320, 400, 400)  # every drawing fits in this view box
@@ -61,11 +63,6 @@ def render(svg: str, view: tuple[float, ...], size: tuple[int, int]) -> Image.Im
         f'viewBox="{" ".join(map(str, view))}" width="{size[0]}" height="{size[1]}">{svg}</svg>'
     )
     return Image.open(BytesIO(resvg_py.svg_to_bytes(document, skip_system_fonts=True)))
-
-
-def mix(colour: str, other: str, share: float) -> str:
-    pairs = zip(ImageColor.getrgb(colour), ImageColor.getrgb(other), strict=True)
-    return "#" + "".join(f"{round(own + (its - own) * share):02x}" for own, its in pairs)
 
 
 def shade(colour: str) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from fairycraft.painting.collage.rig.canvas import darker
+from fairycraft.painting.collage.cutout import shade
 from fairycraft.painting.collage.rig.geometry import Axes, Shape, hull, oval, rounded, taper, unit
 from fairycraft.painting.collage.rig.limbs import Limb
 from fairycraft.painting.collage.rig.model import Model
@@ -58,13 +58,13 @@ class Dresser:
 
     def leg(self, leg: Limb, is_far: bool) -> None:
         look, canvas, covered = self.model.look, self.brush.canvas, self.outfit.get("legs", 0)
-        shade = darker if is_far else str
-        canvas.solid(leg.shape(), shade(self.brush.palette["limb"]))
+        lit = shade if is_far else str
+        canvas.solid(leg.shape(), lit(self.brush.palette["limb"]))
         if look.shoes != "boots":
             self._foot(leg)
         if covered:
             cloth = leg.sleeve(0, covered, _EASE)
-            canvas.solid(cloth, shade(self.brush.palette[self.outfit["trousers"]]))
+            canvas.solid(cloth, lit(self.brush.palette[self.outfit["trousers"]]))
             self._pattern(cloth if self.outfit["trousers"] == "top" else None)
         if look.shoes == "boots":
             shaft = Limb(leg.end, leg.joint, leg.root, leg.radii[::-1]).sleeve(0, 0.28, _EASE * 1.8)
@@ -108,8 +108,8 @@ class Dresser:
         hem = complex(-plan.hips * (2 if is_moving else 0.4), 0)
         hem += 1j * max(self.bones.legs[0].joint.imag, plan.leg_width)
         collar = [spine(side * plan.chest * 0.95 - plan.spine * 0.98j) for side in (-1, 1)]
-        corners = hull([*collar, hem - plan.hips * 1.9, hem + plan.hips * 1.9 + 2j])
-        self.brush.canvas.solid([rounded(corners, 6)], darker(self.brush.palette["over"]))
+        corners = hull([*collar, hem - plan.hips * 2.2, hem + plan.hips * 2.2 + 2j])
+        self.brush.canvas.solid([rounded(corners, 6)], shade(self.brush.palette["over"]))
 
     def _skirt(self, length: float, flare: float) -> Shape:
         """Stretched over both legs, in one panel down to the knees and another below them."""
@@ -158,7 +158,8 @@ class Dresser:
         return shape
 
     def _pattern(self, cloth: Shape | None) -> None:
-        if cloth and (pattern := parts("pattern").get(self.model.look.pattern or "")):
+        name = "" if self.outfit.get("plain") else self.model.look.pattern or ""
+        if cloth and (pattern := parts("pattern").get(name)):
             top = self.brush.palette["top"]
             print_ = mix(top, "#fffaf0", 0.75) if lightness(top) < 0.82 else "#6f9bd1"
             self.brush.but(print=print_).draw(pattern, "art", self.bones.chest, cloth)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from fairycraft.painting.collage.rig.canvas import darker
+from fairycraft.painting.collage.cutout import shade
 from fairycraft.painting.collage.rig.geometry import (
     Axes,
     Shape,
@@ -20,7 +20,7 @@ from fairycraft.painting.collage.rig.model import Anchors, Model, Plan
 from fairycraft.painting.collage.rig.parts import Brush, parts
 
 _STEEPEST = 0.86  # the sine of a sitting animal's pitch
-_LEG_ROOT = 0.35  # how far below the spine a leg starts, in radii
+_LEG_ROOT, _FOLDED_ROOT = 0.35, 0.52  # how far below the spine a leg starts, in radii
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,8 @@ def level_height(plan: Plan) -> float:
 def draw_level(model: Model, brush: Brush) -> Anchors:
     plan, stance, canvas, frame = model.plan, model.stance, brush.canvas, _frame(model)
     middle = frame.chest + towards(plan.neck_angle - stance.neck - 10 * model.is_low, plan.neck)
-    middle = complex(middle.real, min(middle.imag, frame.ground - plan.head * 0.95))
+    chin = plan.head * (model.part("head") or {}).get("chin", 48) / RADIUS
+    middle = complex(middle.real, min(middle.imag, frame.ground - chin))
     head = Head(model, brush, Axes.at(middle, plan.head / RADIUS, stance.head + 7 * model.is_low))
     way = unit(middle - frame.chest)
     bend = (frame.chest + middle) / 2 + way * 1j * plan.neck * 0.04
@@ -55,9 +56,7 @@ def draw_level(model: Model, brush: Brush) -> Anchors:
     body = [_barrel(plan, frame)]
 
     _draw_wing(model, brush, frame, 1)
-    swing = stance.tail - 35 * model.is_low + frame.trunk.angle * 0.3
-    root = frame.trunk(-45 - 12j)
-    brush.draw(model.part("tail"), "art", Axes.at(root, plan.tail, swing))
+    _draw_tail(model, brush, frame)
     brush.draw(model.part("back"), "behind", frame.trunk)
     for _, far in frame.legs:
         _draw_leg(model, brush, far, is_far=True)
@@ -67,13 +66,18 @@ def draw_level(model: Model, brush: Brush) -> Anchors:
     canvas.solid(body + neck, brush.palette["coat"])
     if brush.palette["face"] != brush.palette["coat"] and plan.legs == 2:
         canvas.inside(neck, [taper(spine[1:])], brush.palette["face"])
-    brush.draw(parts("marks")["trunk"], "art", frame.trunk, body + neck)
-    if plan.neck > 2 * plan.head:
-        along = Axes(bend, way * plan.neck / 100, way * 1j * plan.neck_width / 32)
+    is_long = plan.neck > 1.9 * plan.head and plan.legs == 4
+    brush.draw(parts("marks")["trunk"], "art", frame.trunk, body if is_long else body + neck)
+    if is_long:
+        along = Axes(
+            bend + way * plan.chest * 0.5,
+            way * (plan.neck - plan.chest) / 100,
+            way * 1j * plan.neck_width / 32,
+        )
         brush.draw(parts("marks")["neck"], "art", along, neck)
     if plan.legs == 4:
         for near, _ in frame.legs:
-            _draw_thigh(brush, near, frame.trunk)
+            _draw_thigh(model, brush, near, frame.trunk)
     if model.look.outfit != "none" or model.look.overwear == "cloak":
         cloth = brush.palette["over" if model.look.overwear == "cloak" else "top"]
         brush.but(top=cloth).draw(parts("marks")["jacket"], "art", frame.trunk, body)
@@ -86,7 +90,9 @@ def draw_level(model: Model, brush: Brush) -> Anchors:
     head.draw()
     mouth = head.spot("mouth")
     if model.held:
-        canvas.paste(model.held, mouth + plan.head * 0.2, 0.85)
+        canvas.paste(
+            model.held, mouth + plan.head * 0.2 + model.held.width / canvas.scale * 0.35, 0.7
+        )
     lift = stance.lift * level_height(plan)
     seat, back = frame.trunk(-15 + 50j), frame.trunk(-6 - 48j)
     return Anchors(
@@ -120,6 +126,10 @@ def _frame(model: Model) -> _Frame:
         (near.moved(at), far.moved(at))
         for at, (near, far) in ([] if is_tucked else rows[plan.legs])
     ]
+    if plan.legs == 6:
+        legs = [
+            (_splayed(near, row), _splayed(far, row)) for row, (near, far) in enumerate(legs, -1)
+        ]
     feet = [leg.lowest + plan.leg_width * 0.3 for pair in legs for leg in pair]
     return _Frame(
         trunk, rump, chest, legs, max(rump.imag + plan.hips, chest.imag + plan.chest, *feet)
@@ -131,7 +141,7 @@ def _pair(plan: Plan, angles: tuple[tuple[float, ...], ...], radius: float) -> t
     thigh = max(radius * 0.55, width * 1.15) if plan.legs == 4 else width
     near, far = (
         Limb.bent(
-            complex(aside * radius, radius * _LEG_ROOT),
+            complex(aside * radius, radius * (_FOLDED_ROOT if len(bones) > 2 else _LEG_ROOT)),
             bones,
             plan.leg * (*bones, 1)[2],
             (thigh, width * 1.08, width * 0.92),
@@ -139,6 +149,23 @@ def _pair(plan: Plan, angles: tuple[tuple[float, ...], ...], radius: float) -> t
         for aside, bones in zip((-0.16, 0.3), angles, strict=True)
     )
     return near, far
+
+
+def _splayed(leg: Limb, side: int) -> Limb:
+    out = side * abs(leg.joint - leg.root)
+    return Limb(leg.root, leg.joint + out * 0.75 + 4, leg.end + out, leg.radii)
+
+
+def _draw_tail(model: Model, brush: Brush, frame: _Frame) -> None:
+    """Raised as far as it takes to clear the ground."""
+    tail, root = model.part("tail"), frame.trunk(-45 - 12j)
+    swing = round(model.stance.tail - 30 * model.is_low + frame.trunk.angle * 0.3)
+    edge = [point for point in brush.edge_of(tail) if abs(point) > 28]
+    for angle in range(swing, 80, 8):
+        axes = Axes.at(root, model.plan.tail, angle)
+        if all(axes(point).imag <= frame.ground + 1 for point in edge):
+            break
+    brush.draw(tail, "art", axes)
 
 
 def _drop(plan: Plan, pair: tuple[Limb, Limb], radius: float) -> float:
@@ -155,8 +182,8 @@ def _barrel(plan: Plan, frame: _Frame) -> list[complex]:
 
 
 def _draw_leg(model: Model, brush: Brush, leg: Limb, is_far: bool) -> None:
-    shade = darker if is_far else str
-    colours = {role: shade(brush.palette[role]) for role in ("limb", "paw")}
+    lit = shade if is_far else str
+    colours = {role: lit(brush.palette[role]) for role in ("limb", "paw")}
     shape = leg.shape()
     brush.canvas.solid(shape, colours["limb"])
     if colours["paw"] != colours["limb"]:
@@ -176,22 +203,22 @@ def _draw_leg(model: Model, brush: Brush, leg: Limb, is_far: bool) -> None:
     brush.but(**colours).draw(foot, "art", Axes(leg.end, down * -1j * size, down * size))
 
 
-def _draw_thigh(brush: Brush, leg: Limb, trunk: Axes) -> None:
+def _draw_thigh(model: Model, brush: Brush, leg: Limb, trunk: Axes) -> None:
     """Hides the body's outline where a near leg joins it."""
     if brush.palette["limb"] != brush.palette["coat"]:
         return
-    thigh = leg.shape(0, 0.4)
-    if abs(unit(leg.joint - leg.root).real) > 0.9:  # folded against the body
-        brush.canvas.solid(leg.shape(0.15, 1), brush.palette["limb"])
+    thigh = leg.shape(0, 0.3)
+    if unit(leg.joint - leg.root).real > 0.9:  # folded against the body
+        _draw_leg(model, brush, leg, is_far=False)
     brush.canvas.flat(thigh, brush.palette["limb"])
-    brush.draw(parts("marks")["neck"], "art", trunk, thigh)
+    brush.draw(parts("marks")["trunk"], "art", trunk, thigh)
 
 
 def _draw_mane(
     model: Model, brush: Brush, spine: list[tuple[complex, float]], way: complex
 ) -> None:
     if model.species and (kind := model.species.parts.get("mane")):
-        crest = taper([(at - way * 1j * radius * 0.55, radius * 0.75) for at, radius in spine])
+        crest = taper([(at - way * 1j * radius * 0.85, radius * 0.8) for at, radius in spine])
         shape: Shape = [scalloped(crest, 12, 0.35) if kind == "flowing" else spiked(crest, 8, 0.5)]
         brush.canvas.solid(shape, brush.palette["hair"])
 

@@ -1,6 +1,5 @@
 """An arm or a leg: two bones, and the flesh or cloth on them."""
 
-import math
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -27,13 +26,17 @@ class Limb:
 
     @classmethod
     def reaching(
-        cls, root: complex, end: complex, length: float, radii: tuple[float, float, float]
+        cls,
+        root: complex,
+        end: complex,
+        side: int,
+        length: float,
+        radii: tuple[float, float, float],
     ) -> "Limb":
-        """With its joint below and in front. A bent arm points at the viewer, so looks shorter."""
-        span = abs(end - root)
-        bone = max(min(length / 2, span / 2 + length / 5), span / 2)
-        aside = unit(end - root) * 1j * math.sqrt(max(bone**2 - span**2 / 4, 0))
-        return cls(root, (root + end) / 2 + aside, end, radii)
+        """With its elbow hanging. The upper arm points at the viewer, so it looks shorter."""
+        drop = max(length * 0.56 - (root.imag - end.imag), -length * 0.1)
+        out = side * max(length * 0.3 - drop, length * 0.06)
+        return cls(root, complex((root.real + end.real) / 2 + out, root.imag + drop), end, radii)
 
     def moved(self, by: complex) -> "Limb":
         return Limb(self.root + by, self.joint + by, self.end + by, self.radii)

@@ -10,13 +10,13 @@ from fairycraft.book.schema import Frozen
 from fairycraft.painting.collage.cutout import Cutout
 from fairycraft.painting.collage.rig.canvas import INK
 from fairycraft.painting.collage.rig.parts import Palette, Part, parts
-from fairycraft.painting.collage.rig.poses import Pose, Stance, stances
+from fairycraft.painting.collage.rig.poses import Arm, Pose, Stance, stances
 from fairycraft.painting.colours import lightness, mix
 from fairycraft.painting.species import Species
 from fairycraft.paths import asset_table
 
 _GIRTH = {"slim": 0.88, "plump": 1.25}
-_CREAM = "#fff6e6"
+_CREAM, _BLACK = "#fff6e6", "#120a0c"
 
 
 class Plan(Frozen):
@@ -53,6 +53,10 @@ class Model:
     @property
     def stance(self) -> Stance:
         return stances()[self.lower.animal]
+
+    @property
+    def arms(self) -> tuple[Arm, Arm]:
+        return (self.pose.holding if self.held else None) or self.pose.arms
 
     @property
     def is_low(self) -> bool:
@@ -107,6 +111,8 @@ def palette_of(look: Appearance, species: Species | None) -> Palette:
         "ink": "#d9d0cc" if species and lightness(skin) < 0.33 else INK,
         "brow": mix(hair, INK, 0.25 if lightness(skin) > 0.5 else 0.75),
         "blush": "#f0686c",
+        "white": "#fffdf8",
+        "mouth": "#7c2b35",
         "shirt": "#fdf8ec",
         "top": look.top_colour,
         "bottom": look.bottom_colour,
@@ -115,6 +121,9 @@ def palette_of(look: Appearance, species: Species | None) -> Palette:
         "neck": look.neckwear_colour,
         "over": look.overwear_colour,
     }
+    if lightness(skin) < 0.42 and not species:  # so that feelings show on a dark face
+        palette |= {"ink": _BLACK, "brow": _BLACK, "white": "#efe2d4", "mouth": "#4a141d"}
+        palette |= {"lip": mix(skin, "#e09a86", 0.4)}
     if species:
         mark = look.marking_colour or _CREAM
         palette |= {

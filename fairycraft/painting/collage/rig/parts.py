@@ -7,8 +7,9 @@ from functools import cache
 from string import Template
 from typing import Any
 
+from fairycraft.painting.collage.cutout import shade
 from fairycraft.painting.collage.rig import geometry
-from fairycraft.painting.collage.rig.canvas import INK, Canvas, darker, outline_of
+from fairycraft.painting.collage.rig.canvas import INK, Canvas, outline_of
 from fairycraft.painting.collage.rig.geometry import Axes, Path, Shape
 from fairycraft.painting.colours import lightness, mix
 from fairycraft.paths import asset_table
@@ -20,7 +21,7 @@ _FILES = ("faces", "hair", "clothes", "heads", "animals")
 _STROKE = re.compile(r"(?:(flat|in|line) )?([#\w]+)([-+!]?)(?: ([\d.]+))?: (.+)")
 _SHADES: dict[str, Callable[[str], str]] = {
     "": str,
-    "-": darker,
+    "-": shade,
     "+": lambda colour: mix(colour, "#ffffff", 0.35),
     "!": outline_of,
 }
@@ -43,17 +44,23 @@ class Brush:
     @property
     def lips(self) -> str:
         """A line that shows on the muzzle, which may be paler than the face."""
-        return INK if lightness(self.palette.get("pale", "#ffffff")) > 0.42 else self.palette["ink"]
+        return INK if lightness(self.palette.get("pale", INK)) > 0.42 else self.palette["ink"]
+
+    def edge_of(self, part: Part | None) -> list[complex]:
+        """Points round a part's art, in its own coordinates."""
+        strokes = _strokes((part or {}).get("art", ""), self.texture)
+        shapes = (shape for mode, *_, shape in strokes if mode != "in")
+        return [point for shape in shapes for path in shape for point in path[::3]]
 
     def but(self, **colours: str) -> "Brush":
         return Brush(self.canvas, self.palette | colours, self.texture)
 
     def draw(self, part: Part | None, layer: str, axes: Axes, clip: Shape | None = None) -> None:
         """A stroke whose colour the palette lacks is left out."""
-        for mode, role, shade, number, own in _strokes((part or {}).get(layer, ""), self.texture):
+        for mode, role, tone, number, own in _strokes((part or {}).get(layer, ""), self.texture):
             if not (colour := role if role[0] == "#" else self.palette.get(role)):
                 continue
-            colour, shape = _SHADES[shade](colour), axes.shape(own)
+            colour, shape = _SHADES[tone](colour), axes.shape(own)
             if mode == "line":
                 self.canvas.line(shape, colour, number * axes.scale)
             elif mode == "in":
@@ -82,9 +89,9 @@ def _strokes(art: str, texture: str) -> list[tuple[str, str, str, float, Shape]]
             continue
         if not (match := _STROKE.fullmatch(text.strip())):
             raise ValueError(f"not a stroke: {text}")
-        mode, role, shade, number, outlines = match.groups("")
+        mode, role, tone, number, outlines = match.groups("")
         shape = [_path(outline.strip(), texture) for outline in outlines.split(";")]
-        strokes.append((mode, role, shade, float(number or 1), shape))
+        strokes.append((mode, role, tone, float(number or 1), shape))
     return strokes
 
 

@@ -20,9 +20,11 @@ class Pose(Frozen):
     lean: float = 0
     head: float = 0  # on top of the lean
     arms: tuple[Arm, Arm] = ((-13, -2), (13, 20))
+    holding: tuple[Arm, Arm] | None = None  # the arms, if they differ with a thing in hand
     legs: tuple[Bones, Bones] = ((-3, -3), (5, 3))
     lift: float = 0  # off the ground, as a share of the figure's height
     holds: Literal["far", "near", "both"] = "far"  # the hand that takes a thing
+    prop: str = ""  # drawn in the hands when nothing else is held
     hand: Literal["loose", "open", "point"] = "loose"
     eyes: str = ""  # these two replace the feeling's own
     mouth: str = ""

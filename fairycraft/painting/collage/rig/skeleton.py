@@ -6,7 +6,6 @@ from fairycraft.painting.collage.rig.geometry import Axes, Shape, clockwise, cur
 from fairycraft.painting.collage.rig.head import RADIUS
 from fairycraft.painting.collage.rig.limbs import Limb
 from fairycraft.painting.collage.rig.model import Model
-from fairycraft.painting.collage.rig.poses import Arm
 
 _HANGS = {"sad": 9, "sleepy": 7, "afraid": -4, "surprised": -5, "happy": -3}  # the head, by feeling
 
@@ -36,8 +35,9 @@ class Skeleton:
         head = Axes.at(middle, plan.head / RADIUS, tilt)
 
         shoulder, drop = plan.chest - plan.arm_width * 0.75, plan.arm_width * 1.45j
-        near_arm = _arm(model, pose.arms[0], spine(neck + drop - shoulder * 0.9), head)
-        far_arm = _arm(model, pose.arms[1], spine(neck + drop + shoulder * 0.9), head)
+        shoulder *= spine.x.real**2  # a bent back turns side on
+        near_arm = _arm(model, -1, spine(neck + drop - shoulder * 0.9), head)
+        far_arm = _arm(model, 1, spine(neck + drop + shoulder * 0.9), head)
         hip, thigh = plan.hips - plan.leg_width * 1.2, plan.leg_width
         radii = (thigh * 1.12, thigh * 0.88, thigh * (0.8 if model.species else 0.64))
         near_leg, far_leg = (
@@ -48,13 +48,24 @@ class Skeleton:
         return cls(spine, chest, torso, head, (near_arm, far_arm), (near_leg, far_leg))
 
 
-def _arm(model: Model, arm: Arm, shoulder: complex, head: Axes) -> Limb:
-    width = model.plan.arm_width
+def _arm(model: Model, side: int, shoulder: complex, head: Axes) -> Limb:
+    width, arm = model.plan.arm_width, model.arms[side > 0]
     radii = (width * 1.08, width * 0.92, width * 0.76)
     if len(arm) == 2:
-        return Limb.bent(shoulder, arm, model.plan.arm, radii)
+        angles = tuple(_cleared(model, side, angle) for angle in arm)
+        return Limb.bent(shoulder, angles, model.plan.arm, radii)
     wrist = head(complex(arm[1], arm[2]) * RADIUS) + width * 1j
-    return Limb.reaching(shoulder, wrist, model.plan.arm, radii)
+    return Limb.reaching(shoulder, wrist, side, model.plan.arm, radii)
+
+
+def _cleared(model: Model, side: int, angle: float) -> float:
+    """An arm's angle, opened out so that a round belly or a big head does not hide it."""
+    plan = model.plan
+    if abs(angle) < 30:
+        return angle + side * 170 * max(plan.hips - plan.chest, 0) / plan.spine
+    if side * angle > 100 and plan.head > plan.arm * 0.6:
+        return side * (100 + (side * angle - 100) * 0.55)
+    return angle
 
 
 def _torso(model: Model) -> list[complex]:

@@ -1,6 +1,6 @@
 """People, and animals that stand like them."""
 
-from fairycraft.painting.collage.rig.canvas import darker
+from fairycraft.painting.collage.cutout import shade
 from fairycraft.painting.collage.rig.clothes import Dresser
 from fairycraft.painting.collage.rig.geometry import Axes, capsule, clockwise, curve, polyline
 from fairycraft.painting.collage.rig.head import Head
@@ -17,7 +17,7 @@ def draw_upright(model: Model, brush: Brush, in_wheelchair: bool) -> Anchors:
     plan, canvas, bones = model.plan, brush.canvas, Skeleton.of(model)
     dresser, head = Dresser(model, brush, bones), Head(model, brush, bones.head)
     near, far = bones.arms
-    chair = Axes.at(plan.leg_width * 1.1j, (plan.leg / 2 + plan.leg_width) / 42)
+    chair = Axes.at(plan.leg_width * 1.1j, max((plan.leg / 2 + plan.leg_width) / 42, 0.76))
 
     _draw_behind(model, dresser)
     head.draw_back()
@@ -28,17 +28,26 @@ def draw_upright(model: Model, brush: Brush, in_wheelchair: bool) -> Anchors:
     _draw_body(model, dresser)
     brush.draw(parts("marks")["wheelchair"] if in_wheelchair else None, "art", chair)
     ground = canvas.lowest(first)
+    dresser.arm(near)
+    brush.draw(parts("overwear")[model.look.overwear or "none"], "over", bones.chest)
+    _draw_neckwear(model, dresser)
     head.draw()
+    brush.draw(dresser.outfit, "head", bones.head)
 
     hands = [arm.end + arm.way * plan.arm_width * 0.9 for arm in bones.arms]
-    far_arm = model.pose.arms[1]
+    far_arm = model.arms[1]
     if len(far_arm) == 3 or far_arm[1] < 0:  # it comes round in front
         dresser.arm(far, 0.42)
     if model.held:
         _draw_held(model, dresser, hands)
     elif model.look.walking_stick and not in_wheelchair and model.lower.animal in ("stand", "walk"):
         _draw_stick(dresser, hands[1], ground)
-    dresser.arm(near)
+    elif model.pose.prop:
+        prop = Axes.at((hands[0] + hands[1]) / 2 - plan.head * 0.2j, plan.head / 30, -8)
+        brush.draw(parts("marks")[model.pose.prop], "art", prop)
+        dresser.hand(far)
+    if model.held or model.pose.prop or near.end.imag < near.root.imag + plan.arm_width * 2:
+        dresser.arm(near, 0.5)
     seat = plan.leg_width * 1.1j
     back = bones.spine(-plan.chest - plan.spine * 0.6j)
     ground += model.lower.lift * upright_height(plan)
@@ -81,12 +90,16 @@ def _draw_body(model: Model, dresser: Dresser) -> None:
     if model.species is None:
         width = plan.head * 0.27
         neck = capsule(collar(1 + 0j), width, bones.head(20j), width)
-        brush.canvas.solid([neck], darker(brush.palette["skin"]))
+        brush.canvas.solid([neck], shade(brush.palette["skin"]))
     brush.draw(dresser.outfit, "collar", collar)
     brush.draw(parts("overwear")[look.overwear or "none"], "art", bones.chest)
-    brush.draw(
-        parts("neckwear")[look.neckwear or "none"], "art", collar.within(5j * bool(model.species))
-    )
+
+
+def _draw_neckwear(model: Model, dresser: Dresser) -> None:
+    plan = model.plan
+    collar = dresser.bones.spine.within(plan.spine * -1j, plan.head / 50)
+    neckwear = parts("neckwear")[model.look.neckwear or "none"]
+    dresser.brush.draw(neckwear, "art", collar.within(5j * bool(model.species)))
 
 
 def _draw_held(model: Model, dresser: Dresser, hands: list[complex]) -> None:
@@ -96,8 +109,9 @@ def _draw_held(model: Model, dresser: Dresser, hands: list[complex]) -> None:
     # A long thing is gripped low, and a big one must not hide the face.
     is_big = model.held.height / canvas.scale > model.plan.spine * 0.9
     spot += model.held.width / canvas.scale * 0.22 * is_big * clockwise(-canvas.turn)
-    canvas.paste(model.held, spot, 0.3 if holds == "both" else 0.36)
-    if holds != "near":
+    is_small = max(model.held.width, model.held.height) / canvas.scale < model.plan.head * 1.5
+    canvas.paste(model.held, spot, 0.12 if is_small else 0.3)
+    if holds != "near" and not is_small:
         dresser.hand(dresser.bones.arms[1])
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from fairycraft.painting.collage.cutout import Cutout, render
 from fairycraft.painting.collage.rig.canvas import INK, Canvas
-from fairycraft.painting.collage.rig.geometry import Axes, oval
+from fairycraft.painting.collage.rig.geometry import Axes, capsule, oval
 from fairycraft.painting.collage.rig.head import RADIUS, Head, draw_face
 from fairycraft.painting.collage.rig.limbs import Limb
 from fairycraft.painting.collage.rig.model import Anchors, Model
@@ -18,9 +18,8 @@ _WIDEST, _TALLEST = 1.3, 120  # with limbs; a bus or an oak has none
 
 
 def whole_height(model: Model, brush: Brush) -> float:
-    canvas = Canvas()
-    Brush(canvas, brush.palette).draw(model.part("head"), "art", Axes(0))
-    return canvas.lowest() - min(point.imag for point in canvas.points)
+    levels = [point.imag for point in brush.edge_of(model.part("head"))]
+    return max(levels) - min(levels)
 
 
 def draw_whole(model: Model, brush: Brush) -> Anchors:
@@ -73,10 +72,12 @@ def _draw_limbs(
     for side, arm, leg in zip((-1, 1), model.pose.arms, model.lower.legs, strict=True):
         angles = arm if len(arm) == 2 else (side * 60, side * 170)
         angles = (side * max(abs(angles[0]), 48), angles[1])  # clear of a wide body
-        shoulder = middle + side * body.width * 0.3 + body.height * 0.08j
+        shoulder = middle + side * body.width * 0.25 + body.height * 0.08j
         upper = Limb.bent(shoulder, angles, body.width * 0.3 + size * 0.36, radii)
-        lower = Limb.bent(side * body.width * 0.13 - size * 0.1j, leg, size * 0.4, radii)
-        canvas.flat(upper.shape() + lower.shape(), "#4a3a40")
+        hip = middle.real + side * body.width * 0.13 - size * 0.1j
+        lower = Limb.bent(hip, leg, size * 0.4, radii)
+        joins = [capsule(middle, radii[0], limb.root, radii[0]) for limb in (upper, lower)]
+        canvas.flat(upper.shape() + lower.shape() + joins, "#4a3a40")
         canvas.solid([oval(upper.end, size * 0.055)], "#fdf8ec")
         canvas.solid([oval(lower.end + size * 0.04, size * 0.09, size * 0.048)], "#b5453c")
         hands.append(upper.end)
@@ -93,6 +94,8 @@ def _face(body: Cutout) -> tuple[complex, float, str]:
     spots, is_solid = columns - 0.5 + (rows - 0.5) * 1j, pixels[..., 3] > 127
     if not is_solid.any():
         return body.height * -0.5j, side / 4, "#fbe9c4"
+    is_light = is_solid & (pixels[..., :3].max(axis=-1) > 90)  # not a tyre
+    is_solid = is_light if is_light.sum() > is_solid.sum() / 3 else is_solid
     inside = spots[is_solid]
     room = np.abs(inside[:, None] - spots[~is_solid]).min(axis=1)
     best = (
@@ -102,5 +105,5 @@ def _face(body: Cutout) -> tuple[complex, float, str]:
     colours, counts = np.unique(near, axis=0, return_counts=True)
     step = side / _PIXELS
     middle = complex(inside[best]) * step - side / 2 - side * 1j
-    radius = max(float(room[best]) * 0.8 * step, side * 0.11)
+    radius = max(float(room[best]) * 0.8 * step, side * 0.13)
     return middle, radius, "#" + bytes(colours[counts.argmax()]).hex()
