@@ -143,7 +143,7 @@ def _animal_in(subject: list[str], kind: Kind) -> tuple[int, Traits]:
     animals = list(_spans(subject, set(species_words())))
     if kind != "animal":  # a lion tamer is no lion, and a crane truck no bird
         animals = animals if animals and animals[-1][1] == len(subject) else []
-    if kind == "person" and not animals:
+    if kind == "person" and (not animals or species_words()[animals[-1][2]].breed):  # a boxer
         return 0, {}
     if animals:
         said: Traits = {}

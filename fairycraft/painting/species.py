@@ -66,7 +66,7 @@ def breeds() -> dict[str, list[str]]:
 @cache
 def species_words() -> dict[str, Appearance]:
     """What each word for an animal says of it."""
-    said = {}
+    said: dict[str, Appearance] = {}
     for one in all_species().values():
         own = Appearance(species=one.breed_of or one.name, breed=one.name if one.breed_of else None)
         said |= {word: Appearance(species=word) for word in _listed(one.near)}

@@ -1,4 +1,5 @@
 from itertools import combinations
+from random import Random
 from typing import get_args
 from xml.etree import ElementTree
 
@@ -94,6 +95,26 @@ def test_every_choice_of_a_trait_changes_the_drawing():
         if choices and choices[0] is not str:
             drawings = {draw_figure(who.but(**{trait: one})).cutout.svg for one in choices}
             assert len(drawings) == len(choices), trait
+
+
+def test_any_mix_of_traits_can_be_drawn():
+    """A book from someone else may hold any."""
+    random = Random(0)
+    kinds = {trait: get_args(one.annotation)[0] for trait, one in Appearance.model_fields.items()}
+    choices = {trait: (True,) if kind is bool else get_args(kind) for trait, kind in kinds.items()}
+    choices = {trait: own for trait, own in choices.items() if own[0] is not str}
+    for _ in range(300):
+        traits = {
+            trait: random.choice(own) for trait, own in choices.items() if random.random() < 0.5
+        }
+        drawn = draw_figure(
+            Appearance(**traits, species=random.choice([None, random.choice(list(all_species()))])),
+            random.choice(list(POSES)),
+            random.choice(get_args(Feeling)),
+            held=random.choice([None, BALL]),
+            legs=random.choice([None, "sit", "ride"]),
+        )
+        assert 5 < height(drawn) < 1000
 
 
 def test_every_cue_gives_valid_traits():

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from zlib import crc32
 
 from fairycraft.painting.collage.cutout import Cutout
-from fairycraft.painting.collage.rig.geometry import Axes, Path, Shape, clockwise, wound
+from fairycraft.painting.collage.rig.geometry import Axes, Shape, clockwise, on_curve, wound
 from fairycraft.painting.colours import lightness, mix
 
 INK = "#2b1d22"
@@ -65,14 +65,8 @@ class Canvas:
         return _group(axes, "".join(self._svg))
 
     def _add(self, shape: Shape, attributes: str) -> None:
-        self.points += (point for path in shape for point in _on_curve(path))
+        self.points += (point for path in shape for point in on_curve(path))
         self._svg.append(f"<path {attributes}/>")
-
-
-def _on_curve(path: Path) -> Path:
-    """Each curve's ends and middle."""
-    curves = zip(path[::3], path[1::3], path[2::3], path[3::3], strict=False)
-    return [*path[::3], *((a + d + 3 * (b + c)) / 8 for a, b, c, d in curves)]
 
 
 def _group(axes: Axes, svg: str) -> str:

@@ -24,10 +24,9 @@ class Dresser:
     @cached_property
     def outfit(self) -> Part:
         look = self.model.look
-        name = look.outfit if look.outfit != "none" or self.model.species else "swimsuit"
-        outfit = {"top": "top", "sleeve": "top", "trousers": "bottom"} | parts("outfit")[
-            name or "none"
-        ]
+        name = look.outfit or "none"
+        name = "swimsuit" if name == "none" and not self.model.species else name
+        outfit = {"top": "top", "sleeve": "top", "trousers": "bottom"} | parts("outfit")[name]
         is_bare_legged = self.model.species and name not in (
             "dungarees",
             "overalls",
@@ -43,6 +42,8 @@ class Dresser:
         if sleeve < 0.9:
             self._joined(arm, max(start, sleeve - 0.1), 1, 0, palette["limb"])
         self.hand(arm)
+        if sleeve < 0.9:  # no line across the wrist
+            self.brush.canvas.flat(arm.shape(0.86, 1), palette["limb"])
         if sleeve > start:
             cloth = self._joined(arm, start, sleeve, _EASE, palette[self.outfit["sleeve"]])
             self._pattern(cloth if is_top else None)
@@ -59,7 +60,7 @@ class Dresser:
     def leg(self, leg: Limb, is_far: bool) -> None:
         look, canvas, covered = self.model.look, self.brush.canvas, self.outfit.get("legs", 0)
         lit = shade if is_far else str
-        canvas.solid(leg.shape(), lit(self.brush.palette["limb"]))
+        canvas.solid(leg.shape(), self.brush.palette["limb"])
         if look.shoes != "boots":
             self._foot(leg)
         if covered:
@@ -77,6 +78,7 @@ class Dresser:
             plan = self.model.plan
             pelvis = self.bones.spine.shape([oval(0, plan.hips * 0.96, plan.leg_width * 1.3)])
             self.brush.canvas.flat(pelvis, self.brush.palette[self.outfit["trousers"]])
+            self._pattern(pelvis if self.outfit["trousers"] == "top" else None)
 
     def fishtail(self) -> None:
         plan, leg = self.model.plan, self.bones.legs[0]

@@ -115,6 +115,12 @@ def taper(spine: Sequence[tuple[complex, float]]) -> Path:
     return [*left, *tip, *right[-2::-1], *root]
 
 
+def on_curve(path: Path) -> Path:
+    """Each curve's ends and middle."""
+    curves = zip(path[::3], path[1::3], path[2::3], path[3::3], strict=False)
+    return [*path[::3], *((a + d + 3 * (b + c)) / 8 for a, b, c, d in curves)]
+
+
 def along(path: Path, step: float) -> list[complex]:
     """Points about `step` apart on a path, from its start to its end."""
     dense = [path[0]]

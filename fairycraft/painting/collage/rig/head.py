@@ -139,7 +139,7 @@ def draw_face(model: Model, brush: Brush, axes: Axes, head: Part) -> None:
     # A pose's glad eyes would hide a sorrow.
     suits = model.pose.eyes != "glad" or model.feeling in ("calm", "happy")
     eye = parts("eye")[(suits and model.pose.eyes) or feeling["eye"]]
-    brow = parts("brow")[eye.get("brow", feeling["brow"])]
+    brow = parts("brow")[eye.get("brow") or feeling["brow"]]
     lashes = model.look.sex == "female" and model.look.age != "baby"
     eyes = brush.but(ink=brush.palette.get("lid", brush.palette["ink"]))
     for x, y, is_far in ((near_x, near_y, False), (far_x, far_y, True)):

@@ -75,10 +75,10 @@ def draw_level(model: Model, brush: Brush) -> Anchors:
             way * 1j * plan.neck_width / 32,
         )
         brush.draw(parts("marks")["neck"], "art", along, neck)
-    if plan.legs == 4:
+    if plan.legs == 4 and brush.palette["limb"] == brush.palette["coat"]:
         for near, _ in frame.legs:
-            _draw_thigh(model, brush, near, frame.trunk)
-    if model.look.outfit != "none" or model.look.overwear == "cloak":
+            _draw_over_body(model, brush, near, frame.trunk)
+    if model.look.outfit not in (None, "none") or model.look.overwear == "cloak":
         cloth = brush.palette["over" if model.look.overwear == "cloak" else "top"]
         brush.but(top=cloth).draw(parts("marks")["jacket"], "art", frame.trunk, body)
     brush.draw(model.part("back"), "art", frame.trunk)
@@ -175,16 +175,18 @@ def _drop(plan: Plan, pair: tuple[Limb, Limb], radius: float) -> float:
 def _barrel(plan: Plan, frame: _Frame) -> list[complex]:
     ahead = unit(frame.chest - frame.rump)
     ring = [frame.chest + ahead * towards(angle, plan.chest) for angle in (180, 135, 90, 45, 0)]
-    ring.append(ahead * 1j * (plan.chest + plan.hips) * 0.52)
+    ring.append(ahead * 1j * (plan.chest + plan.hips) * 0.52 * plan.waist)
     ring += [frame.rump + ahead * towards(angle, plan.hips) for angle in (0, -45, -90, -135, -180)]
-    ring.append(ahead * -1j * (plan.chest + plan.hips) * (0.48 if plan.legs == 4 else 0.53))
+    ring.append(
+        ahead * -1j * (plan.chest + plan.hips) * (0.48 if plan.legs == 4 else 0.53) * plan.waist
+    )
     return curve(ring, closed=True)
 
 
-def _draw_leg(model: Model, brush: Brush, leg: Limb, is_far: bool) -> None:
+def _draw_leg(model: Model, brush: Brush, leg: Limb, is_far: bool, start: float = 0) -> None:
     lit = shade if is_far else str
     colours = {role: lit(brush.palette[role]) for role in ("limb", "paw")}
-    shape = leg.shape()
+    shape = leg.shape(start)
     brush.canvas.solid(shape, colours["limb"])
     if colours["paw"] != colours["limb"]:
         brush.canvas.inside(shape, leg.shape(0.82, 1, 1), colours["paw"])
@@ -203,15 +205,13 @@ def _draw_leg(model: Model, brush: Brush, leg: Limb, is_far: bool) -> None:
     brush.but(**colours).draw(foot, "art", Axes(leg.end, down * -1j * size, down * size))
 
 
-def _draw_thigh(model: Model, brush: Brush, leg: Limb, trunk: Axes) -> None:
-    """Hides the body's outline where a near leg joins it."""
-    if brush.palette["limb"] != brush.palette["coat"]:
-        return
+def _draw_over_body(model: Model, brush: Brush, leg: Limb, trunk: Axes) -> None:
+    """A near leg again, with no outline where it joins the body."""
+    is_folded = unit(leg.joint - leg.root).real > 0.9
+    _draw_leg(model, brush, leg, is_far=False, start=0 if is_folded else 0.16)
     thigh = leg.shape(0, 0.3)
-    if unit(leg.joint - leg.root).real > 0.9:  # folded against the body
-        _draw_leg(model, brush, leg, is_far=False)
     brush.canvas.flat(thigh, brush.palette["limb"])
-    brush.draw(parts("marks")["trunk"], "art", trunk, thigh)
+    brush.draw(parts("marks")["neck"], "art", trunk, thigh)
 
 
 def _draw_mane(

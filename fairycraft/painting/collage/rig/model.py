@@ -16,7 +16,7 @@ from fairycraft.painting.species import Species
 from fairycraft.paths import asset_table
 
 _GIRTH = {"slim": 0.88, "plump": 1.25}
-_CREAM, _BLACK = "#fff6e6", "#120a0c"
+_CREAM, _BLACK, _UNDYED = "#fff6e6", "#120a0c", "#8fa3bb"
 
 
 class Plan(Frozen):
@@ -35,6 +35,7 @@ class Plan(Frozen):
     legs: int = 4
     neck_width: float = 0
     neck_angle: float = 145
+    waist: float = 1  # a share of its usual girth
     stoop: float = 0  # an upright body's lean, or the rise of a bird's
     tail: float = 1  # the tail's scale
 
@@ -86,7 +87,8 @@ def plan_of(look: Appearance, species: Species | None) -> Plan:
     if species is None:
         numbers = _plans()[look.age or "adult"]
     else:
-        stands = species.plan == "four-legged" and not species.pet and look.outfit != "none"
+        is_dressed = look.outfit not in (None, "none")
+        stands = is_dressed and species.plan == "four-legged" and not species.pet
         numbers = _plans()["upright"] if stands else _plans()[species.plan] | species.shape
     plan = Plan(**numbers)
     girth = _GIRTH.get(look.build or "", 1)
@@ -110,16 +112,17 @@ def palette_of(look: Appearance, species: Species | None) -> Palette:
         "hair": hair,
         "ink": "#d9d0cc" if species and lightness(skin) < 0.33 else INK,
         "brow": mix(hair, INK, 0.25 if lightness(skin) > 0.5 else 0.75),
+        "shadow": mix(skin, "#8a3a24", 0.2),
         "blush": "#f0686c",
         "white": "#fffdf8",
         "mouth": "#7c2b35",
         "shirt": "#fdf8ec",
-        "top": look.top_colour,
-        "bottom": look.bottom_colour,
-        "shoe": look.shoe_colour,
-        "hat": look.headwear_colour,
-        "neck": look.neckwear_colour,
-        "over": look.overwear_colour,
+        "top": look.top_colour or _UNDYED,
+        "bottom": look.bottom_colour or _UNDYED,
+        "shoe": look.shoe_colour or _UNDYED,
+        "hat": look.headwear_colour or _UNDYED,
+        "neck": look.neckwear_colour or _UNDYED,
+        "over": look.overwear_colour or _UNDYED,
     }
     if lightness(skin) < 0.42 and not species:  # so that feelings show on a dark face
         palette |= {"ink": _BLACK, "brow": _BLACK, "white": "#efe2d4", "mouth": "#4a141d"}
@@ -143,7 +146,7 @@ def palette_of(look: Appearance, species: Species | None) -> Palette:
         )
         palette.setdefault("paw", mark if look.markings == "bib" else palette["limb"])
         palette.setdefault("face", skin)
-    return {role: colour for role, colour in palette.items() if colour}
+    return palette
 
 
 @cache

@@ -50,7 +50,7 @@ class Brush:
         """Points round a part's art, in its own coordinates."""
         strokes = _strokes((part or {}).get("art", ""), self.texture)
         shapes = (shape for mode, *_, shape in strokes if mode != "in")
-        return [point for shape in shapes for path in shape for point in path[::3]]
+        return [point for shape in shapes for path in shape for point in geometry.on_curve(path)]
 
     def but(self, **colours: str) -> "Brush":
         return Brush(self.canvas, self.palette | colours, self.texture)

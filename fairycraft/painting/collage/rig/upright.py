@@ -1,6 +1,5 @@
 """People, and animals that stand like them."""
 
-from fairycraft.painting.collage.cutout import shade
 from fairycraft.painting.collage.rig.clothes import Dresser
 from fairycraft.painting.collage.rig.geometry import Axes, capsule, clockwise, curve, polyline
 from fairycraft.painting.collage.rig.head import Head
@@ -90,7 +89,7 @@ def _draw_body(model: Model, dresser: Dresser) -> None:
     if model.species is None:
         width = plan.head * 0.27
         neck = capsule(collar(1 + 0j), width, bones.head(20j), width)
-        brush.canvas.solid([neck], shade(brush.palette["skin"]))
+        brush.canvas.solid([neck], brush.palette["shadow"])
     brush.draw(dresser.outfit, "collar", collar)
     brush.draw(parts("overwear")[look.overwear or "none"], "art", bones.chest)
 

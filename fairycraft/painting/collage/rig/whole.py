@@ -91,7 +91,8 @@ def _face(body: Cutout) -> tuple[complex, float, str]:
     image = render(body.svg, (-side / 2, -side, side, side), (_PIXELS, _PIXELS)).convert("RGBA")
     pixels = np.pad(np.asarray(image), ((1, 1), (1, 1), (0, 0)))
     rows, columns = np.indices(pixels.shape[:2])
-    spots, is_solid = columns - 0.5 + (rows - 0.5) * 1j, pixels[..., 3] > 127
+    spots = np.asarray(columns - 0.5 + (rows - 0.5) * 1j, dtype=complex)
+    is_solid = pixels[..., 3] > 127
     if not is_solid.any():
         return body.height * -0.5j, side / 4, "#fbe9c4"
     is_light = is_solid & (pixels[..., :3].max(axis=-1) > 90)  # not a tyre
