@@ -148,13 +148,16 @@ def _usual_animal(look: Appearance, random: Random) -> Appearance:
     is_marked = look.markings not in (None, species.markings)
     coat = random.choice(species.coats)
     contrast = (
-        "#f7f3ea" if lightness(look.coat or coat) < 0.4 else mix(look.coat or coat, _INK, 0.5)
+        "#f7f3ea" if lightness(look.coat or coat) < 0.45 else mix(look.coat or coat, _INK, 0.5)
     )
+    is_lost = abs(lightness(look.coat or coat) - lightness(species.marking_colour)) < 0.12
     return Appearance(
         age="adult",
         coat=coat,
         markings=species.markings,
-        marking_colour=contrast if is_marked and look.markings != "bib" else species.marking_colour,
+        marking_colour=contrast
+        if is_lost or (is_marked and look.markings != "bib")
+        else species.marking_colour,
         outfit="none",
         shoes="none",
     )

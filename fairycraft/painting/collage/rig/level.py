@@ -200,6 +200,7 @@ def _draw_leg(model: Model, brush: Brush, leg: Limb, is_far: bool, start: float 
     down = 1j if leg.way.imag > 0.85 or leg.way.real > 0.97 else leg.way
     size = model.plan.leg_width / 10
     shod = model.look.shoes in ("shoes", "boots")
+    size = max(size, 0.5) if shod else size
     foot = parts("foot")["shoe"] if shod else model.part("foot", "paw")
     down = leg.way if foot and foot.get("rigid") else down
     brush.but(**colours).draw(foot, "art", Axes(leg.end, down * -1j * size, down * size))

@@ -104,13 +104,14 @@ def palette_of(look: Appearance, species: Species | None) -> Palette:
     """The colours that parts name."""
     skin = (look.coat if species else look.skin) or "#b08a63"
     hair = look.hair_colour or "#4d3226"
+    face = species.colours.get("face", skin) if species else skin
     palette = {
         "skin": skin,
         "coat": skin,
         "limb": skin,
         "ear": skin,
         "hair": hair,
-        "ink": "#d9d0cc" if species and lightness(skin) < 0.33 else INK,
+        "ink": "#d9d0cc" if species and lightness(face) < 0.33 else INK,
         "brow": mix(hair, INK, 0.25 if lightness(skin) > 0.5 else 0.75),
         "shadow": mix(skin, "#8a3a24", 0.2),
         "blush": "#f0686c",
@@ -132,7 +133,7 @@ def palette_of(look: Appearance, species: Species | None) -> Palette:
         palette |= {
             "pale": mix(skin, _CREAM, 0.2 if lightness(skin) < 0.33 else 0.62),
             "hair": mix(skin, INK, 0.55),
-            "brow": palette["ink"] if lightness(skin) < 0.33 else mix(skin, INK, 0.65),
+            "brow": palette["ink"] if lightness(face) < 0.33 else mix(face, INK, 0.65),
             "nose": "#33262b",
             "inner": "#f0a9a6",
             "horn": "#f3e3c0",
@@ -145,7 +146,9 @@ def palette_of(look: Appearance, species: Species | None) -> Palette:
             look.markings or "", {}
         )
         palette.setdefault("paw", mark if look.markings == "bib" else palette["limb"])
-        palette.setdefault("face", skin)
+        palette["face"] = face
+    else:
+        palette["fringe"] = hair
     return palette
 
 

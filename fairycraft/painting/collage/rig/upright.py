@@ -16,7 +16,9 @@ def draw_upright(model: Model, brush: Brush, in_wheelchair: bool) -> Anchors:
     plan, canvas, bones = model.plan, brush.canvas, Skeleton.of(model)
     dresser, head = Dresser(model, brush, bones), Head(model, brush, bones.head)
     near, far = bones.arms
-    chair = Axes.at(plan.leg_width * 1.1j, max((plan.leg / 2 + plan.leg_width) / 42, 0.76))
+    chair = Axes.at(
+        plan.leg_width * 1.1j, max((plan.leg / 2 + plan.leg_width) / 42, plan.hips / 22, 0.76)
+    )
 
     _draw_behind(model, dresser)
     head.draw_back()

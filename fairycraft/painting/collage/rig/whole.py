@@ -28,7 +28,7 @@ def draw_whole(model: Model, brush: Brush) -> Anchors:
     head.draw()
     ground, top = canvas.lowest(), min(point.imag for point in canvas.points)
     mouth, face = head.spot("mouth"), (head.spot("eyes") + head.spot("mouth")) / 2
-    collar = Axes.at(mouth + 22j * head.part["mouth"][2], 0.9)
+    collar = Axes.at(mouth + 22j * head.part["mouth"][2], 0.7)
     brush.draw(parts("neckwear")[model.look.neckwear or "none"], "art", collar)
     if model.held:
         canvas.paste(model.held, mouth + 14, 0.85)
