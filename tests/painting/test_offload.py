@@ -1,10 +1,11 @@
-"""Offloading changes no picture. These run on an NVIDIA card if there is one, else on the CPU."""
+"""Offloading changes no picture. It is checked on an NVIDIA card, or else on a simulated one."""
 
 import diffusers
 import pytest
 import tiny
 import torch
 from PIL import Image
+from tiny.card import CARD, SimulatedCard
 from tiny.helpers import REQUEST, distance, limit_memory, load, paint, run_out
 
 from fairycraft.book.character import Character
@@ -18,6 +19,20 @@ needs_cuda = pytest.mark.skipif(not ON_CUDA, reason="needs an NVIDIA card")
 # Without a card, only the wiring is left to check, which the other two families share.
 every_family = pytest.mark.parametrize("family", tiny.FAMILIES if ON_CUDA else ["sdxl", "klein"])
 MIA, TOM = Character(name="Mia"), Character(name="Tom")
+
+
+@pytest.fixture
+def card(models, monkeypatch):
+    if ON_CUDA:
+        yield
+        return
+    for module in ("diffusion.checkpoint", "safety_checker"):
+        monkeypatch.setattr(f"fairycraft.painting.{module}.best_device", lambda: CARD)
+    # Gradient checkpointing compares devices, and notes the first where the simulation is off.
+    checks = torch.utils.checkpoint._allowed_determinism_checks_to_fns
+    monkeypatch.setitem(checks, "default", checks["none"])
+    with SimulatedCard():
+        yield
 
 
 def every_kind_of_picture(painter, photo, folder):
@@ -48,8 +63,17 @@ def networks(painter):
     return [*painter._family.text_encoders, painter._family.denoiser]
 
 
+@pytest.mark.parametrize("family", ["klein"])
+def test_the_card_refuses_a_layer_that_was_left_behind(family, card):
+    painter = load("tiny-klein", precision="float32")
+    weight = painter._family.denoiser.proj_out.weight
+    weight.data = weight.data.cpu()
+    with pytest.raises(RuntimeError, match="device"):
+        paint(painter)
+
+
 @every_family
-def test_every_kind_of_picture_is_the_same_offloaded(family, models, photo, tmp_path, monkeypatch):
+def test_every_kind_of_picture_is_the_same_offloaded(family, card, photo, tmp_path, monkeypatch):
     resident = load(f"tiny-{family}", precision="float32")
     pictures = every_kind_of_picture(resident, photo, tmp_path)
     limit_memory(monkeypatch, 0)
@@ -76,7 +100,7 @@ def test_a_card_that_is_a_little_short_keeps_the_denoiser(family, models, monkey
 
 
 @pytest.mark.parametrize("family", ["lcm", "sd15", "sdxl"] if ON_CUDA else ["sdxl"])
-def test_a_deep_lock_keeps_the_text_encoders_on_the_card(family, models, photo, monkeypatch):
+def test_a_deep_lock_keeps_the_text_encoders_on_the_card(family, card, photo, monkeypatch):
     class Watching(Progress):
         def step(self, label, fraction=None):
             residents.append(list(map(painter._family.offloader.is_resident, networks(painter))))
