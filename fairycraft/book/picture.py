@@ -33,6 +33,7 @@ class PictureRequest(Frozen):
     base: FileName | None = None
     mask: FileName | None = None  # light where the writer brushed
     boxes: dict[str, Edges] = Field(default_factory=dict)  # where the writer says each figure is
+    missed: tuple[str, ...] = ()  # the names of those whose likeness could not be added
 
     @field_validator("size")
     @classmethod
@@ -52,7 +53,8 @@ class PictureRequest(Frozen):
         if work.work == "restyle":
             return self.but(style=work.style)
         if work.work == "likeness":
-            redrawn = {figure.name: figure for figure in work.figures if figure.lock}
+            done = (one for one in work.figures if one.lock and one.name not in work.missed)
+            redrawn = {figure.name: figure for figure in done}
             return self.but(figures=[redrawn.get(one.name, one) for one in self.figures])
         return self
 

@@ -32,7 +32,7 @@ def load_painter(model: Model, catalogue: Catalogue, embedder: GetEmbedder) -> P
 
 
 def _collage(model: Model, catalogue: Catalogue, embedder: GetEmbedder) -> Painter:
-    from fairycraft.painting.collage import CollagePainter
+    from fairycraft.painting.collage.painter import CollagePainter
 
     return CollagePainter(embedder())
 
@@ -44,7 +44,7 @@ def _diffusion(model: Model, catalogue: Catalogue, embedder: GetEmbedder) -> Pai
 
 
 _ENGINES = {
-    "collage": _Engine(_collage, {"vector_art"}),
+    "collage": _Engine(_collage, {"vector_art", "cutouts"}),
     "diffusion": _Engine(
         _diffusion, {"references", "inpainting", "drafts", "injection", "textual_inversion"}
     ),

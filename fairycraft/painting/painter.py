@@ -15,6 +15,7 @@ from fairycraft.progress import Progress
 
 Ability = Literal[
     "references",  # `paint` uses the pictures of locked characters
+    "cutouts",  # `paint` is instead given locked characters' cut-outs, and shows them as they are
     "inpainting",  # `inpaint`
     "drafts",  # `draft` and `finish`
     "injection",  # identity injection, through `in_latent_space`

@@ -14,7 +14,7 @@ from fairycraft.painting.engines import can
 from fairycraft.progress import Progress
 from fairycraft.studio.toolbox import Toolbox
 
-Drafts = Mapping[int, Picture]  # by page number
+Drafts = Mapping[int, Picture]  # by page number; the cover is 0
 
 
 def is_draft(folder: BookFolder, name: str) -> bool:
@@ -30,7 +30,7 @@ def best_file(folder: BookFolder, name: str) -> Path:
 def drafts_in(folder: BookFolder, book: Book) -> Drafts:
     return {
         number: page.picture
-        for number, page in enumerate(book.pages, 1)
+        for number, page in enumerate((book.cover, *book.pages))
         if page.picture and is_draft(folder, page.picture.file)
     }
 
@@ -67,7 +67,7 @@ def _warnings(
             failures[explain(error)].append(number)
     return [
         f"The picture is a rough draft, which cannot be finished, on page{'s' * (len(pages) > 1)} "
-        f"{', '.join(map(str, sorted(pages)))}. {cause}"
+        f"{', '.join(str(page or 'cover') for page in sorted(pages))}. {cause}"
         for cause, pages in failures.items()
     ]
 

@@ -6,18 +6,27 @@ from time import monotonic
 
 from PIL.Image import Image
 
+from fairycraft.book.composition import Composition
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
-from fairycraft.book.model import Book, Page
+from fairycraft.book.model import COVER, Book, Page
 from fairycraft.book.picture import Picture, PictureRequest
 from fairycraft.book.scene import Scene
 from fairycraft.book.schema import Edges
 from fairycraft.errors import FairyCraftError, UnfitPicture
-from fairycraft.models.catalogue import Model
+from fairycraft.painting.composition import describing
+from fairycraft.painting.engines import can
 from fairycraft.progress import Progress
 from fairycraft.storyboard.picture_prompt import alt_text
 from fairycraft.studio import characters, finishing, planning
-from fairycraft.studio.requests import UnfitPrompt, carry_out, draft, mends_faces, request_for
+from fairycraft.studio.requests import (
+    UnfitPrompt,
+    carry_out,
+    composed,
+    draft,
+    mends_faces,
+    request_for,
+)
 from fairycraft.studio.seeds import draw_seed
 from fairycraft.studio.toolbox import Toolbox
 
@@ -38,10 +47,34 @@ class Illustrating:
 
     def paint(self, page_id: str, variations: int = 1) -> None:
         asked = self.asked or self.folder.load()
-        if not self.folder.load().page(page_id).has_words:
+        page = self.folder.load().page(page_id)
+        if not (page.has_words or (page.scene and (page.own_scene or page_id == COVER))):
             raise FairyCraftError("This page has no words yet. Write some, or a picture prompt.")
         self.plan([page_id])
         self._paint(self.folder.load(), page_id, variations, asked)
+
+    def paint_scene(self, page_id: str, scene: Scene) -> None:
+        """Paint a scene that does not come from the page's words, as the cover's does not."""
+        asked = self.asked or self.folder.load()
+        book = self.folder.load().with_page(page_id, lambda page: page.but(scene=scene))
+        self._paint(book, page_id, 1, asked)
+        self.folder.change(lambda book: book.with_pages({page_id: {"scene": scene}}))
+
+    def save_composition(self, page_id: str, composition: Composition) -> None:
+        """Paint the page's picture again as the writer has arranged it by hand."""
+        book = self.folder.load()
+        page = book.page(page_id)
+        if not (page.picture and (request := page.painted_as) and request.composition):
+            raise FairyCraftError("This picture has no parts to arrange. Paint it again first.")
+        shown = {one.figure.character for one in composition.elements if one.figure}
+        known = {one.id: one for one in (*book.cast, *request.figures)}
+        figures = [one for id_, one in known.items() if id_ in shown]
+        scene = request.scene.but(characters=[one.name for one in figures])
+        composition = composition.but(framing=request.composition.framing)
+        request = request.but(composition=composition, figures=figures, scene=scene)
+        # It is as up to date as the picture that it was made from.
+        made = self._picture(request, page.picture.source).but(kept_for=page.picture.kept_for)
+        self._save(page_id, made, book)
 
     def paint_missing(self, variations: int = 1, outdated: bool = False) -> list[str]:
         """Paint the pages that have no picture, or an `outdated` one, and give their ids."""
@@ -61,7 +94,7 @@ class Illustrating:
             if any(p.id == page_id and self._wants_picture(book, p, outdated) for p in book.pages):
                 number = book.index_of(page_id) + 1
                 self.progress.heading = _heading(number, done, len(page_ids), started)
-                on_page = replace(self, progress=_PageProgress(self.progress, number))
+                on_page = replace(self, progress=_Relay(self.progress, f"Page {number}: "))
                 try:
                     on_page._paint(book, page_id, variations, asked=book)
                 except (UnfitPrompt, UnfitPicture) as error:
@@ -105,9 +138,7 @@ class Illustrating:
             scene = Scene(characters=(character.name,), feeling="happy")
             prompt = f"portrait of {character.description or character.name}"
             seed = draw_seed(self.seed)
-            request = request_for(
-                self.tools, book.but(shape="square"), scene, prompt, seed, self.progress
-            )
+            request = request_for(self.tools, book, scene, prompt, seed, self.progress)
             portrait = carry_out(self.tools, self.folder, request, self.progress)
             preview = self.folder.add_portrait(portrait)
             characters.amend_lock(self.folder, character.lock.but(preview=preview))
@@ -120,35 +151,73 @@ class Illustrating:
         return outdated and needs_repainting(book, page)
 
     def _paint(self, book: Book, page_id: str, variations: int, asked: Book) -> None:
+        """From a planned page to a saved picture."""
         page = book.page(page_id)
         for variation in range(variations):
-            self._keep(page, self._request(book, page, variation), asked)
+            request = self._request(book, page, variation)
+            request = composed(self.tools, self.folder, book, page, request, self.progress)
+            picture = self._picture(request, page.source)  # painted, and given its likenesses
+            self._save(page_id, picture, asked)
 
     def _rework(self, page_id: str, **work: object) -> None:
         self.plan([page_id])
         book = self.folder.load()
         page, base = book.page(page_id), self._finished(book, page_id)
-        self._keep(page, self._request(book, page).but(base=base.file, **work), book, base)
+        request = self._request(book, page).but(base=base.file, **work)
+        if under := page.painted_as:
+            request = request.but(
+                size=under.size, framing=under.framing, composition=under.composition
+            )
+        watched = _Relay(self.progress)
+        made = replace(self, progress=watched)._picture(request, page.source)
+        if request.work == "likeness":
+            if self._is_unchanged(base, made):
+                raise FairyCraftError("No face could be added, so the picture stays as it was.")
+            # Injection goes on past a failure, with a notice that names the character.
+            names = (one.name for one in request.figures)
+            request = request.but(
+                missed=[name for name in names if name in " ".join(watched.notices)]
+            )
+        reworked = base.but(
+            file=made.file,
+            request=request,
+            label=base.label + f", reworked with {made.label}" * (made.label not in base.label),
+            non_commercial=list(dict.fromkeys(base.non_commercial + made.non_commercial)),
+        )
+        self._save(page_id, reworked, book)
 
     def _finished(self, book: Book, page_id: str) -> Picture:
         """The page's picture, fully decoded, since more is about to be made from it."""
         if not (picture := book.page(page_id).picture):
             raise FairyCraftError("This page has no picture yet. Paint one, or add your own.")
         if finishing.is_draft(self.folder, picture.file):
-            number = book.index_of(page_id) + 1
+            number = _number(book, page_id)
             finishing.finish(self.tools, self.folder, {number: picture}, self.progress)
         return picture
 
     def _request(self, book: Book, page: Page, variation: int = 0) -> PictureRequest:
-        seed = draw_seed(self.seed, book.index_of(page.id), variation)
+        index = len(book.pages) if page.id == COVER else book.index_of(page.id)
+        seed = draw_seed(self.seed, index, variation)
         return request_for(
             self.tools, book, page.scene or Scene(), page.own_prompt, seed, self.progress
         )
 
-    def _makers(self, painter: Model, request: PictureRequest) -> str:
-        if not mends_faces(self.tools, request):
-            return painter.name
-        return f"{painter.name}, faces mended with {self.tools.model('restorer').name}"
+    def _picture(self, request: PictureRequest, source: str) -> Picture:
+        painter = self.tools.catalogue[request.painter]  # `auto` may have moved on meanwhile
+        restorers = [self.tools.model("restorer")] if mends_faces(self.tools, request) else []
+        if request.composition and can(painter, "vector_art"):
+            alt = describing.alt_text(request.composition, request.figures)
+        else:
+            alt = alt_text(request.scene, request.figures)
+        return Picture(
+            file=self._made(request),
+            request=request,
+            label=", faces mended with ".join(model.name for model in (painter, *restorers)),
+            credit=painter.credit,
+            non_commercial=tuple(one.id for one in (painter, *restorers) if not one.commercial),
+            alt=alt,
+            source=source,
+        )
 
     def _made(self, request: PictureRequest) -> str:
         """Gives the name of the new picture's file."""
@@ -160,29 +229,14 @@ class Illustrating:
         # Lossless when reworked, so that what was left alone stays exactly as it was.
         return self.folder.add_picture(image, lossless=request.work in ("retouch", "likeness"))
 
-    def _keep(
-        self, page: Page, request: PictureRequest, asked: Book, base: Picture | None = None
-    ) -> None:
-        model = self.tools.catalogue[request.painter]  # `auto` may have moved on meanwhile
-        made = Picture(
-            file=self._made(request),
-            request=request,
-            label=self._makers(model, request),
-            credit=model.credit,
-            alt=alt_text(request.scene, request.figures),
-            source=page.source,
-        )
-        if base:
-            if request.work == "likeness" and self._is_unchanged(base, made):
-                raise FairyCraftError("No face could be added, so the picture stays as it was.")
-            label = base.label + f", reworked with {made.label}" * (made.label not in base.label)
-            made = base.but(file=made.file, request=request, label=label)
-        book = self.folder.change(  # the page may have been deleted meanwhile
-            lambda book: book.but(
-                pages=[_joined_by(p, made, asked) if p.id == page.id else p for p in book.pages]
-            )
-        )
-        if any(p.id == page.id and p.chosen != made.file for p in book.pages):
+    def _save(self, page_id: str, made: Picture, asked: Book) -> None:
+        def joined(book: Book) -> Book:
+            if all(page.id != page_id for page in book.pages_and_cover):  # deleted meanwhile
+                return book
+            return book.with_page(page_id, lambda page: _joined_by(page, made, asked))
+
+        pages = self.folder.change(joined).pages_and_cover
+        if any(page.id == page_id and page.chosen != made.file for page in pages):
             self.progress.notice("Your own picture stays. The new one is among the page's others.")
 
     def _is_unchanged(self, base: Picture, made: Picture) -> bool:
@@ -203,18 +257,23 @@ def _joined_by(page: Page, made: Picture, asked: Book) -> Page:
     return page.showing(made)
 
 
-class _PageProgress(Progress):
-    """One page's share of a larger job, whose notices name the page."""
+class _Relay(Progress):
+    """One part of a larger job. It keeps its own notices, and passes them on after a prefix."""
 
-    def __init__(self, whole: Progress, number: int) -> None:
+    def __init__(self, whole: Progress, prefix: str = "") -> None:
         super().__init__(stop=whole.stop)
-        self._whole, self._number = whole, number
+        self._whole, self._prefix = whole, prefix
 
     def step(self, label: str, fraction: float | None = None) -> None:
         self._whole.step(label, fraction)
 
     def notice(self, message: str) -> None:
-        self._whole.notice(f"Page {self._number}: {message}")
+        super().notice(message)
+        self._whole.notice(self._prefix + message)
+
+
+def _number(book: Book, page_id: str) -> int:
+    return 0 if page_id == COVER else book.index_of(page_id) + 1
 
 
 def _heading(number: int, done: int, total: int, started: float) -> str:

@@ -1,29 +1,35 @@
 """Writing a picture request, and carrying one out."""
 
+from collections.abc import Sequence
+from math import sqrt
+from pathlib import Path
+from zlib import crc32
+
 from PIL.Image import Image
 
+from fairycraft.book.character import Character
+from fairycraft.book.composition import Composition
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
-from fairycraft.book.model import Book
-from fairycraft.book.picture import PictureRequest, Shape
+from fairycraft.book.model import COVER, Book, Page
+from fairycraft.book.picture import PictureRequest
 from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError
+from fairycraft.models.catalogue import Model
+from fairycraft.painting.composition.composing import compose
 from fairycraft.painting.engines import can
 from fairycraft.painting.latents import LatentPainter
 from fairycraft.painting.painter import Draft, References
 from fairycraft.painting.styles import style_of
+from fairycraft.painting.vignette import vignetted
 from fairycraft.progress import Progress
+from fairycraft.publishing.framing import framing_of
 from fairycraft.storyboard.picture_prompt import describe, fit_prompt
 from fairycraft.studio.finishing import best_file
 from fairycraft.studio.toolbox import Toolbox
 from fairycraft.writing.suitability import flagged
 
-# Of the painter's own square: about the same area, at about 4 to 3.
-_STRETCH: dict[Shape, tuple[float, float]] = {
-    "square": (1, 1),
-    "landscape": (9 / 8, 7 / 8),
-    "portrait": (7 / 8, 9 / 8),
-}
+_SIZE_STEP = 8  # pixels
 
 
 class UnfitPrompt(FairyCraftError):
@@ -33,6 +39,7 @@ class UnfitPrompt(FairyCraftError):
 def request_for(
     tools: Toolbox, book: Book, scene: Scene, own_prompt: str, seed: int, progress: Progress
 ) -> PictureRequest:
+    """For a square picture of the painter's own size. `composed` fits it to a page."""
     figures, style = book.figures(scene), style_of(book.style).words
     if flagged(describe(scene, figures), " ".join(scene.characters)):
         scene = scene.but(action="", place="", things=())  # an old tale's cruelty is not shown
@@ -45,7 +52,7 @@ def request_for(
     model = tools.model("painter")
     with tools.painter(model, progress) as painter:
         prompt = fit_prompt(scene, figures, own_prompt, style, painter.fits, progress)
-        across, down = (round(painter.side * stretch) for stretch in _STRETCH[book.shape])
+        side = painter.side
     return PictureRequest(
         painter=model.id,
         prompt=prompt,
@@ -53,9 +60,52 @@ def request_for(
         figures=figures,
         style=book.style,
         seed=seed,
-        size=(across, down),
+        size=(side, side),
         settings=model.settings | ({"cycles": book.likeness} if book.likeness else {}),
     )
+
+
+def composed(
+    tools: Toolbox,
+    folder: BookFolder,
+    book: Book,
+    page: Page,
+    request: PictureRequest,
+    progress: Progress,
+) -> PictureRequest:
+    """With the page's framing, a size of that shape, and a composition."""
+    framing, side = framing_of(book, page), sqrt(request.size[0] * request.size[1])
+    stretch = sqrt(framing.aspect)
+    size = [_SIZE_STEP * max(1, round(side * by / _SIZE_STEP)) for by in (stretch, 1 / stretch)]
+    request = request.but(framing=framing, size=size)
+    index = 0 if page.id == COVER else book.index_of(page.id)
+    around = () if page.id == COVER else book.pages[max(index - 1, 0) : index + 2]
+    painted = (composition_of(one) for one in book.pages_and_cover)
+    composition = compose(
+        request,
+        lambda: tools.embedder(progress),
+        cast=book.cast,
+        cutouts=cutouts_of(folder, request.figures),
+        scenery_seed=next((one.scenery_seed for one in painted if one), _first_seed(book)),
+        neighbours=[one for other in around if other != page and (one := composition_of(other))],
+        earlier=composition_of(page),
+    )
+    if not can(tools.catalogue[request.painter], "vector_art"):
+        composition = composition.but(not_drawn=())  # it is not bound by the collage's art
+    return request.but(composition=composition)
+
+
+def composition_of(page: Page) -> Composition | None:
+    return page.painted_as.composition if page.painted_as else None
+
+
+def cutouts_of(folder: BookFolder, figures: Sequence[Character]) -> dict[str, Path]:
+    """The pictures of those who are shown as themselves, by name."""
+    return {
+        one.name: folder.portrait(one.lock.cutout)
+        for one in figures
+        if one.lock and one.lock.cutout
+    }
 
 
 def carry_out(
@@ -66,7 +116,7 @@ def carry_out(
     base = read_image(best_file(folder, request.base)) if request.base else None
     with tools.painter(model, progress) as painter:
         if base is None:
-            picture = painter.paint(request, progress, _references(folder, request))
+            picture = painter.paint(request, progress, _references(folder, request, model))
         elif request.work == "restyle":
             return painter.img2img(base, request, progress)
         elif request.mask:
@@ -74,17 +124,17 @@ def carry_out(
             return painter.inpaint(base, mask, request, progress)
         else:
             picture = base
-        if not _repaints_faces(tools, request):
-            return picture
-        return _with_likenesses(
-            tools, folder, picture, request, painter.in_latent_space(), progress
-        )
+        if _repaints_faces(tools, request):
+            latent_painter = painter.in_latent_space()
+            picture = _with_likenesses(tools, folder, picture, request, latent_painter, progress)
+    return vignetted(picture, request.seed) if _fades(request) else picture
 
 
 def draft(tools: Toolbox, request: PictureRequest, progress: Progress) -> Draft | None:
     """None where a picture must be finished at once, since more is painted over it."""
     model = tools.catalogue.choose("painter", request.painter)
-    if not can(model, "drafts") or request.base or _repaints_faces(tools, request):
+    is_worked_on = request.base or _fades(request) or _repaints_faces(tools, request)
+    if not can(model, "drafts") or is_worked_on:
         return None
     with tools.painter(model, progress) as painter:
         return painter.draft(request, progress)
@@ -104,7 +154,18 @@ def _repaints_faces(tools: Toolbox, request: PictureRequest) -> bool:
     )
 
 
-def _references(folder: BookFolder, request: PictureRequest) -> References:
+def _fades(request: PictureRequest) -> bool:
+    return bool(request.framing and request.framing.vignette and not request.base)
+
+
+def _first_seed(book: Book) -> int:
+    """From the words rather than by chance, so that `--seed` repeats a book."""
+    return crc32(ascii((book.title, book.pages[0].text)).encode())
+
+
+def _references(folder: BookFolder, request: PictureRequest, model: Model) -> References:
+    if can(model, "cutouts"):
+        return {name: [file] for name, file in cutouts_of(folder, request.figures).items()}
     return {
         one.name: list(map(folder.portrait, one.lock.bodies or one.lock.portraits))
         for one in request.figures

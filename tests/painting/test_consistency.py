@@ -7,7 +7,7 @@ from fairycraft.book.character import Character
 from fairycraft.book.picture import PictureRequest
 from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError
-from fairycraft.painting.collage import CollagePainter
+from fairycraft.painting.collage.painter import CollagePainter
 from fairycraft.painting.consistency import (
     ODD,
     ImageFeatures,

@@ -1,5 +1,1 @@
-"""The painter that needs no GPU: it retrieves vector art, arranges it, then restyles it."""
-
-from fairycraft.painting.collage.painter import CollagePainter
-
-__all__ = ["CollagePainter"]
+"""The painter that needs no GPU: it draws a composition from vector art."""

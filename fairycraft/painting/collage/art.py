@@ -1,20 +1,23 @@
 """The art and the places that a collage is made of, as listed in assets/collage."""
 
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from random import Random
 from typing import Any, Literal
 
-from pydantic import Field
-
 from fairycraft.book.schema import Colour, Frozen
-from fairycraft.painting.appearance import Traits
-from fairycraft.painting.collage.cutout import Cutout, cut_out, dyed
+from fairycraft.painting.collage.cutout import Cutout, dyed, render
+from fairycraft.painting.collage.shapes import to_svg
 from fairycraft.paths import asset_table
 from fairycraft.publishing import emoji
 
+_FILES = ("props", "scenery", "furniture", "vehicles", "outdoors", "objects")
+_BOUNDS = (-340, -440, 680, 480)  # every drawing fits in this view box before it is scaled
+
 ArtRole = Literal[
-    "creature", "held", "loose", "landmark", "afloat", "furniture", "hung", "sky", "detail"
+    "held", "loose", "furniture", "hung", "vehicle", "afloat", "landmark", "sky", "detail", "mark"
 ]
+Point = tuple[float, float]
 
 
 class Named(Frozen):
@@ -27,73 +30,148 @@ class Named(Frozen):
 
 
 class Art(Named):
-    """One thing that can be shown: a Twemoji, a drawing, or a `body` of figures.svg.jinja."""
+    """One thing that can be shown: a Twemoji, plain SVG, or `shapes`.
 
-    role: ArtRole = "creature"
-    size: float = 1  # a Twemoji of size 1 is half as tall as a grown-up
+    It faces left and stands on the origin. Its points are in centimetres, with y up.
+    """
+
+    role: ArtRole
+    size: float = 1  # a Twemoji of size 1 is a metre tall
     emoji: str = ""
     svg: str = ""
+    shapes: str = ""
+    front: str = ""  # shapes that are drawn over whoever is in it
     tints: tuple[Colour, ...] = ("#000000",)
-    body: str = ""
-    traits: Traits = Field(default_factory=dict)
-    lives: Literal["ground", "air", "water"] = "ground"
-    flies: bool = False
-    dye: Colour | None = None  # for a golden egg or a blue coat
-    grows_on: str = ""  # shown instead, out of doors, when nobody holds it
-    home: str = "meadow"  # where it is shown when the scene names no place
-
-    def cutout(self, random: Random) -> Cutout:
-        svg = _twemoji(self.emoji) if self.emoji else self.svg
-        tint = random.choice(self.tints)
-        if "currentColor" in svg:  # the drawing says which part takes a colour
-            svg = svg.replace("currentColor", self.dye or tint)
-        elif self.dye:
-            svg = dyed(svg, self.dye)
-        return cut_out(svg).scaled(self.size)
+    dye: Colour | None = None
+    seat: Point | None = None  # where it bears someone
+    rim: float | None = None  # of its `front`, which a face must be above
+    room: float = 0  # how wide the seat is, if it takes several
+    pose: str = ""  # of whoever is on it
+    pillow: Point | None = None
+    top: float | None = None  # the height at which things can be put on it
+    encloses: bool = False  # all of it is drawn over whoever is in it
+    aloft: bool = False  # it floats above whoever holds it
+    outside: bool = False  # from a room, it is seen only through the window
 
 
 class Place(Named):
     """A setting: its colours, and the scenery to be found at each distance."""
 
-    ground: Colour = "#a8cd72"
+    ground: Colour | None = None
+    row: tuple[str, ...] = ()  # just behind the figures
+    water: Literal["river", "pond", "sea", "open", "under"] | None = None
+    airless: bool = False  # stars at any hour
+    # What the action uses, if it does not say.
+    seat: str = ""
+    table: str = "table"
+    bed: bool = False  # sleepers are given one
+    seats_child: bool = False  # a child is put in the seat
+    seated: bool = False  # everyone sits
+    vessel: str = ""  # everyone who cannot swim or fly is in one
+    # A room.
+    walls: tuple[Colour, ...] = ()
+    patterns: tuple[str, ...] = ("plain",)
+    dado: Literal["panels", "tiles", "none"] = "panels"
+    floor: Literal["boards", "chequered", "plain"] = "boards"
+    rug: bool = False
+    high: str = ""  # hung near the ceiling
+    arch: Colour | None = None  # of the rock or earth around it
+    # Out of doors.
     hills: Colour = "#7db474"
-    walls: tuple[Colour, ...] = ()  # only rooms have them
-    homely: bool = True  # wallpaper and a rug, rather than bare planks
-    cave: Colour | None = None
-    water: Literal["river", "pond", "sea", "under"] | None = None
-    path: bool = False
-    snowy: bool = False
-    airless: bool = False  # stars and the Earth overhead, at any hour
     skyline: str = ""
     far: tuple[str, ...] = ()
-    thickness: int = 8  # how many of `far` there are
-    middle: tuple[str, ...] = ()  # each is shown once
-    sometimes: tuple[str, ...] = ()  # one of these joins `middle`
-    sides: tuple[str, ...] = ()
+    thickness: int = 8  # how many of `far` there are in six metres
+    fence: str = ""
+    sides: str = ""  # frames the picture
     near: tuple[str, ...] = ("grass", "grass", "wildflower")
-    hung: tuple[str, ...] = ()
+    way: Literal["none", "path", "road", "platform", "pitch"] = "none"
+    snowy: bool = False
+    groundless: bool = False
 
     @property
-    def is_cramped(self) -> bool:
-        """Whether water, walls or rock leave only a strip of ground to stand on."""
-        return bool(self.water or self.walls or self.cave)
+    def pieces(self) -> set[str]:
+        return {name for slot in self.row for name in slot.split("/") if name}
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A piece of art in one colour, trimmed like a `Cutout`."""
+
+    back: str
+    front: str
+    width: float
+    height: float
+    origin: Point  # where the art's own origin has gone, with y down
+
+    @property
+    def whole(self) -> Cutout:
+        return Cutout(self.back + self.front, self.width, self.height)
 
 
 @cache
 def gallery() -> dict[str, Art]:
-    entries = read("creatures") | read("props") | read("scenery")
-    return {name: Art(name=name, **entry) for name, entry in entries.items()}
+    found: dict[str, Art] = {}
+    for file in _FILES:
+        for name, entry in asset_table(f"collage/{file}.toml").items():
+            base = _inherited(found, entry)
+            front = ";".join(filter(None, (base.get("front"), entry.get("front"))))
+            found[name] = Art(**base | entry | {"name": name, "front": front})
+    return found
 
 
 @cache
 def places() -> dict[str, Place]:
-    return {name: Place(name=name, **entry) for name, entry in read("places").items()}
+    found: dict[str, Place] = {}
+    for name, entry in asset_table("collage/places.toml").items():
+        found[name] = Place(**_inherited(found, entry) | entry | {"name": name})
+    return found
 
 
-def read(name: str) -> dict[str, Any]:
-    return asset_table(f"collage/{name}.toml")
+def place_named(name: str) -> Place:
+    """A book from another version may name a place that is not listed."""
+    return places().get(name) or places()["meadow"]
+
+
+@lru_cache(maxsize=1024)
+def drawing(name: str, colour: str | None = None, seed: int = 0) -> Drawing:
+    """Without a `colour`, the seed picks one of its tints."""
+    art = gallery()[name]
+    left, top, right, bottom = (edge * art.size for edge in _extent(name))
+    origin = (-(left + right) / 2, -bottom)
+    placing = f"translate({origin[0]:.1f} {origin[1]:.1f}) scale({art.size})"
+    back, front = (
+        f'<g transform="{placing}">{svg}</g>' if svg else "" for svg in _layers(art, colour, seed)
+    )
+    if art.encloses:
+        back, front = "", back
+    return Drawing(back, front, right - left, bottom - top, origin)
+
+
+def _inherited(found: dict[str, Any], entry: dict[str, Any]) -> dict[str, Any]:
+    """What an entry takes from the earlier one that it is `like`."""
+    return found[entry.pop("like")].model_dump(exclude={"words"}) if "like" in entry else {}
+
+
+def _layers(art: Art, colour: str | None, seed: int) -> tuple[str, str]:
+    def use(name: str) -> str:
+        other = gallery()[name]
+        return f'<g transform="scale({other.size})">{"".join(_layers(other, None, seed))}</g>'
+
+    colour = colour or art.dye
+    tint = colour or Random(f"{art.name} {seed}").choice(art.tints)
+    back = art.svg.replace("currentColor", tint) + to_svg(art.shapes, tint, use)
+    if art.emoji:
+        back = f'<g transform="translate(-50 -100)">{emoji.drawing(art.emoji, 100)}</g>'
+    front = to_svg(art.front, tint, use)
+    says_which_part = "currentColor" in art.svg or "tint" in art.shapes + art.front
+    if colour and not says_which_part:
+        return dyed(back, colour), dyed(front, colour)
+    return back, front
 
 
 @cache
-def _twemoji(letters: str) -> str:
-    return f'<g transform="translate(-50 -100)">{emoji.drawing(letters, 100)}</g>'
+def _extent(name: str) -> tuple[float, ...]:
+    x, y, width, height = _BOUNDS
+    svg = "".join(_layers(gallery()[name], None, 0))
+    box = render(svg, _BOUNDS, (width // 2, height // 2)).getbbox() or (0, 0, 1, 1)
+    return tuple(2 * edge + start for edge, start in zip(box, (x, y, x, y), strict=True))

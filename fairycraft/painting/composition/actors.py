@@ -1,0 +1,87 @@
+"""The figures and props of one picture, while it is being staged."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from fairycraft.book.composition import Figure, Prop
+from fairycraft.painting.collage.art import Art, drawing, gallery
+from fairycraft.painting.collage.sprites import figure_sprite
+from fairycraft.painting.composition.vocabulary import listed
+from fairycraft.painting.species import Species, species_of
+
+TOY_HEIGHT = 34  # centimetres
+MOVING = ("walk", "run", "tiptoe", "swim", "fly", "carry", "crawl", "ride")
+SITTING = ("sit", "sit on seat")
+
+Relation = Literal["", "on", "in", "under", "behind", "over", "at", "held", "mark"]
+
+
+@dataclass(eq=False)
+class Actor:
+    id: str
+    what: str
+    figure: Figure | None = None
+    prop: Prop | None = None
+    size: float = 1
+    relation: Relation = ""
+    to: "Actor | None" = None
+    target: "Actor | None" = None  # what it faces
+    touches: bool = False  # its target
+    flees: bool = False  # it has its back to its target
+    in_water: bool = False
+    is_toy: bool = False
+    is_named: bool = False  # by the action, rather than just listed or implied
+    has_verb: bool = False
+    verbs: list[str] = field(default_factory=list)
+
+    @property
+    def art(self) -> Art | None:
+        return gallery()[self.prop.art] if self.prop else None
+
+    @property
+    def role(self) -> str:
+        return "held" if self.is_toy else self.art.role if self.art else "figure"
+
+    @property
+    def body_role(self) -> str:
+        """For a thing that is a character."""
+        return gallery()[self.figure.body.art].role if self.figure and self.figure.body else ""
+
+    @property
+    def species(self) -> Species | None:
+        look = self.figure and not self.figure.body and self.figure.appearance
+        return species_of(look)[0] if look and look.species else None
+
+    @property
+    def pose(self) -> str:
+        return self.figure.pose if self.figure else ""
+
+    @property
+    def height(self) -> float:
+        """When standing, in centimetres."""
+        if self.is_toy:
+            return TOY_HEIGHT
+        if self.figure:
+            standing = Figure(appearance=self.figure.appearance, body=self.figure.body)
+            return figure_sprite(standing, 0).height * self.size
+        return drawing(self.prop.art).height * self.size if self.prop else 0
+
+    @property
+    def root(self) -> "Actor":
+        """What it is finally borne by or placed against, or else itself."""
+        return self.to.root if self.to else self
+
+    def does(self, kind: str) -> bool:
+        """Whether one of its verbs is in that list of words."""
+        return not set(self.verbs).isdisjoint(listed("words", kind))
+
+    def change(self, **traits: object) -> None:
+        if self.figure:
+            self.figure = self.figure.but(**traits)
+
+    def attach(self, relation: Relation, other: "Actor") -> bool:
+        """The first thing said of it holds, and nothing can bear what bears it."""
+        if self.to or other.root is self:
+            return False
+        self.relation, self.to = relation, other
+        return True

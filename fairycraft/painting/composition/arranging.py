@@ -1,0 +1,195 @@
+"""Lines up the groups of a picture, so that each faces and reaches what it acts on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fairycraft.book.schema import Edges
+from fairycraft.painting.collage.art import Place
+from fairycraft.painting.collage.sprites import Sprite
+from fairycraft.painting.composition.actors import MOVING, Actor
+from fairycraft.painting.composition.grouping import Grouping, Placed, union
+
+_SILL, _BACK_ROW = 84, 20  # centimetres
+
+
+@dataclass(eq=False)
+class Group:
+    root: Actor
+    members: list[Placed]
+    is_scenery: bool  # it stands behind, and may be overlapped or cropped
+
+    @property
+    def base(self) -> Placed:
+        return next(one for one in self.members if one.actor is self.root)
+
+    @property
+    def box(self) -> Edges:
+        return union(
+            [one.box for one in self.members if one.actor.role != "mark"] or [self.base.box]
+        )
+
+    def move(self, across: float, down: float) -> None:
+        for one in self.members:
+            one.move(across, down)
+
+
+def arrange(
+    actors: list[Actor], place: Place, sprite_of: Callable[[Actor], Sprite], way: int, aspect: float
+) -> list[Group]:
+    """From back to front. The action runs to the right if `way` is 1, and fits that `aspect`."""
+    order = _order(actors)[::way]
+    grouping = Grouping(actors, sprite_of)
+    groups = []
+    for root in order:
+        is_alone = not any(one.root is root and one.figure for one in actors)
+        is_scenery = (
+            is_alone and root.role != "held" and (root.height > 85 or root.role in ("sky", "hung"))
+        )
+        members = grouping.group(root, _way(root, order, actors, way))
+        groups.append(Group(root, members, is_scenery and any(one.figure for one in actors)))
+    tallest = max((one.height for one in actors if one.figure), default=110)
+    for n, group in enumerate(groups):
+        _raise(group, place, n, tallest)
+    for squeeze in (1, 0.82, 0.66, 0.52):
+        _line_up(groups, actors, squeeze)
+        left, top, right, bottom = union([group.box for group in groups])
+        if right - left <= 1.35 * aspect * max(bottom - top, 90):
+            break
+    figures = [group for group in groups if group.root.figure and not group.root.touches]
+    for group in figures[1::2] if squeeze < 0.8 and len(figures) > 2 else ():
+        group.move(0, -_BACK_ROW)
+    return sorted(groups, key=_depth)
+
+
+def _target(root: Actor, actors: list[Actor]) -> Actor | None:
+    """The first figure in a group that faces something outside it."""
+    members = (one for one in actors if one.root is root and one.target in actors)
+    return next((one for one in members if one.target and one.target.root is not root), None)
+
+
+def _order(actors: list[Actor]) -> list[Actor]:
+    """The main figure's companions, the main figure, what it acts on, and then the rest."""
+    roots = list(dict.fromkeys(actor.root for actor in actors))
+    lead = next((one for one in actors if one.has_verb), actors[0])
+    order = [lead.root]
+    if (facing := _target(lead.root, actors)) and facing.target:
+        order.insert(0 if facing.flees else 1, facing.target.root)
+    for root in roots:
+        if root in order:
+            continue
+        other = _target(root, actors)
+        is_peer = (
+            root.figure and root.verbs == lead.verbs and (len(order) > 1 or lead.pose in MOVING)
+        )
+        twin = next((one for one in reversed(order) if one.what == root.what), None)
+        if is_peer and not lead.flees:
+            order.insert(0, root)
+        elif twin:
+            order.insert(order.index(twin) + 1, root)
+        elif other and other.target and other.target.root is order[0] and len(order) > 1:
+            order.insert(0, root)
+        elif root.role == "held" and len(order) > 1 and order[1].figure and not lead.touches:
+            order.insert(order.index(lead.root) + 1, root)
+        elif root.figure or len(order) % 2:
+            order.append(root)
+        else:
+            order.insert(0, root)
+    return order
+
+
+def _way(root: Actor, order: list[Actor], actors: list[Actor], way: int) -> int:
+    at = order.index(root)
+    if (facing := _target(root, actors)) and facing.target:
+        towards = 1 if order.index(facing.target.root) > at else -1
+        return -towards if facing.flees else towards
+    figures = [one for one in actors if one.figure and one.root is root]
+    if not figures:
+        return way if root.role == "vehicle" else -1
+    if figures[0].pose in MOVING or root.role in ("vehicle", "afloat"):
+        return way
+    watchers = [one.root for one in actors if one.target in figures and one.root is not root]
+    others = watchers or [one.root for one in actors if one.figure and one.root is not root]
+    others = others or [one for one in order if one is not root]
+    return (1 if order.index(others[0]) > at else -1) if others else way
+
+
+def _raise(group: Group, place: Place, n: int, tallest: float) -> None:
+    """Up into the air or the sky, back behind the figures, or down into the water."""
+    root, base = group.root, group.base
+    if root.in_water:
+        share = {"afloat": 0.06, "landmark": 0}.get(root.role, 0.36)
+        depth = share * base.height
+        depth = (
+            min(depth, base.box[3] - base.face[3])
+            if base.face and base.face[3] < base.box[3]
+            else depth
+        )
+        group.move(0, depth - base.box[3] - 6)
+        base.level = -6 if share else None
+    elif root.role == "sky" or root.body_role == "sky":
+        beneath = max((one.box[3] for one in group.members), default=0)
+        is_ridden = any(one.actor.figure and one.actor is not root for one in group.members)
+        group.move(
+            0, -beneath if beneath > 0 else -30 if is_ridden else -tallest * (0.85 + 0.14 * (n % 3))
+        )
+    elif root.role == "hung":
+        group.move(0, -min(_SILL, tallest * 0.7))
+    elif root.pose == "fly" or (root.pose == "swim" and place.water == "under") or place.groundless:
+        group.move(0, -tallest * (0.3 + 0.22 * (n % 2)) - (tallest - base.height) * 0.3)
+    elif root.art and root.art.aloft:
+        group.move(0, -tallest * 0.8)
+    else:
+        base.grounded = root.pose not in ("jump", "fall") and not (
+            root.art and root.art.name in ("puddle", "mud", "rug", "hole")
+        )
+        group.move(
+            0,
+            -_BACK_ROW * 0.6 if group.is_scenery else 5 * (1 + n % 2) if root.role == "held" else 0,
+        )
+
+
+def _line_up(groups: list[Group], actors: list[Actor], squeeze: float) -> None:
+    for before, group in zip([None, *groups], groups, strict=False):
+        left, _, right, _ = group.box
+        if before is None:
+            group.move(-left, 0)
+            continue
+        start, _, end, _ = before.box
+        narrower = min(right - left, end - start)
+        pair = (before.root, group.root)
+        acting = [
+            one
+            for one in actors
+            if one.target and {one.root, one.target.root} == set(pair) and one.figure
+        ]
+        if any(one.pose in ("hug", "hold hands") for one in acting):
+            gap = (
+                -0.3 * (right - left + end - start)
+                if any(one.pose == "hug" for one in acting)
+                else -9
+            )
+            gap = max(gap, -0.8 * narrower)
+        elif acting and any(root.art and root.art.pillow for root in pair):  # at the bedside
+            gap = -0.9 * narrower
+        elif any(one.touches for one in acting):
+            gap = -0.16 * narrower
+        elif any(one.flees for one in acting):
+            gap = 22 * squeeze
+        elif before.is_scenery or group.is_scenery:
+            gap = -narrower * min(1, (0.1 if acting else 0.3) + 1.5 * (1 - squeeze))
+        elif before.root.what == group.root.what and not group.root.figure:
+            gap = -0.1 * narrower
+        elif acting and before.root.figure and group.root.figure:
+            gap = 12 * squeeze**3
+        else:
+            gap = 10 - narrower * (1 - squeeze)
+        group.move(end + gap - left, 0)
+
+
+def _depth(group: Group) -> tuple[bool, float, float]:
+    """Scenery first; then by where each stands, and the smaller in front of the larger."""
+    return (
+        not group.is_scenery,
+        round(group.base.y / 4) * bool(group.base.grounded),
+        -group.base.height,
+    )

@@ -1,0 +1,207 @@
+"""Decides which figures and props a scene's words call for. Better nothing than a wrong object."""
+
+import re
+from collections.abc import Collection, Sequence
+from itertools import takewhile
+
+from fairycraft.book.appearance import Appearance
+from fairycraft.book.character import Character
+from fairycraft.book.composition import Figure, Prop
+from fairycraft.painting.appearance import appearance_of
+from fairycraft.painting.collage.art import Art, Place, drawing, gallery
+from fairycraft.painting.composition.actors import Actor
+from fairycraft.painting.composition.matching import Matcher
+from fairycraft.painting.composition.vocabulary import is_plural, listed, meaning
+from fairycraft.painting.description import colours_in, read, subject_of, vocabulary
+from fairycraft.painting.phrases import singulars, words_of
+from fairycraft.painting.species import species_words
+
+MOST_FIGURES, _MOST_ACTORS = 12, 36
+_WORN = {"outfit", "headwear", "neckwear", "overwear", "shoes", "glasses"}
+
+
+def figure_of(character: Character, cast: Sequence[Character], matcher: Matcher) -> Figure:
+    look, body = appearance_of(character, cast), None
+    subject = subject_of(character.description or character.name)
+    if character.kind == "thing":
+        art = matcher.art.named(subject)
+        if not _is_creature(subject):
+            art = art or matcher.thing(subject) or matcher.art.named(words_of(character.name))
+        is_toy_animal = _is_creature(subject) and (not art or art.role == "held")
+        body = _prop(art, subject) if art and not is_toy_animal else None
+    as_itself = bool(character.lock and character.lock.cutout)
+    return Figure(character=character.id, appearance=look, body=body, as_itself=as_itself)
+
+
+def noun_phrase(text: str) -> list[str]:
+    """Up to its first preposition: the cake, of "a cake with red spots"."""
+    first, *rest = text.casefold().split() or [""]
+    kept = takewhile(lambda word: word == "of" or not meaning("prepositions", word), rest)
+    words = re.findall(r"[^\W_]+", re.sub(r"['’]s\b", "", " ".join([first, *kept])))
+    return [word for word in words if word not in ("a", "an", "the")]
+
+
+def dressed_in(look: Appearance, clothes: str) -> Appearance | None:
+    """None if the words name nothing that can be worn."""
+    stated = read(f"someone wearing {clothes}", "person").stated
+    if not stated.keys() & _WORN:
+        return None
+    colours = {f"{part}_colour": look.top_colour or "#d6453f" for part in ("headwear", "neckwear")}
+    missing = {trait: colour for trait, colour in colours.items() if not getattr(look, trait)}
+    usual = vocabulary().usual_colours.get(stated.get("headwear", ""))
+    return look.but(**missing | ({"headwear_colour": usual} if usual else {}) | stated)
+
+
+class Casting:
+    """Everyone and everything in the picture so far."""
+
+    def __init__(self, place: Place, things: Sequence[str], matcher: Matcher) -> None:
+        self._listed = list(map(noun_phrase, things))
+        self.place, self.matcher = place, matcher
+        self.actors: list[Actor] = []
+        self.not_drawn: list[str] = []
+        self.worn: list[str] = []  # nouns that are shown as clothes
+        self._by_name: dict[str, list[Actor]] = {}
+        self._by_kind: dict[str, list[Actor]] = {}
+
+    @property
+    def figures(self) -> list[Actor]:
+        return [actor for actor in self.actors if actor.figure]
+
+    def named(self, name: str) -> list[Actor]:
+        return self._by_name.get(name, [])
+
+    def add_character(self, character: Character, cast: Sequence[Character]) -> None:
+        words = words_of(f"{character.name} {' '.join(subject_of(character.description))}")
+        count = (_number(words) or 3) if character.group else 1
+        members = []
+        for n in range(min(count, MOST_FIGURES - len(self.figures))):
+            member = character.but(id=f"{character.id} {n}") if n else character
+            figure = figure_of(member, cast, self.matcher).but(character=character.id)
+            members.append(Actor(member.id, character.name, figure))
+        if not members:
+            self.not_drawn.append(character.name)
+            return
+        self.actors += members
+        self._by_name[character.name] = members
+        figure = members[0].figure
+        if figure and (kind := figure.body.art if figure.body else figure.appearance.species):
+            self._by_kind.setdefault(kind, members)
+
+    def add_prop(self, name: str) -> Actor:
+        """One more of it, whatever is there already."""
+        taken = sum(actor.id.rpartition(" ")[0] == name for actor in self.actors)
+        self.actors.append(actor := Actor(f"{name} {taken}", name, prop=Prop(art=name)))
+        return actor
+
+    def find(self, words: list[str], *, guess: bool = False) -> list[Actor]:
+        """What a noun phrase names, added if it is new. To `guess` allows a near synonym."""
+        return self._find(self._as_listed(words), guess)
+
+    def _find(self, words: list[str], guess: bool) -> list[Actor]:
+        head = list(takewhile(lambda word: word != "of", words))
+        rest = words[len(head) + 1 :]
+        art = self.matcher.art.named(head)
+        is_compound = art and len(head) > 1 and self.matcher.art.exact(" ".join(head[-2:]))
+        if not is_compound and _is_creature(head) and not (art and art.name in head[-1:]):
+            return self._creatures(head)
+        if rest and (not art or art.name == "pile"):  # "a slice of cake", "a herd of goats"
+            return self._find(rest, guess)
+        art = art or (self.matcher.thing(head) if guess else None)
+        if art and art.name == "chair" and self.place.seat.endswith(("seat", "chair")):
+            art = gallery()[self.place.seat]
+        return self._props(art, head) if art else []
+
+    def is_setting(self, words: list[str]) -> bool:
+        """A forest has its trees already, and nobody is beside the bus that they are in."""
+        art, place = self.matcher.art.named(words), self.place
+        if self.matcher.places.named(words) is place:
+            is_around = art and place.walls and art.role in ("landmark", "vehicle")
+            return not art or art.role == "sky" or bool(is_around)
+        if not art or not _is_large(art) or not is_plural(words[-1]) or _number(words):
+            return False
+        return art.name in (*place.pieces, *place.far)
+
+    def attached(self, actor: Actor) -> list[Actor]:
+        return [other for other in self.actors if other.to is actor]
+
+    def drop(self, actors: Collection[Actor]) -> None:
+        self.actors = [actor for actor in self.actors if actor not in actors]
+
+    def _as_listed(self, words: list[str]) -> list[str]:
+        """The action's "chair" is the plan's "red armchair"."""
+        for thing in self._listed if words and "of" not in words else ():
+            if thing and thing[-1].endswith(words[-1]) and self.matcher.art.named(thing):
+                return [word for word in words[:-1] if word not in thing] + thing
+        return words
+
+    def _creatures(self, words: list[str]) -> list[Actor]:
+        """Animals and people who are not in the cast."""
+        noun = " ".join(word for word in words if word not in listed("words", "numbers"))
+        species = read(noun, "animal" if _is_animal(words) else "person").stated.get("species")
+        kind = species or words[-1]
+        if kind not in self._by_kind:
+            is_many = is_plural(words[-1]) or words[-1] in listed("words", "crowds")
+            count = min(_number(words) or (3 if is_many else 1), MOST_FIGURES - len(self.figures))
+            is_toy = bool(set(words) & set(listed("words", "toys")))
+            self._by_kind[kind] = []
+            for n in range(count):
+                member = Character(
+                    name=f"{kind} {n}", kind="animal" if species else "person", description=noun
+                )
+                figure = Figure(appearance=appearance_of(member))
+                self._by_kind[kind].append(Actor(member.name, kind, figure, is_toy=is_toy))
+            self.actors += self._by_kind[kind]
+        return self._by_kind[kind]
+
+    def _props(self, art: Art, words: list[str]) -> list[Actor]:
+        is_toy = art.role not in ("held", "hung") and bool(
+            set(words) & set(listed("words", "toys"))
+        )
+        if self.place.walls and art.outside and not is_toy:
+            return [] if self.place.arch else self.find(["window"])
+        is_indoors = bool(self.place.walls and not self.place.arch)
+        is_toy |= is_indoors and self.place.bed and art.role in ("afloat", "sky") and bool(art.seat)
+        is_toy |= is_indoors and self.place.bed and art.role == "vehicle" and _is_large(art)
+        found = self._by_kind.setdefault(art.name, [])
+        is_many = is_plural(words[-1]) and words[-1] not in art.labels
+        is_small = art.role in ("held", "sky")
+        many = 3 if is_small else 1 if _is_large(art) else 2
+        count = min(_number(words) or (many if is_many else 1), 10 if is_small else 4)
+        while len(found) < count and len(self.actors) < _MOST_ACTORS:
+            found.append(self.add_prop(art.name))
+            found[-1].is_toy = is_toy
+        for actor in found:
+            if actor.prop and not actor.prop.colour:
+                actor.prop = _prop(art, words)
+            if set(words) & set(listed("words", "large")):
+                actor.size = 2.2 if art.role == "held" else 1.25
+        return found
+
+
+def _prop(art: Art, words: list[str]) -> Prop:
+    adjectives = [word for word in words[:-1] if word not in " ".join(art.labels).split()]
+    return Prop(art=art.name, colour=next(iter(colours_in(adjectives)), None))
+
+
+def _number(words: list[str]) -> int:
+    numbers = listed("words", "numbers")
+    for word in words:
+        if word in numbers or (word.isdecimal() and len(word) < 3):
+            return numbers.index(word) + 1 if word in numbers else int(word)
+    return 2 if {"pair", "twins"} & set(words) else 0
+
+
+def _is_animal(words: list[str]) -> bool:
+    endings = (" ".join(words[-2:]), "".join(words[-1:]))
+    return any(form in species_words() for ending in endings for form in singulars(ending))
+
+
+def _is_creature(words: list[str]) -> bool:
+    forms = set(singulars("".join(words[-1:])))
+    is_person = any(cue.labels & forms for cue in vocabulary().people)
+    return is_person or _is_animal(words) or bool(forms & set(listed("words", "crowds")))
+
+
+def _is_large(art: Art) -> bool:
+    return max(drawing(art.name).width, drawing(art.name).height) > 170

@@ -1,0 +1,167 @@
+"""From a scene plan to a composition: read the action, cast it, stage it and frame it."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from random import Random
+from types import MappingProxyType
+
+from fairycraft.book.character import Character
+from fairycraft.book.composition import MOST_ELEMENTS, Composition, Element, Framing
+from fairycraft.book.picture import PictureRequest
+from fairycraft.book.scene import Scene
+from fairycraft.painting.appearance import appearance_of
+from fairycraft.painting.collage.art import Place, place_named, places
+from fairycraft.painting.collage.sprites import Sprite, figure_sprite, prop_sprite
+from fairycraft.painting.composition.actors import Actor
+from fairycraft.painting.composition.arranging import Group, arrange
+from fairycraft.painting.composition.blocking import block
+from fairycraft.painting.composition.camera import Projection, camera_for, choose_shot, project
+from fairycraft.painting.composition.casting import Casting
+from fairycraft.painting.composition.furnishing import add_things, furnish
+from fairycraft.painting.composition.grouping import Placed
+from fairycraft.painting.composition.matching import Matcher
+from fairycraft.painting.composition.parsing import parse
+from fairycraft.painting.composition.pinning import keeping_pinned
+from fairycraft.painting.engines import GetEmbedder
+from fairycraft.painting.species import species_of
+
+NO_CUTOUTS: Mapping[str, Path] = MappingProxyType({})
+
+
+def compose(
+    request: PictureRequest,
+    embedder: GetEmbedder,
+    *,
+    cast: Sequence[Character] = (),
+    cutouts: Mapping[str, Path] = NO_CUTOUTS,
+    scenery_seed: int = 0,
+    neighbours: Sequence[Composition] = (),
+    earlier: Composition | None = None,
+) -> Composition:
+    """The same arguments give the same composition.
+
+    Its shot differs from its `neighbours`', of which the page before comes first. It keeps what is
+    pinned in the page's `earlier` composition, and stages the rest anew.
+    """
+    scene, random, matcher = request.scene, Random(request.seed), Matcher(embedder)
+    framing = request.framing or Framing(aspect=request.size[0] / request.size[1])
+    settled = {part: getattr(earlier, part) for part in earlier.pinned} if earlier else {}
+    named = place_named(settled["place"]) if "place" in settled else matcher.place(scene.place)
+    place = _place(named, request.figures, cast, neighbours)
+    casting = _cast(scene, request.figures, cast or request.figures, place, matcher)
+    if scene.place and not named and not matcher.art.named(scene.place.casefold().split()):
+        casting.not_drawn.append(scene.place)
+    empty = Composition(
+        place=place.name,
+        time=scene.time,
+        weather=scene.weather,
+        shot="wide",
+        framing=framing,
+        scenery_seed=scenery_seed,
+    ).but(**settled)
+
+    def sprite_of(actor: Actor) -> Sprite:
+        if actor.figure:
+            return figure_sprite(actor.figure, scenery_seed, cutouts.get(actor.what))
+        sprite = actor.prop and prop_sprite(actor.prop, scenery_seed)
+        assert sprite  # actors are cast from listed art
+        return sprite
+
+    way = 1 if random.random() < 0.7 else -1  # mostly the way that the pages turn
+    if earlier and (lead := next((one for one in earlier.elements if one.figure), None)):
+        way = -1 if lead.facing == "right" and random.random() < 0.7 else 1
+    free = framing.aspect / (2 if framing.gutter else 1)
+    groups = arrange(casting.actors, place, sprite_of, way, free) if casting.actors else []
+    is_new_place = not neighbours or neighbours[0].place != place.name
+    avoid = [one.shot for one in (*neighbours, earlier) if one]
+    shot = choose_shot(scene, groups, is_new_place, avoid, random)
+    if groups:
+        projection = project(groups, shot, framing, place, random)
+    else:
+        projection = Projection({"wide": 0.002, "medium": 0.003}.get(shot, 0.004), 0.5, 0.92, 1)
+    members = [one for group in groups for one in group.members][:MOST_ELEMENTS]
+    stand_ins = [
+        f"{one.actor.figure.appearance.species} (shown as a {one.sprite.stand_in})"
+        for one in members
+        if one.sprite.stand_in and one.actor.figure
+    ]
+    staged = empty.but(
+        shot=shot,
+        camera=camera_for(projection, shot, framing, place, random),
+        water=_water(groups, projection, place),
+        elements=[_element(one, projection) for one in members],
+        not_drawn=list(dict.fromkeys(casting.not_drawn + stand_ins)),
+    )
+    return keeping_pinned(staged, earlier, cast) if earlier else staged
+
+
+def _place(
+    named: Place | None,
+    figures: Sequence[Character],
+    cast: Sequence[Character],
+    neighbours: Sequence[Composition],
+) -> Place:
+    """A story that does not say where it is stays where it was, or else goes home."""
+    looks = [appearance_of(one, cast) for one in figures]
+    animals = [species_of(look)[0] for look in looks if look.species]
+    all_swim = (
+        animals and len(animals) == len(looks) and all(one.lives == "water" for one in animals)
+    )
+    if all_swim and (named is None or (named.water and not named.walls)):
+        return places()["underwater"]
+    if named or neighbours:
+        return named or place_named(neighbours[0].place)
+    return place_named(animals[0].home if animals else "garden" if looks else "meadow")
+
+
+def _cast(
+    scene: Scene,
+    figures: Sequence[Character],
+    cast: Sequence[Character],
+    place: Place,
+    matcher: Matcher,
+) -> Casting:
+    names = {call: one.name for one in (*cast, *figures) for call in (*one.aliases, one.name)}
+    present = {one.name for one in figures}
+    # "A cat" is a passer-by if Cat is not on this page; "Cat" is absent.
+    names = {call: name for call, name in names.items() if name in present or call in scene.action}
+    clauses = parse(scene.action, names, lambda words: bool(matcher.art.exact(words)))
+    lacking = [noun for clause in clauses for word, noun in clause.objects if word == "without"]
+    casting = Casting(place, scene.things, matcher)
+    for character in figures:
+        if character.name not in {noun.name for noun in lacking}:
+            casting.add_character(character, cast)
+    block(clauses, casting)
+    add_things(scene, casting, absent={word for noun in lacking for word in noun.words[-1:]})
+    furnish(scene, casting)
+    return casting
+
+
+def _element(placed: Placed, projection: Projection) -> Element:
+    actor, (_, _, _, bottom) = placed.actor, placed.box
+    hidden = 0 if placed.level is None else (bottom - placed.level) / placed.height
+    return Element(
+        what=actor.what,
+        area=projection.area(placed.box),
+        face=placed.face and projection.area(placed.face),
+        id=actor.id,
+        figure=actor.figure,
+        prop=actor.prop,
+        facing="right" if placed.way > 0 else "left",
+        relation=actor.relation,
+        to=actor.to.id if actor.to else "",
+        sunk=round(min(max(hidden, 0), 0.9), 3),
+        grounded=placed.grounded,
+    )
+
+
+def _water(groups: list[Group], projection: Projection, place: Place) -> tuple[float, float] | None:
+    wet = [projection.area(group.box) for group in groups if group.root.in_water]
+    if not wet or place.water == "open":
+        return None
+    left, right = min(one.left for one in wet) - 0.03, max(one.right for one in wet) + 0.03
+    dry = [projection.area(group.box) for group in groups if group.base.grounded]
+    if place.water:  # it runs out of the picture wherever nobody needs a bank
+        left = left if any(one.left < left for one in dry) else -0.3
+        right = right if any(one.right > right for one in dry) else 1.3
+    return round(left, 4), round(right, 4)

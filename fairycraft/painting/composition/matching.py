@@ -1,0 +1,125 @@
+"""From a story's words to the art, place or pose that shows them, or to nothing."""
+
+from collections.abc import Iterable, Mapping
+from difflib import SequenceMatcher
+from functools import cache, cached_property
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from fairycraft.models.embedder import Vectors
+from fairycraft.painting.collage.art import Art, Named, Place, gallery, places
+from fairycraft.painting.composition.vocabulary import lemmas, pose_words
+from fairycraft.painting.embedding_cache import cached_embedding
+from fairycraft.painting.engines import GetEmbedder
+from fairycraft.painting.phrases import phrases_of, singulars, words_of
+
+Entry = TypeVar("Entry")
+NamedEntry = TypeVar("NamedEntry", bound=Named)
+
+# The least cosine similarity at which an unlisted word is shown as its nearest listed one.
+_SAME_THING, _SAME_PLACE, _SAME_POSE, _WORTH_OFFERING = 0.78, 0.55, 0.66, 0.4
+_OUTSIDE = {"outside", "front", "behind", "entrance", "gate", "steps"}
+
+
+class Index(Generic[Entry]):
+    """Finds entries by the words that they are listed under, or by words close in meaning."""
+
+    def __init__(self, entries: Mapping[str, Entry], embedder: GetEmbedder) -> None:
+        self.entries = entries
+        self._embedder = embedder
+
+    def exact(self, label: str) -> Entry | None:
+        start, _, last = label.rpartition(" ")
+        forms = (*singulars(last), *lemmas(last).get("NOUN", ()))
+        labels = (f"{start} {form}".strip() for form in forms)
+        return next((self.entries[one] for one in labels if one in self.entries), None)
+
+    def named(self, words: list[str]) -> Entry | None:
+        """The entry that these words end by naming: a "fish hook" is no fish."""
+        endings = (" ".join(words[start:]) for start in range(len(words))[-4:])
+        return next(filter(None, map(self.exact, endings)), None)
+
+    def mentioned(self, words: list[str]) -> Entry | None:
+        """The last entry named anywhere in these words."""
+        return next(
+            filter(None, (self.named(words[:end]) for end in range(len(words), 0, -1))), None
+        )
+
+    def nearest(self, text: str, at_least: float) -> list[str]:
+        """Labels, the nearest first."""
+        if not text:
+            return []
+        likeness, labels = self._vectors @ self._embedder()([text])[0], list(self.entries)
+        return [labels[at] for at in np.argsort(-likeness) if likeness[at] >= at_least]
+
+    def synonym(self, word: str, at_least: float) -> Entry | None:
+        label = next(iter(self.nearest(word, at_least)), None)
+        # Embeddings mistake spelling for meaning: dragonfly for dragon, girder for larder.
+        is_alike = label and (
+            word[:4] == label[:4] or SequenceMatcher(None, word, label).ratio() > 0.55
+        )
+        return self.entries[label] if label and not is_alike else None
+
+    @cached_property
+    def _vectors(self) -> Vectors:
+        labels, embed = list(self.entries), self._embedder()
+        return cached_embedding((embed.id, labels), lambda: embed(labels))
+
+
+class Matcher:
+    """The embedder is asked for only when a word is not listed."""
+
+    def __init__(self, embedder: GetEmbedder) -> None:
+        self.art = Index(_art_by_label(), embedder)
+        self.places = Index(_by_label(places().values()), embedder)
+        self._poses = Index(pose_words(), embedder)
+
+    def thing(self, words: list[str]) -> Art | None:
+        return self.art.named(words) or self.art.synonym("".join(words[-1:]), _SAME_THING)
+
+    def pose(self, verb: str, particle: str) -> str | None:
+        known = pose_words().get(f"{verb} {particle}") or pose_words().get(verb)
+        return known or self._poses.synonym(verb, _SAME_POSE)
+
+    def place(self, text: str) -> Place | None:
+        words = words_of(text)
+        owners = words_of(text.replace("'s", "").replace("’s", ""))
+        place = self.places.named(phrases_of(text)[0]) or self.places.mentioned(words)
+        # An owner may tell more than the room does: the dentist's room, the vet's.
+        owned = self.places.mentioned([word for word in owners if word not in words])
+        place = owned if owned and owned.walls and (not place or place.walls) else place
+        if place and place.water and {"under", "bottom", "deep"} & set(words):
+            return places()["underwater"]
+        if place and place.walls and _OUTSIDE & set(words) and "door" not in words:
+            outdoors = {"classroom": "school gate", "cave": "mountain", "palace": "castle"}
+            is_home = place.bed or place.name in ("kitchen", "hall")
+            is_hut = "hut" in words
+            name = "homestead" if is_hut else "doorstep" if is_home else "street"
+            return places()[outdoors.get(place.name, name)]
+        if place or self.art.named(words):
+            return place
+        return next(map(self.places.entries.get, self.places.nearest(text, _SAME_PLACE)), None)
+
+    def search(self, text: str) -> list[Art]:
+        """Props for the writer to choose from, the likeliest first."""
+        words, entries = words_of(text), self.art.entries
+        query = " ".join(words)
+        labels = [label for label in entries if query and f" {query}" in f" {label}"]
+        labels = sorted(labels, key=len) + self.art.nearest(query, _WORTH_OFFERING)
+        found = filter(None, [self.art.named(words), *map(entries.get, labels)])
+        return list({art.name: art for art in found}.values())
+
+
+@cache
+def _art_by_label() -> dict[str, Art]:
+    props = (art for art in gallery().values() if art.role != "detail")
+    return _by_label(art for art in props if art.role != "mark" or art.words)
+
+
+def _by_label(entries: Iterable[NamedEntry]) -> dict[str, NamedEntry]:
+    """An entry's own name comes before another's word for itself."""
+    listed = list(entries)
+    return {label: one for one in listed for label in one.labels} | {
+        one.name: one for one in listed
+    }

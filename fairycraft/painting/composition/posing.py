@@ -1,0 +1,139 @@
+"""Each figure's pose and expression: from its verb, from what bears it, and from the mood."""
+
+from fairycraft.book.scene import Feeling
+from fairycraft.painting.collage.art import Place
+from fairycraft.painting.collage.rig import POSES
+from fairycraft.painting.composition.actors import MOVING, SITTING, Actor
+from fairycraft.painting.composition.casting import Casting
+from fairycraft.painting.composition.parsing import Clause
+from fairycraft.painting.composition.vocabulary import meaning, pose_words
+
+Poses = tuple[str, str | None]  # the whole figure's, and another for its legs
+
+_AFOOT = ("stand", "walk", "run")
+_LOW_SEAT = 26  # centimetres; on a lower one, legs stretch out
+
+
+def take_verb(clause: Clause, subjects: list[Actor], casting: Casting) -> None:
+    if not clause.verb:
+        return
+    verbs = [*_idiom(clause), clause.verb]
+    pose = pose_words().get(verbs[0]) if len(verbs) > 1 else None
+    pose = pose or _pose_of(clause, casting)
+    figures = [actor for actor in subjects if actor.figure]
+    if figures and pose is None and not figures[0].has_verb:
+        casting.not_drawn.append(f"{figures[0].what} {clause.said}")
+    for actor in figures:
+        if pose and pose != "stand" and actor.pose in (*SITTING, "kneel"):
+            actor.change(pose=pose, legs=actor.pose)
+        elif pose and pose != "stand" and actor.pose in ("stand", "walk", "hold"):
+            actor.change(pose="carry" if (actor.pose, pose) == ("walk", "hold") else pose)
+        if expression := meaning("expressions", clause.verb):
+            actor.change(expression=expression)
+        actor.has_verb = True
+        actor.verbs += verbs
+
+
+def settle_pose(actor: Actor, place: Place) -> None:
+    """The legs suit whatever bears the figure, while the arms go on with the action."""
+    if not actor.figure:
+        return
+    pose, bearer = actor.pose, actor.to
+    if bearer and actor.relation in ("on", "in"):
+        pose, legs = _borne(actor, bearer)
+    elif bearer and actor.relation == "under" and bearer.role == "furniture":
+        is_low = pose in ("lie", "sleep", "crawl", "hide", "sit")
+        pose, legs = (
+            (pose, None) if is_low else ("crouch", None) if pose in _AFOOT else (pose, "sit")
+        )
+    elif actor.relation == "held":
+        pose, legs = pose if pose == "sleep" else "sit on seat", None
+    else:
+        pose, legs = _unborne(actor, place), _legs(actor)
+    actor.change(pose=pose, legs=legs)
+
+
+def share_feeling(feeling: Feeling, figures: list[Actor]) -> None:
+    """It is the main character's. Others share it, unless they are its cause or its comfort."""
+    has_child = any(one.figure and one.figure.appearance.age == "child" for one in figures)
+    has_prey = any(not _is_fierce(one) for one in figures)
+    for actor in figures:
+        if not actor.figure or actor.figure.expression != "calm":
+            continue
+        is_with = actor.what == figures[0].what or actor.verbs == figures[0].verbs
+        is_grown = actor.figure.appearance.age in ("adult", "old") and not actor.species
+        own = feeling
+        if feeling == "afraid" and _is_fierce(actor) and has_prey:
+            own = "angry" if actor.pose in ("run", "jump", "sing") else "calm"
+        elif feeling == "afraid" and is_grown and has_child and actor.pose not in MOVING:
+            own = "calm"
+        elif feeling in ("angry", "sleepy") and not is_with:
+            own = "afraid" if actor.flees else "surprised" if feeling == "angry" else "calm"
+        actor.change(expression=own)
+
+
+def _idiom(clause: Clause) -> list[str]:
+    """In "brushes her teeth" the object is part of the verb, and so is taken out of the clause."""
+    for word, noun in clause.objects[:1]:
+        idiom = f"{clause.verb} {''.join(noun.words[-1:])}"
+        if word in ("", "up") and (idiom in pose_words() or meaning("tools", idiom)):
+            del clause.objects[: not noun.owner]
+            return [idiom]
+    return []
+
+
+def _pose_of(clause: Clause, casting: Casting) -> str | None:
+    pose, place = casting.matcher.pose(clause.verb, clause.particle), casting.place
+    if (clause.verb, clause.particle) == ("play", "with") and place.walls:
+        return "kneel"
+    if clause.verb == "fly" and any(not word for word, _ in clause.objects):  # a kite
+        return "reach"
+    if pose == "swim" and not place.water and clause.verb != "swim":
+        return {"dive": "jump", "bathe": "sit"}.get(clause.verb, "fly")
+    return pose
+
+
+def _borne(actor: Actor, bearer: Actor) -> Poses:
+    pose, art = actor.pose, bearer.art
+    usual = art.pose if art else "ride"
+    is_low = bool(art and (art.front or (art.seat and art.seat[1] < _LOW_SEAT)))
+    seated = "ride" if usual == "ride" else "sit" if is_low else "sit on seat"
+    if pose in ("sleep", "lie"):
+        if actor.species or (art and (art.pillow or (art.room > 90 and not art.front))):
+            return pose, None
+        actor.change(expression="sleepy")
+        return seated, None
+    if pose in ("jump", "dance", "climb", "hang", "fall") and not is_low:
+        return pose, None
+    if (usual in ("sit", "ride") or pose in SITTING) and (is_low or "stand" not in actor.verbs):
+        is_idle = pose in ("stand", *SITTING, *MOVING) and pose != "ride"
+        return (seated, None) if is_idle else (pose, seated)
+    if usual in ("climb", "jump") and pose in ("stand", "walk"):
+        return usual, None
+    return "hold" if pose == "ride" else pose, None
+
+
+def _unborne(actor: Actor, place: Place) -> str:
+    pose, species = actor.pose, actor.species
+    if place.water == "under" and pose in (*_AFOOT, "fly", "jump"):
+        return "swim"
+    if actor.in_water and pose in _AFOOT and (species or place.water == "open"):
+        return "swim"
+    if pose in _AFOOT and (place.groundless or (species and species.lives == "air")):
+        return "fly"
+    if POSES[pose].rests == "seat":
+        return "sit" if pose == "sit on seat" else "run"
+    return pose
+
+
+def _legs(actor: Actor) -> str | None:
+    """A grown-up kneels to a small child."""
+    other, legs = actor.target, actor.figure and actor.figure.legs
+    is_tending = actor.touches and actor.pose in ("hug", "give", "work", "clap")
+    if is_tending and other and other.figure and not other.to and not actor.species:
+        legs = "kneel" if other.height < 0.72 * actor.height else legs
+    return "sit" if legs == "sit on seat" else legs
+
+
+def _is_fierce(actor: Actor) -> bool:
+    return bool(actor.species and actor.species.fierce)
