@@ -8,12 +8,6 @@ from fairycraft.book.character import Character
 from fairycraft.painting.colours import distance, lightness, mix
 from fairycraft.painting.description import Reading, Traits, read, vocabulary
 from fairycraft.painting.family import family_of, first_called
-from fairycraft.painting.looks_old import (  # noqa: F401  (until the old collage is gone)
-    Cue,
-    colour_in,
-    cued_traits,
-    described_traits,
-)
 from fairycraft.painting.species import UNKNOWN, all_species, species_of
 
 _GREY, _INK = "#d9d6d4", "#33272a"

@@ -1,10 +1,10 @@
-"""Pieces of vector art that know their own extent, and the frame that they are pasted into."""
+"""Pieces of vector art that know their own extent."""
 
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from io import BytesIO
-from typing import Self, cast
+from typing import cast
 
 import resvg_py
 from PIL import Image, ImageColor
@@ -14,19 +14,6 @@ from fairycraft.painting.colours import mix as mix
 _COLOUR = re.compile(r'(?<=")#(?:[0-9a-fA-F]{3}){1,2}(?=")')
 _UNDYED = 0.25
 _WORKBENCH = (-200, -320, 400, 400)  # every drawing fits in this view box
-
-
-@dataclass(frozen=True)
-class Frame:
-    """The picture in drawing units. Its area is fixed, so art keeps its size in any shape."""
-
-    width: float
-    height: float
-
-    @classmethod
-    def of(cls, size: tuple[int, int]) -> Self:
-        stretch = (size[0] / size[1]) ** 0.5
-        return cls(1000 * stretch, 1000 / stretch)
 
 
 @dataclass(frozen=True)
