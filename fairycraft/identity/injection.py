@@ -138,9 +138,7 @@ def _found_regions(
     figures = [
         one for one in request.figures if one.name not in drawn and (one.lock or not one.group)
     ]
-    # Other work starts from a picture that was painted to another composition, or to none.
-    composition = request.composition if request.work == "paint" else None
-    boxes = placed(picture, composition, figures, faces) if composition else {}
+    boxes = placed(picture, request.composition, figures, faces) if request.composition else {}
     people = [one for one in figures if one.kind == "person" and one.name not in boxes]
     boxes |= assign(picture, people, [face for face in faces if face not in boxes.values()])
     return {

@@ -12,6 +12,7 @@ from fairycraft.book.character import Character, Kind, Lock
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Book
 from fairycraft.book.schema import Edges
+from fairycraft.book.traces import without_lock
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.progress import Progress
 from fairycraft.studio.patch_encoder import patch_encoder
@@ -82,6 +83,8 @@ def lock_member(
     def with_lock(book: Book) -> Book:
         progress.check()  # the last moment at which the old lock can be kept
         member = member_of(book, locked.id) if is_known else _to_lock(book, locked.name)
+        book = without_lock(book.with_character(member), member)
+        member = member_of(book, member.id)
         return book.with_character(member.but(kind=locked.kind, lock=locked.lock))
 
     try:
@@ -183,7 +186,7 @@ def with_member_edited(book: Book, name: str, /, **changes: object) -> Book:
 
 def unlock(folder: BookFolder, who: str) -> None:
     """Delete the photos' crops and all that was learned from them."""
-    folder.change(lambda book: book.with_character(member_of(book, who).but(lock=None)))
+    folder.change(lambda book: without_lock(book, member_of(book, who)))
 
 
 def dismiss(folder: BookFolder, who: str) -> None:
@@ -192,7 +195,7 @@ def dismiss(folder: BookFolder, who: str) -> None:
     def without(book: Book) -> Book:
         gone = member_of(book, who)
         cast = [member for member in book.cast if member != gone]
-        return book.but(cast=cast, dismissed=(*book.dismissed, gone.name))
+        return without_lock(book, gone).but(cast=cast, dismissed=(*book.dismissed, gone.name))
 
     folder.change(without)
 
