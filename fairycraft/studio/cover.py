@@ -6,16 +6,11 @@ from typing import TypeVar
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import COVER, Book
-from fairycraft.book.picture import Picture
 from fairycraft.book.prose import words
 from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError, explain
-from fairycraft.models.catalogue import Model
 from fairycraft.progress import Progress
-from fairycraft.publishing.framing import framing_of
-from fairycraft.storyboard.picture_prompt import alt_text
-from fairycraft.studio.requests import carry_out, request_for
-from fairycraft.studio.seeds import draw_seed
+from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.toolbox import Toolbox
 
 _T = TypeVar("_T")
@@ -66,7 +61,11 @@ def paint_cover(
         raise FairyCraftError("The cover is planned from the pages. Paint a page first.")
     try:
         if scene and (again or _is_due(tools, folder, book)):
-            _paint(tools, folder, book, scene, seed, progress)
+            progress.step("Painting the cover")
+            # Unless told, it follows from the pages' seed, so that `--seed` repeats a whole book.
+            seeds = (one.seed for page in book.pages if (one := page.painted_as))
+            seed = next(seeds, None) if seed is None else seed
+            Illustrating(tools, folder, progress, seed).paint_scene(COVER, scene)
     except (FairyCraftError, OSError) as error:
         if again:
             raise
@@ -86,31 +85,6 @@ def _is_due(tools: Toolbox, folder: BookFolder, book: Book) -> bool:
     if picture and is_there and (picture.is_own or not book.is_outdated(book.cover)):
         return False
     return tools.model("painter").id in painters and tools.is_installed("painter")
-
-
-def _paint(
-    tools: Toolbox,
-    folder: BookFolder,
-    book: Book,
-    scene: Scene,
-    seed: int | None,
-    progress: Progress,
-) -> None:
-    progress.step("Painting the cover")
-    first = next((one for page in book.pages if (one := page.painted_as)), None)
-    seed = draw_seed(first.seed if seed is None and first else seed, len(book.pages))
-    request = request_for(tools, book, scene, book.cover.own_prompt, seed, progress)
-    request = request.but(framing=framing_of(book, book.cover))
-    model: Model = tools.catalogue[request.painter]
-    picture = Picture(
-        file=folder.add_picture(carry_out(tools, folder, request, progress)),
-        request=request,
-        label=model.name,
-        credit=model.credit,
-        alt=alt_text(request.scene, request.figures),
-        source=book.cover.source,
-    )
-    folder.change_page(COVER, lambda cover: cover.but(scene=scene).showing(picture))
 
 
 def _commonest(values: Iterable[_T]) -> _T:

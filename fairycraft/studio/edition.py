@@ -79,11 +79,9 @@ class Edition:
             return None
         place = f"page {self._numbers[page.id]}" if page.id in self._numbers else "the cover"
         alt = " ".join(tidy(picture.alt).split()) or f"The picture for {place}"
-        if not request:
-            return Art(path, pixels[0] / pixels[1], alt)
-        # A picture that was painted for its page runs to the edge; an older collage has a border.
-        has_border = not request.composition and self.is_vector_art(request)
-        margin = style_of(request.style).finish.margin if has_border else 0
+        if not request or not self.is_vector_art(request):  # only that keeps to its composition
+            return Art(path, pixels[0] / pixels[1], alt, request.framing if request else None)
+        margin = style_of(request.style).finish.margin
         elements = request.composition.elements if request.composition else ()
         border = margin and margin + _RAGGED_EDGE
         return Art(path, pixels[0] / pixels[1], alt, request.framing, elements, border)
