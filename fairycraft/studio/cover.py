@@ -1,7 +1,7 @@
 """The cover's own picture: the hero and the story's subject, planned from the pages' scenes."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from fairycraft.book.folder import BookFolder
@@ -35,14 +35,14 @@ def cover_scene(book: Book) -> Scene | None:
     things = ranked((thing for scene in scenes for thing in set(scene.things)), 2)[:1]
     theirs = [scene for scene in scenes if set(heroes[:1]) <= set(scene.characters)]
     place = _commonest([scene.place for scene in theirs if scene.place] or [""])
-    there = [scene for scene in theirs if scene.place == place]
     return Scene(
         characters=tuple(heroes),
         action=" with ".join(filter(None, (" and ".join(heroes), *things))),
         feeling="happy",
         place=place,
-        time=_commonest(scene.time for scene in there),
-        weather=_commonest(scene.weather for scene in there),
+        # A cover is bright, unless the night or the weather is most of the story.
+        time=_mostly([scene.time for scene in scenes], "day"),
+        weather=_mostly([scene.weather for scene in scenes], "clear"),
         things=tuple(things),
     )
 
@@ -85,6 +85,11 @@ def _is_due(tools: Toolbox, folder: BookFolder, book: Book) -> bool:
     if picture and is_there and (picture.is_own or not book.is_outdated(book.cover)):
         return False
     return tools.model("painter").id in painters and tools.is_installed("painter")
+
+
+def _mostly(values: Sequence[_T], otherwise: _T) -> _T:
+    commonest = _commonest(values)
+    return commonest if 2 * values.count(commonest) > len(values) else otherwise
 
 
 def _commonest(values: Iterable[_T]) -> _T:

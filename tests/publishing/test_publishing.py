@@ -21,6 +21,7 @@ from fairycraft.models.catalogue import Catalogue
 from fairycraft.progress import Progress
 from fairycraft.studio.edition import Edition
 from fairycraft.studio.exporting import check, export
+from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.toolbox import Toolbox
 
 ODD = r'#panic() $x^2$ <script>alert(1)</script> ${1+1} {{7*7}} C:\new *a* [b](c) &amp; "Zoë" --- ~'
@@ -134,6 +135,25 @@ def test_a_printer_gets_exact_pages_and_a_wrap_cover(book, publish, printer, siz
     assert inches(cover) == (17.25 + spine, 8.75)
     assert texts_of(publish.files[1]) == ["A fox runs. ISBN 0-306-40615-2 9 780306 406157 The Fox"]
     assert "117 dpi" in " ".join(check(Catalogue.load(), folder, printer=printer))
+
+
+def test_an_export_paints_the_cover_and_draws_collages_for_print_once(
+    use_real, book, publish, monkeypatch
+):
+    use_real("minilm")
+    monkeypatch.setattr("fairycraft.studio.print_copies.PRINT_DPI", 75)
+    monkeypatch.setattr("fairycraft.painting.collage.painter.CollagePainter.side", 400)
+    folder = book("One.", size=None, layout="bleed", cast=[Character(name="Mia")])
+    scene = Scene(characters=("Mia",), action="Mia waves", place="beach")
+    Illustrating(Toolbox(), folder, Progress(), 1).paint_scene(folder.load().pages[0].id, scene)
+    cover, _, story, _ = PdfReader(publish(folder)).pages
+    painted = folder.load()
+    assert painted.cover.picture.request.scene.characters == ("Mia",)
+    assert cover.images[0].data != story.images[0].data
+    assert cover.images[0].image.size == story.images[0].image.size == (8 * 75, 8 * 75)
+    monkeypatch.delattr(Toolbox, "painter")
+    publish(folder)
+    assert folder.load() == painted
 
 
 def test_a_collage_without_a_composition_is_never_drawn_again(book, publish, monkeypatch):
