@@ -65,7 +65,7 @@ def _glyphs(document: Document) -> Iterator[str]:
         shown = " ".join(f"{letter} (U+{ord(letter):04X})" for letter in sorted(missing)[:5])
         yield (
             f"No font on this computer has {shown}{' and more' if len(missing) > 5 else ''}, "
-            f"so boxes will print on {listed(places)}. Install a font for that script."
+            f"so boxes will print on {_listed(places)}. Install a font for that script."
         )
 
 
@@ -80,7 +80,7 @@ def _resolution(document: Document, detail: Mapping[str, float]) -> Iterator[str
         least, most = min(dpi for dpi, _ in soft), max(dpi for dpi, _ in soft)
         yield (
             f"The picture's true resolution is {least}{f' to {most}' if most > least else ''} dpi "
-            f"on {listed([place for _, place in soft])}, so it may look soft in print."
+            f"on {_listed([place for _, place in soft])}, so it may look soft in print."
             + (
                 f" It is enlarged to the {PRINT_DPI} dpi that {press.name} asks for."
                 if press
@@ -106,10 +106,10 @@ def by_page(remarks: Iterable[Remark]) -> list[str]:
     places = defaultdict(list)
     for remark, place in remarks:
         places[remark].append(place)
-    return [f"{remark} on {listed(where)}." for remark, where in places.items()]
+    return [f"{remark} on {_listed(where)}." for remark, where in places.items()]
 
 
-def listed(places: list[Place]) -> str:
+def _listed(places: list[Place]) -> str:
     """Such as "the cover and pages 1, 4 to 9"."""
     numbers = sorted({place for place in places if isinstance(place, int)})
     spans = []

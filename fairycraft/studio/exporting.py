@@ -110,9 +110,11 @@ def _report(edition: Edition, suffix: str, progress: Progress) -> None:
     progress.step("Setting the pages")
     book = edition.book
     is_illustrated = suffix != archive.SUFFIX and any(page.picture for page in book.pages)
-    if is_illustrated and (lacking := preflight.lacking(book, edition.arts)):
-        pages = preflight.listed([place for _, place in lacking])
-        progress.skip(f"the picture on {pages}", preflight.by_page(lacking)[0])
+    lacking = preflight.lacking(book, edition.arts) if is_illustrated else []
+    for message in preflight.by_page(lacking)[:1]:
+        for part in (f"page {number}" for _, number in lacking):
+            if part not in progress.skipped:  # by the painting before it
+                progress.skip(part, message)
     for finding in _findings(edition, suffix):
         progress.notice(finding)
 

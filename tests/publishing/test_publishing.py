@@ -282,7 +282,7 @@ def test_an_export_that_lacks_a_picture_counts_as_incomplete(book, publish):
     folder.picture(two.picture.file).unlink()
     folder.change_page(three.id, lambda page: page.but(chosen=None, layout="words"))
     publish(folder)
-    assert publish.skipped == ["the picture on page 2"]
+    assert publish.skipped == ["page 2"]
 
 
 @pytest.mark.parametrize("kind", ["pdf", "epub", "html"])
