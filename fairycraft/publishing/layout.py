@@ -28,14 +28,15 @@ class Designer:
     paper: Paper
 
     def document(self, small_print: Sequence[str]) -> Document:
-        story = [one for page in self._story if (one := self._pictured(page)).text or one.art]
-        if not story:
+        # A wordless spread keeps its place in a binding, even before it is painted.
+        is_bound, pictured = self.paper.binding != "loose", map(self._pictured, self._story)
+        story = [one for one in pictured if one.text or one.art or (is_bound and one.two_pages)]
+        if not any(page.text or page.art for page in story):
             raise FairyCraftError("The book is empty. Write a page first.")
-        parts = Parts(self._covers, self._stand_in, small_print)
-        if self.paper.binding == "loose":
-            pages = self._loose(parts, story)
-        else:
-            pages, story = self._bound(parts, story)
+        # Where nothing says where the hero stands, the cover is the likeliest to show them whole.
+        first = self._stand_in if self._stand_in and self._stand_in.elements else self._covers.art
+        parts = Parts(self._covers, first, small_print)
+        pages, story = self._bound(parts, story) if is_bound else (self._loose(parts, story), story)
         remarks = [(said, one.number) for one in story for said in self._set(one)[1]]
         cover = (self._covers.back(), self._covers.front()) if self.paper.press else ()
         return replace(self._of(pages), cover=cover, remarks=tuple(remarks))

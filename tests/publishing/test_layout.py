@@ -101,6 +101,12 @@ def test_a_manuscript_of_fourteen_spreads_and_a_page_makes_32_pages(design):
         assert words.box.right <= 612 - 54 or words.box.x >= 612 + 54
 
 
+def test_an_unpainted_wordless_spread_keeps_its_pages():
+    pages = [Page(art_note="Night.", spread=True), Page.of(LINE)]
+    designer = Designer(Book(pages=pages), lambda _: None, paper_for("square"))
+    assert [side.page.number for side in designer.document(["©"]).sides[3:6]] == [1, None, 2]
+
+
 @pytest.mark.parametrize("count", [1, 5, 8, 14, 19])
 @pytest.mark.parametrize("paper", [{"printer": "kdp"}, {"printer": "lulu"}, {"paper": "booklet"}])
 def test_spreads_face_and_the_binding_is_filled(design, count, paper):
