@@ -13,6 +13,7 @@ from fairycraft.progress import Progress
 from fairycraft.studio.environment import settle_environment
 
 SHARED = Path(__file__).parents[2] / "shared"
+NO_ENCODER = '[dinov2-small]\npath = "absent"'
 
 
 def pytest_configure():
@@ -50,10 +51,20 @@ def add_models(home):
     """Append entries to the user's own models.toml."""
 
     def add(toml):
-        with (home / "models.toml").open("a", encoding="utf-8") as file:
-            file.write(f"{toml}\n")
+        file = home / "models.toml"
+        before = file.read_text(encoding="utf-8") if file.exists() else ""
+        before = before.replace(NO_ENCODER, "") if "[dinov2-small]" in toml else before
+        file.write_text(f"{before}{toml}\n", encoding="utf-8")
 
     return add
+
+
+@pytest.fixture
+def no_encoder(add_models, home):
+    """A lock fetches nothing and reads only colours, unless the test installs DINOv2."""
+    add_models("")
+    if "[dinov2-small]" not in (home / "models.toml").read_text(encoding="utf-8"):
+        add_models(NO_ENCODER)
 
 
 @pytest.fixture(scope="session")
@@ -166,7 +177,7 @@ def fairycraft(monkeypatch, capsys):
 
 
 @pytest.fixture
-def photo(tmp_path):
+def photo(tmp_path, no_encoder):
     """A real face: the public-domain NASA portrait that scikit-image ships."""
     path = tmp_path / "portrait.jpg"
     Image.fromarray(skimage.data.astronaut()).save(path)

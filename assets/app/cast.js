@@ -55,14 +55,13 @@ export function start(element, server, upload) {
   }
 
   function drawMember({ id, name, portrait, preview, cutout, learned, canLearn, mostPhotos }, index) {
-    const names = [name]; // with those typed since, as a rename may be saved before or after another field
     const controls = {
       name: make("input"),
       aliases: make("input"),
       kind: make("select", {}, ...KINDS.map((one) => make("option", {}, one))),
       description: make("input", { placeholder: "a girl with red hair and a green coat" }),
     };
-    const ids = () => [id, ...names];
+    const ids = () => [id];
     // Half a name could be someone else's, so a name is sent when it is finished.
     const shows = Object.entries(controls).map(([key, control]) => [key, bind(control, "character", key, ids, { held: key === "name" })]);
     const picker = makePicker({ groups, ids, portrait, cutout, draw: (chosen) => ask("drawing", { member: id, chosen }) });
@@ -73,10 +72,6 @@ export function start(element, server, upload) {
       for (const [key, show] of shows) show(key === "aliases" ? member.aliases.join(", ") : member[key]);
       picker.show(member);
     };
-    controls.name.addEventListener("change", () => {
-      const bearers = [...parts.members.querySelectorAll("[data-field='character.name']")].filter((one) => nameIn(one) === nameIn(controls.name));
-      if (bearers.length === 1) names.push(nameIn(controls.name)); // else it is someone else's, and will be refused
-    });
     controls.kind.onchange = controls.description.onchange = () => portrait && act("preview", { member: id });
 
     const field = (label, control) => make("label", { class: "field" }, label, control);

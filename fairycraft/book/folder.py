@@ -93,7 +93,9 @@ class BookFolder:
                 leases.note(self.path, map(stem, before.files - book.files), "loose")
                 self._keep_original()
                 self._save(book)
-                self._erase_portraits(before.portrait_files - book.portrait_files)
+                gone = before.portrait_files - book.portrait_files
+                if gone or before != before.without_lost_locks():
+                    self._erase_portraits(gone)
                 leases.note(self.path, map(stem, book.files - before.files), "named")
         return book
 
@@ -206,7 +208,7 @@ class BookFolder:
         """With them go the colours in any damaged or original file that was set aside."""
         for name in names:
             self.portrait(name).unlink(missing_ok=True)
-        for kept in (*self.path.glob(_DAMAGED), *self.path.glob(_ORIGINAL)) if names else ():
+        for kept in (*self.path.glob(_DAMAGED), *self.path.glob(_ORIGINAL)):
             with inside(self.path, kept.name).open("rb") as file:
                 content = bookfile.read(file)
             with replacing(kept) as scratch:

@@ -1,6 +1,7 @@
 """A picture, and the request that made it."""
 
 from collections.abc import Collection, Iterator
+from functools import reduce
 from typing import Literal, Self
 
 from pydantic import Field, field_validator
@@ -9,6 +10,7 @@ from fairycraft.book.character import LOST_LOCK, Character
 from fairycraft.book.composition import Composition, Framing
 from fairycraft.book.scene import Scene
 from fairycraft.book.schema import Edges, FileName, Frozen, Settings
+from fairycraft.book.traces import request_without
 
 _MOST_OBLONG = 4
 
@@ -95,5 +97,4 @@ class Picture(Frozen):
 
         if not (request := self.request) or not any(map(is_lost, request.figures)):
             return self
-        figures = [one.but(lock=LOST_LOCK) if is_lost(one) else one for one in request.figures]
-        return self.but(request=request.but(figures=figures))
+        return self.but(request=reduce(request_without, filter(is_lost, request.figures), request))

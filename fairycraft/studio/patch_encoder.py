@@ -17,8 +17,10 @@ _MODEL = "dinov2-small"  # the probes were fitted to this one, so no other can s
 
 def patch_encoder(tools: Toolbox, progress: Progress) -> Encoder | None:
     model = tools.catalogue[_MODEL].but(needs=())  # the ResNet serves only to compare pictures
-    if not model.present:
-        return None
+    if not model.present and not model.path:
+        progress.notice(
+            f"Fetching {model.name} ({model.size_gb * 1000:.0f} MB), once, to read photos."
+        )
     try:
         with tools.borrow(model, _load, progress) as encode:
             return encode  # shared rather than lent: it keeps nothing between calls

@@ -1,9 +1,7 @@
 """Saving a field, whichever tab it is on; see assets/app/fields.js. Every value is text."""
 
-from collections.abc import Sequence
 from typing import Literal
 
-from fairycraft.book.character import Character
 from fairycraft.book.model import Book, Page
 from fairycraft.book.scene import Scene
 from fairycraft.book.schema import Area
@@ -35,15 +33,6 @@ def save_field(book: str, owner: Owner, ids: list[str], name: str, value: str) -
     return refusal
 
 
-def member_among(book: Book, names: Sequence[str]) -> Character:
-    """`names` are those that one character has had or been given, the oldest first."""
-    cast = {member.name: member for member in book.cast}
-    for name in reversed(names):
-        if member := cast.get(" ".join(name.split())):
-            return member
-    raise FairyCraftError(f"{names[-1]} is no longer in the cast.")
-
-
 def _with_field(book: Book, owner: Owner, ids: list[str], name: str, text: str) -> Book:
     value = _listed(text) if name in _LISTS else text.strip()
     match owner, name:
@@ -52,8 +41,7 @@ def _with_field(book: Book, owner: Owner, ids: list[str], name: str, text: str) 
         case "weight", _:
             return book.but(weights=dict([*book.weights.items(), (name, value)]))
         case "character", _:
-            # A rename that is sent again finds its character under the new name.
-            member = member_among(book, [text, *ids] if name == "name" else ids)
+            member = characters.member_of(book, ids[0])
             return characters.with_member_edited(book, member.name, **{name: value})
         case "picture", _:
             return book.with_page(

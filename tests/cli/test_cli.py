@@ -70,7 +70,7 @@ def test_make_passes_through_the_diffusion_painter_and_injects_the_face(
     assert "Collage" not in text_of("out.pdf")
 
 
-def test_the_shepherd_boy(starters, fairycraft, data, tmp_path):
+def test_the_shepherd_boy(starters, no_encoder, fairycraft, data, tmp_path):
     tale = data / "tales/aesop/the-shepherd-boy-and-the-wolf.txt"
     boy = f"Shepherd Boy={data / 'photos/person_c'}"
     fairycraft(
@@ -231,6 +231,7 @@ def test_show_loads_no_heavy_library_and_minds_no_locale(tmp_path):
     assert not imported & {"torch", "gradio", "llama_cpp", "numpy"}
 
 
+@pytest.mark.usefixtures("no_encoder")
 def test_a_pet_is_locked_deeply_and_painted_in_variations(starters, tiny, fairycraft, story, home):
     Image.new("RGB", (300, 200), "orange").save("toy.png")
     entries = home / "models.toml"

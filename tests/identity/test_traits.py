@@ -1,5 +1,7 @@
 """The probes and the cut-out, on DINOv2's real weights."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from PIL import Image, ImageColor, ImageDraw
@@ -9,6 +11,7 @@ from fairycraft.book.character import Character
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
 from fairycraft.book.model import Book
+from fairycraft.errors import FairyCraftError
 from fairycraft.identity.box import Box
 from fairycraft.identity.cutout import cut_out
 from fairycraft.identity.traits import Reading, appearance_in
@@ -89,3 +92,13 @@ def test_without_the_model_a_lock_takes_colours_and_says_so(add_models, folder, 
     characters.lock(Toolbox(), folder, "Mum", [photo], progress := Progress(), {photo: ASTRONAUT})
     assert folder.load().cast[0].lock.seen.skin
     assert "only colours" in progress.notices[0]
+
+
+def test_the_first_lock_fetches_the_model_alone_and_gives_its_size(folder, tmp_path, monkeypatch):
+    install = Mock(side_effect=FairyCraftError("The connection failed."))
+    monkeypatch.setattr("fairycraft.models.download.install", install)
+    drawn_head().save(file := tmp_path / "head.png")
+    characters.lock(Toolbox(), folder, "Mum", [file], progress := Progress(), {file: FACE})
+    assert [call.args[0].id for call in install.call_args_list] == ["dinov2-small"]
+    assert "90 MB" in progress.notices[0]
+    assert folder.load().cast[0].lock.seen.skin

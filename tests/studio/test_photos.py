@@ -29,9 +29,7 @@ SECRET = "7 Acacia Road"
 register_heif_opener()
 
 
-@pytest.fixture(autouse=True)
-def no_encoder(add_models):
-    add_models('[dinov2-small]\npath = "absent"')
+pytestmark = pytest.mark.usefixtures("no_encoder")
 
 
 def telling_photo(photo, path):
@@ -103,7 +101,6 @@ def traces(lock, folder):
     ],
     ids=["removed", "unlocked", "locked from other photos"],
 )
-@pytest.mark.xfail(strict=True, reason="a picture that comes back keeps the colours")
 def test_a_deleted_lock_leaves_no_trace_and_undo_brings_none_back(folder, photo, delete):
     book, history = folder.load(), History(folder)
     characters.edit(folder, "Mia", name="Amelia")
@@ -120,7 +117,6 @@ def test_a_deleted_lock_leaves_no_trace_and_undo_brings_none_back(folder, photo,
     assert traces(lock, folder) == []
 
 
-@pytest.mark.xfail(strict=True, reason="a picture that comes back keeps the colours")
 def test_work_that_ends_after_the_deletion_brings_nothing_back(folder):
     book = folder.load()
     lock, page = book.character("Mia").lock, book.pages[0]
@@ -203,7 +199,6 @@ def test_every_measured_trait_goes_from_a_file_cut_short_anywhere(indent):
         assert not re.search(rb': ("|t|f)', left)
 
 
-@pytest.mark.xfail(strict=True, reason="the copy from before the upgrade keeps the colours")
 def test_a_book_from_an_earlier_version_forgets_at_its_next_save(folder):
     lock, stored = folder.load().character("Mia").lock, json.loads(folder.file.read_bytes())
     shutil.rmtree(folder.path / "portraits")

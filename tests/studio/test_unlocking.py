@@ -14,10 +14,7 @@ from fairycraft.studio import characters
 from fairycraft.studio.toolbox import Toolbox
 from fairycraft.ui.cast_tab import Cast
 
-
-@pytest.fixture(autouse=True)
-def no_encoder(add_models):
-    add_models('[dinov2-small]\npath = "absent"')
+pytestmark = pytest.mark.usefixtures("no_encoder")
 
 
 @pytest.fixture
