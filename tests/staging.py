@@ -19,6 +19,7 @@ def request_of(action, *, seed=1, size=(200, 200), framing=None, **scene):
     figures = sorted(
         (one for one in CAST if one.name in action), key=lambda one: action.index(one.name)
     )
+    size = (round(size[1] * framing.aspect), size[1]) if framing else size
     return PictureRequest(
         painter="collage",
         prompt="",

@@ -58,6 +58,20 @@ def test_a_diner_sits_at_a_table_with_the_food(embed):
     assert {"spoon", "cake"} <= {thing["what"] for thing in drawn(composition)}
 
 
+@pytest.mark.parametrize(
+    ("action", "held"),
+    [("Mia holds up a shell", "shell"), ("Mia digs", "spade"), ("Mia brushes her teeth", "toothbrush")],
+)
+def test_a_thing_or_a_verbs_tool_is_in_the_hand(embed, action, held):
+    assert drawn(staged(embed, action))[1:] == [{"what": held, "pose": None}]
+    assert one(staged(embed, action), "Mia").figure.held.art == held
+
+
+def test_a_place_after_a_name_is_that_characters(embed):
+    composition = staged(embed, "Dad reads to Mia in bed", place="bedroom")
+    assert (bearer(composition, "Mia"), one(composition, "Dad").to) == (("in", "bed"), "")
+
+
 def test_looking_into_a_box_is_not_being_in_it(embed):
     assert not one(staged(embed, "Mia peers into a box"), "Mia").to
 

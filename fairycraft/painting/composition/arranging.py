@@ -130,7 +130,7 @@ def _raise(group: Group, place: Place, n: int, tallest: float) -> None:
         beneath = max((one.box[3] for one in group.members), default=0)
         is_ridden = any(one.actor.figure and one.actor is not root for one in group.members)
         group.move(
-            0, -beneath if beneath > 0 else -30 if is_ridden else -tallest * (0.85 + 0.14 * (n % 3))
+            0, -beneath if beneath > 0 else -30 if is_ridden else -tallest * (1.0 + 0.14 * (n % 3))
         )
     elif root.role == "hung":
         group.move(0, -min(_SILL, tallest * 0.7))

@@ -69,6 +69,9 @@ class _Blocking:
         elif noun.is_one_of("backs") or noun.is_one_of("arms"):
             is_later = any(other is noun for _, other in self._clause.objects[1:])
             actors = casting.named(noun.owner) or (self._subjects[:1] if is_later else [])
+        elif noun.is_one_of("parts") and (noun.owner or noun.words[0] in ("his", "her", "its")):
+            actors = casting.find(noun.words) if casting.lists(noun.words) else []
+            actors = actors or casting.named(noun.owner)
         elif casting.is_setting(noun.words):
             actors = []
         else:
@@ -137,6 +140,9 @@ class _Blocking:
             if self._does("mounts") and can_bear and not thing.is_toy:
                 board(actor, thing)
                 follow_suit(thing, "walk")
+            elif verb in ("pull", "tow") and thing.role == "vehicle":
+                actor.change(pose="walk")
+                actor.target, actor.touches, actor.flees = thing, True, True
             elif is_part or needs_tool or not can_take(actor, thing, verb):
                 face(actor, thing, touching=bool(needs_tool) or self._does("touches"))
             else:

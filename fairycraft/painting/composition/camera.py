@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from math import copysign
 from random import Random
 
 from fairycraft.book.composition import Camera, Framing, Shot
@@ -20,6 +21,9 @@ _FILL: dict[Shot, tuple[float, float, float]] = {
     "medium": (0.8, 0.98, 1.7),
     "close": (0.92, 1.06, 2.6),
 }
+_FOREGROUND: dict[Shot, float] = {"wide": 0.07, "medium": 0.03, "close": 0}
+# How much of each side of a large prop may be cut off, and how much of its top.
+_SPARED: dict[Shot, tuple[float, float]] = {"wide": (0, 0), "medium": (0.06, 0.15), "close": (0.14, 0.3)}
 _MARGIN, _GUTTER = 0.05, 0.035
 
 
@@ -64,54 +68,32 @@ def project(
 ) -> Projection:
     """Across a fold, it may move the groups apart."""
     box, is_cropped = _subject(groups, shot)
+    width, height, aspect = box[2] - box[0], box[3] - box[1], framing.aspect
     high, broad, most = _FILL[shot]
-    width, height = box[2] - box[0], box[3] - box[1]
+
+    def scale_in(room: Edges, width: float = width) -> float:
+        tall = min((room[3] - room[1]) * (0.9 if shot == "wide" else 1), high * (1 - 2 * _MARGIN))
+        return min(tall / height, broad * (room[2] - room[0]) * aspect / width, most / ADULT)
+
     rooms = _free_areas(framing, random)
-
-    def scale_in(room: Edges) -> float:
-        tall = min(room[3] - room[1], high * (1 - 2 * _MARGIN))
-        tall *= 0.9 if shot == "wide" and tall < high * 0.9 else 1
-        return min(
-            tall / height, broad * (room[2] - room[0]) * framing.aspect / width, most / ADULT
-        )
-
     room = max(rooms, key=scale_in)
     scale = scale_in(room)
-    fold = _fold(groups) if framing.gutter else None
-    if fold is not None:
-        top = framing.words.bottom if framing.words and framing.words.top < 0.3 else _MARGIN
-        page = (0.5 + _GUTTER, top + 0.03, 1 - _MARGIN / 2, room[3] - 0.07 * (shot == "wide"))
-        half = max(fold - box[0], box[2] - fold)
-        across = min(
-            scale_in(page) * 2,
-            (page[3] - page[1]) / height,
-            high * 0.9 / height,
-            most / ADULT,
-            (page[2] - page[0]) * framing.aspect / half,
-        )
-        if across >= 0.85 * scale:
-            scale, room = across, page
+    slack = room[2] - room[0] - width * scale / aspect
+    x = middle(room)[0] + random.uniform(-0.2, 0.2) * slack - middle(box)[0] * scale / aspect
+    if framing.gutter and (fold := _fold(groups)) is not None:
+        top = framing.words.bottom + 0.02 if framing.words else _MARGIN
+        page = (0.5 + _GUTTER, top, 1 - _MARGIN, 1 - _MARGIN)
+        parted = scale_in(page, max(fold - box[0], box[2] - fold))
+        if parted >= 0.8 * scale:
+            room, scale, x = page, parted, 0.5 - fold * parted / aspect
             for group in groups:
-                side = 1 if middle(group.box)[0] > fold else -1
-                group.move(side * _GUTTER * framing.aspect / scale, 0)
-        else:
-            fold = None
-    slack = (room[2] - room[0]) - width * scale / framing.aspect
-    x = (
-        middle(room)[0]
-        + random.uniform(-0.2, 0.2) * slack
-        - middle(box)[0] * scale / framing.aspect
-    )
-    x = x if fold is None else 0.5 - fold * scale / framing.aspect
-    foot = (
-        1
-        if is_cropped
-        else room[3]
-        - min({"wide": 0.07, "medium": 0.03}.get(shot, 0), room[3] - room[1] - height * scale)
-    )
+                group.move(copysign(_GUTTER * aspect / scale, middle(group.box)[0] - fold), 0)
+    foot = room[3] - min(_FOREGROUND[shot], room[3] - room[1] - height * scale)
     if place.groundless:
         foot = (room[1] + room[3] + height * scale) / 2
-    return Projection(scale, x, foot - box[3] * scale, framing.aspect)
+    elif is_cropped and room[3] > 0.85:
+        foot = 1
+    return Projection(scale, x, foot - box[3] * scale, aspect)
 
 
 def camera_for(
@@ -148,22 +130,12 @@ def _subject(groups: list[Group], shot: Shot) -> tuple[Edges, bool]:
         left, top, right, bottom = one.box
         bottom = bottom if one.level is None else min(bottom, one.level + 14)
         if one.actor.role in ("landmark", "furniture", "vehicle") and figures:
-            # The edges of a tree can be spared, but not so much as to hide what it is.
-            spare = (right - left) * {"wide": 0, "medium": 0.1, "close": 0.16}[shot]
-            top = max(
-                top,
-                bottom
-                - max(tallest * 1.3, one.height * {"wide": 1, "medium": 0.85, "close": 0.7}[shot]),
-            )
-            left, right = left + spare, right - spare
+            side, above = _SPARED[shot]
+            top = max(top, bottom - max(tallest * 1.3, one.height * (1 - above)))
+            left, right = left + side * one.width, right - side * one.width
         boxes.append((left, top, right, bottom))
     left, top, right, bottom = union(boxes)
-    bottom = (
-        max(bottom, 0)
-        if any(one.grounded for one in members)
-        or (bottom > -400 and not all(one.actor.role == "sky" for one in members))
-        else bottom + 120
-    )
+    bottom = max(bottom, 0)  # even a bird is seen above its ground
     is_upright = all(
         one.face and one.grounded and one.height > 1.3 * one.width and one.actor.pose not in MOVING
         for one in figures
@@ -204,14 +176,12 @@ def _fold(groups: list[Group]) -> float | None:
     """The gap between two groups that is nearest the middle, if the action can be parted there."""
     lined = sorted(groups, key=lambda group: middle(group.box)[0])
     centre = middle(union([group.box for group in groups]))[0]
+    peopled = [group for group in lined if any(one.actor.figure for one in group.members)]
+    if any(one.actor.pose in ("give", "hold hands") for group in peopled for one in group.members):
+        return None
     gaps = [
         (one.box[2] + other.box[0]) / 2
-        for one, other in pairwise(lined)
+        for one, other in pairwise(peopled)
         if other.box[0] - one.box[2] > -4
-        and any(member.actor.figure for member in one.members)
-        and any(member.actor.figure for member in other.members)
-        and not any(
-            member.actor.pose in ("give", "hold hands") for member in one.members + other.members
-        )
     ]
     return min(gaps, key=lambda gap: abs(gap - centre), default=None)

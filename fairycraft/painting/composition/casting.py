@@ -14,8 +14,9 @@ from fairycraft.painting.composition.matching import Matcher
 from fairycraft.painting.composition.vocabulary import is_plural, listed, meaning
 from fairycraft.painting.description import colours_in, read, subject_of, vocabulary
 from fairycraft.painting.phrases import singulars, words_of
-from fairycraft.painting.species import species_words
+from fairycraft.painting.species import UNKNOWN, species_words
 
+BLOB = "round thing"  # stands in for a living thing that has no art
 MOST_FIGURES, _MOST_ACTORS = 12, 36
 _WORN = {"outfit", "headwear", "neckwear", "overwear", "shoes", "glasses"}
 
@@ -27,6 +28,7 @@ def figure_of(character: Character, cast: Sequence[Character], matcher: Matcher)
         art = matcher.art.named(subject)
         if not _is_creature(subject):
             art = art or matcher.thing(subject) or matcher.art.named(words_of(character.name))
+            art = art or gallery()[BLOB]
         is_toy_animal = _is_creature(subject) and (not art or art.role == "held")
         body = _prop(art, subject) if art and not is_toy_animal else None
     as_itself = bool(character.lock and character.lock.cutout)
@@ -85,7 +87,9 @@ class Casting:
         self.actors += members
         self._by_name[character.name] = members
         figure = members[0].figure
-        if figure and (kind := figure.body.art if figure.body else figure.appearance.species):
+        if figure and figure.body and figure.body.art == BLOB:
+            self.not_drawn.append(f"{character.name} (shown as a round shape)")
+        elif figure and (kind := figure.body.art if figure.body else figure.appearance.species):
             self._by_kind.setdefault(kind, members)
 
     def add_prop(self, name: str) -> Actor:
@@ -117,10 +121,15 @@ class Casting:
         art, place = self.matcher.art.named(words), self.place
         if self.matcher.places.named(words) is place:
             is_around = art and place.walls and art.role in ("landmark", "vehicle")
-            return not art or art.role == "sky" or bool(is_around)
+            if not art or art.role == "sky" or is_around:
+                return True
         if not art or not _is_large(art) or not is_plural(words[-1]) or _number(words):
             return False
         return art.name in (*place.pieces, *place.far)
+
+    def lists(self, words: list[str]) -> bool:
+        """Whether the plan names it among its things."""
+        return any(thing[-1:] == words[-1:] for thing in self._listed)
 
     def attached(self, actor: Actor) -> list[Actor]:
         return [other for other in self.actors if other.to is actor]
@@ -140,6 +149,8 @@ class Casting:
         noun = " ".join(word for word in words if word not in listed("words", "numbers"))
         species = read(noun, "animal" if _is_animal(words) else "person").stated.get("species")
         kind = species or words[-1]
+        if kind == UNKNOWN:  # "the animals" are those who are there
+            return [one for one in self.figures if one.species][1:]
         if kind not in self._by_kind:
             is_many = is_plural(words[-1]) or words[-1] in listed("words", "crowds")
             count = min(_number(words) or (3 if is_many else 1), MOST_FIGURES - len(self.figures))

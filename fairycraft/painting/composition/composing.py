@@ -1,6 +1,7 @@
 """From a scene plan to a composition: read the action, cast it, stage it and frame it."""
 
 from collections.abc import Mapping, Sequence
+from math import isclose
 from pathlib import Path
 from random import Random
 from types import MappingProxyType
@@ -44,7 +45,9 @@ def compose(
     pinned in the page's `earlier` composition, and stages the rest anew.
     """
     scene, random, matcher = request.scene, Random(request.seed), Matcher(embedder)
-    framing = request.framing or Framing(aspect=request.size[0] / request.size[1])
+    framing, aspect = request.framing or Framing(), request.size[0] / request.size[1]
+    if not isclose(framing.aspect, aspect, rel_tol=0.1):  # a size is rounded, but not that far
+        framing = framing.but(aspect=aspect)
     settled = {part: getattr(earlier, part) for part in earlier.pinned} if earlier else {}
     named = place_named(settled["place"]) if "place" in settled else matcher.place(scene.place)
     place = _place(named, request.figures, cast, neighbours)
@@ -70,7 +73,8 @@ def compose(
     way = 1 if random.random() < 0.7 else -1  # mostly the way that the pages turn
     if earlier and (lead := next((one for one in earlier.elements if one.figure), None)):
         way = -1 if lead.facing == "right" and random.random() < 0.7 else 1
-    free = framing.aspect / (2 if framing.gutter else 1)
+    has_two_sides = len({one.root for one in casting.figures}) > 1
+    free = framing.aspect * ((0.75 if has_two_sides else 0.5) if framing.gutter else 1)
     groups = arrange(casting.actors, place, sprite_of, way, free) if casting.actors else []
     is_new_place = not neighbours or neighbours[0].place != place.name
     avoid = [one.shot for one in (*neighbours, earlier) if one]
@@ -81,9 +85,9 @@ def compose(
         projection = Projection({"wide": 0.002, "medium": 0.003}.get(shot, 0.004), 0.5, 0.92, 1)
     members = [one for group in groups for one in group.members][:MOST_ELEMENTS]
     stand_ins = [
-        f"{one.actor.figure.appearance.species} (shown as a {one.sprite.stand_in})"
+        f"{one.actor.figure.appearance.species} (shown as the nearest animal: {one.sprite.stand_in})"
         for one in members
-        if one.sprite.stand_in and one.actor.figure
+        if one.sprite.stand_in and one.actor.figure and not one.actor.figure.as_itself
     ]
     staged = empty.but(
         shot=shot,

@@ -21,6 +21,11 @@ _NEW_CLAUSE = {"as", "while", "when", "but", "until", "because", "so", "where", 
 _JOINERS = {"and", ",", "then"}
 _RELATIVES = {"who", "which", "that"}
 _FILLERS = {"away", "together", "alone", "back", "all", "both", "again", "still", "too", "close"}
+# The poses of verbs after which "up" or "off" says where.
+_PLACED = {
+    "stand", "walk", "run", "climb", "jump", "fall", "ride", "fly", "swim", "crawl", "tiptoe",
+    "search", "hide", "lie", "sit", "hang", "bend", "point",
+}  # fmt: skip
 
 
 @dataclass
@@ -151,6 +156,10 @@ class _Parser:
     def _take_preposition(self, word: str) -> None:
         # "Out of" and "next to" mean what their first word does; "up at" means its last.
         is_pair = meaning("prepositions", self._before) and word in ("of", "to")
+        clause = self._clauses[-1]
+        is_particle = word in ("up", "down", "out", "off") and self._before == clause.said
+        if is_particle and pose_words().get(clause.verb, "stand") not in _PLACED:
+            return  # "holds up a shell"
         if self._before == "front":
             self._preposition = "before"
             del self._clauses[-1].objects[-1:]
