@@ -86,7 +86,7 @@ def openings(pen: CoWriting, count: int | None) -> Table:
 
 def _openings() -> list[str]:
     files = [*sorted(DATA.glob("tales/[ap]*/*.txt")), *sorted(DATA.glob("manuscripts/md/*.md"))]
-    stories = [" ".join(read_manuscript(file).sections) for file in files]
+    stories = [" ".join(one.text.plain for one in read_manuscript(file).sections) for file in files]
     firsts = ["".join(sentences(story)[:2]).strip() for story in stories]
     return [*firsts, *(primer.text for primer in primers())][:50]
 

@@ -10,6 +10,8 @@ from packaging.utils import canonicalize_name
 ROOT = Path(__file__).parents[1]
 # diffusers and transformers load these.
 NOT_IMPORTED = {"accelerate", "peft", "torchvision"}
+# Fonts are found by their package's name.
+FONTS = ("fontpkg-", "manimgx-fonts", "noto-cjk-")
 
 
 def imported_modules():
@@ -28,4 +30,4 @@ def test_what_is_declared_is_what_is_imported():
     providers = packages_distributions()
     libraries = set(imported_modules()) - sys.stdlib_module_names - {"fairycraft"}
     imported = {canonicalize_name(providers[module][0]) for module in libraries}
-    assert imported | NOT_IMPORTED == declared
+    assert imported | NOT_IMPORTED | {one for one in declared if one.startswith(FONTS)} == declared

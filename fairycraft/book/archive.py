@@ -26,7 +26,11 @@ def pack(folder: BookFolder, target: Path, progress: Progress) -> None:
     book = folder.load()
     # A collage can be drawn for print anywhere; to decode a latent takes its painter.
     needless = {
-        folder.print_copy(name) for name in book.picture_files if not folder.latent(name).exists()
+        folder.print_copy(picture.file)
+        for page in book.pages_and_cover
+        for picture in page.pictures
+        if picture.request and picture.request.composition
+        if not folder.latent(picture.file).exists()
     }
     present = {
         name: file

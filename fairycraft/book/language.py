@@ -37,6 +37,11 @@ def detect(text: str, default: str = DEFAULT) -> str:
     return _detected(" ".join(_LETTERS.findall(text[:_SAMPLE]))) or default
 
 
+def is_english(text: str) -> bool:
+    """Judged by how it ends. Too few words to tell count as English."""
+    return detect(text[-_SAMPLE:]) == "en"
+
+
 def language_of(book: Book) -> str:
     """The language that the writer chose, or else that of the book's words."""
     if book.language:

@@ -17,23 +17,31 @@ def migrated(stored: Stored) -> Stored:
 
 
 def _from_format_1(book: Stored) -> None:
-    """An outline's three parts become beats, and a scene's action names who does it."""
+    # It goes on printing as it did.
+    book.update(fixed_trim=True, typeface="lexend", layout=book.get("layout", "above"))
     if outline := book.get("outline"):
-        pages = min(outline.get("pages", USUAL_PAGES), MOST_PAGES)
-        quarter = max(1, round(pages / 4))
-        beats = [""] * pages
-        # Each part goes where it began. Its author was not stored, so it counts as the writer's.
-        for part, index in (("beginning", 0), ("middle", quarter), ("end", pages - quarter)):
-            index = min(index, pages - 1)
-            beats[index] = " ".join([*beats[index].split(), *outline.pop(part, "").split()])
-        outline["beats"] = [{"text": text} for text in beats] if any(beats) else []
+        _into_beats(outline)
     for page in book.get("pages", ()):
         if (scene := page.get("scene")) and scene.get("action") and scene.get("characters"):
             scene["action"] = f"{scene['characters'][0]} {scene['action']}"
+        for picture in page.get("pictures", ()):
+            if "CodeFormer" in picture["label"]:  # format 1 recorded it nowhere else
+                picture["non_commercial"] = ["codeformer"]
     freeze_looks(book.get("cast", ()), _characters_in(book))
     for character in _characters_in(book):
         if lock := character.get("lock"):
             lock["seen"] = {"skin": lock.pop("skin", None), "hair_colour": lock.pop("hair", None)}
+
+
+def _into_beats(outline: Stored) -> None:
+    """Each of its three parts goes where it began, and counts as the writer's."""
+    pages = min(outline.get("pages", USUAL_PAGES), MOST_PAGES)
+    quarter = max(1, round(pages / 4))
+    beats = [""] * pages
+    for part, index in (("beginning", 0), ("middle", quarter), ("end", pages - quarter)):
+        index = min(index, pages - 1)
+        beats[index] = " ".join([*beats[index].split(), *outline.pop(part, "").split()])
+    outline["beats"] = [{"text": text} for text in beats] if any(beats) else []
 
 
 def _characters_in(book: Stored) -> Iterator[Stored]:

@@ -7,12 +7,11 @@ from typing import Annotated
 import typer
 
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import USUAL_AGE
 from fairycraft.cli.options import (
-    Age,
     File,
     Folder,
     Force,
+    ManuscriptAge,
     NewFolder,
     Pages,
     PainterId,
@@ -25,7 +24,6 @@ from fairycraft.cli.options import (
 from fairycraft.cli.terminal import require_complete, shown_progress, working
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import AUTO
-from fairycraft.studio.pages import prompt_of
 from fairycraft.studio.toolbox import Toolbox
 
 
@@ -37,8 +35,10 @@ def make(
         list[str] | None, typer.Option(metavar="NAME=PHOTO_OR_FOLDER", help="Lock a character.")
     ] = None,
     pages: Pages = None,
-    age: Age = USUAL_AGE,
+    age: ManuscriptAge = None,
     seed: Seed = None,
+    paper: Paper = None,
+    printer: Printer = None,
     writer: WriterId = AUTO,
     painter: PainterId = AUTO,
     force: Force = False,
@@ -51,8 +51,10 @@ def make(
     photos = photos_by_name(character or [])
     tools, story = Toolbox(writer=writer, painter=painter), shelf.book_from_file(file, age, pages)
     with working(tools, "writer", "painter") as progress:
-        making.make(tools, story, book, photos, output, seed, progress, force)
-    typer.echo(output)
+        destination = making.Destination(output, paper, printer, force)
+        written = making.make(tools, story, book, photos, destination, seed, progress)
+    for path in written:
+        typer.echo(path)
     require_complete(progress)
 
 
@@ -60,7 +62,7 @@ def import_manuscript(
     file: File,
     book: NewFolder,
     pages: Pages = None,
-    age: Age = USUAL_AGE,
+    age: ManuscriptAge = None,
     with_cast: Annotated[
         bool, typer.Option("--cast/--no-cast", help="Find the cast and plan the pictures.")
     ] = True,
@@ -71,7 +73,7 @@ def import_manuscript(
     from fairycraft.studio import shelf
 
     tools = Toolbox(writer=writer)
-    folder = shelf.bring(file, age, pages, book)
+    folder = shelf.bring(file, age, pages, book, lambda notice: typer.echo(notice, err=True))
     if with_cast and not shelf.is_packed(file):  # a whole book arrives as it was sent
         from fairycraft.studio.illustrating import Illustrating
 
@@ -84,28 +86,9 @@ def import_manuscript(
 
 def show(book: Folder) -> None:
     """Print a book as JSON."""
-    from fairycraft.studio.finishing import best_file, is_draft
+    from fairycraft.studio.summary import summary
 
-    folder = BookFolder(book.absolute())
-    story = folder.load()
-    pages = [
-        {
-            "text": page.text,
-            "prompt": prompt_of(story, page),
-            "characters": [one.name for one in story.figures(page.scene)] if page.scene else [],
-            "picture": str(best_file(folder, page.picture.file)) if page.picture else None,
-            "draft": is_draft(folder, page.picture.file) if page.picture else None,
-            "painter": page.picture.label if page.picture else None,
-            "alt": page.picture.alt if page.picture else None,
-            "outdated": story.is_outdated(page),
-            "alternatives": [
-                str(folder.picture(one.file)) for one in page.pictures if one != page.picture
-            ],
-        }
-        for page in story.pages
-    ]
-    members = [one.model_dump(exclude={"lock"}) | {"locked": bool(one.lock)} for one in story.cast]
-    typer.echo(json.dumps({"title": story.title, "pages": pages, "cast": members}, indent=2))
+    typer.echo(json.dumps(summary(BookFolder(book.absolute())), indent=2))
 
 
 def recover(book: Folder) -> None:
@@ -132,3 +115,4 @@ def export(
         )
     for path in written:
         typer.echo(path)
+    require_complete(progress)

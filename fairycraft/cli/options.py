@@ -9,10 +9,14 @@ import typer
 from fairycraft.book.model import MOST_PAGES, OLDEST, YOUNGEST
 from fairycraft.errors import FairyCraftError
 
-File = Annotated[Path, typer.Argument(help="A manuscript: .txt, .md, .docx, .odt or .epub.")]
+File = Annotated[Path, typer.Argument(help="A manuscript: .txt, .md, .docx, .odt, .rtf or .epub.")]
 Folder = Annotated[Path, typer.Argument(help="The book's folder.")]
 NewFolder = Annotated[Path, typer.Option("--book", help="A new folder for the book.")]
 Age = Annotated[int, typer.Option(min=YOUNGEST, max=OLDEST, help="The reader's age.")]
+ManuscriptAge = Annotated[
+    int | None,
+    typer.Option(min=YOUNGEST, max=OLDEST, help="The reader's age; else the manuscript's, or 6."),
+]
 Pages = Annotated[int | None, typer.Option(min=1, max=MOST_PAGES, help="How many pages.")]
 Seed = Annotated[int | None, typer.Option(min=0, help="Gives the same result each time.")]
 WriterId = Annotated[str, typer.Option("--writer", metavar="ID", help="The language model.")]

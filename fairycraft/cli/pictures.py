@@ -63,17 +63,19 @@ def paint(
     painter: PainterId = AUTO,
 ) -> None:
     """Paint the pages that have no picture, or one page again."""
+    from fairycraft.studio.cover import paint_cover
     from fairycraft.studio.illustrating import Illustrating
 
     tools, folder = Toolbox(writer=writer, painter=painter), BookFolder(book.absolute())
     before = folder.load()
     page_ids = [] if page is None else [before.page_numbered(page).id]
     with working(tools, "painter") as progress:
-        easel = Illustrating(tools, folder, progress, seed)
+        illustrating = Illustrating(tools, folder, progress, seed)
         if page_ids:
-            easel.paint(page_ids[0], variations)
+            illustrating.paint(page_ids[0], variations)
         else:
-            page_ids = easel.paint_missing(variations, outdated)
+            page_ids = illustrating.paint_missing(variations, outdated)
+            paint_cover(tools, folder, progress)
     earlier = before.picture_files  # a page that was skipped may have some
     for painted in folder.load().pages:
         for picture in painted.pictures:

@@ -2,11 +2,13 @@
 
 import warnings
 from collections.abc import Sequence
+from importlib.util import find_spec
 
 import numpy as np
 import torch
 from PIL import Image
 
+from fairycraft.errors import FairyCraftError
 from fairycraft.identity.box import Box
 from fairycraft.identity.regions import as_mask
 from fairycraft.models.catalogue import Model
@@ -25,6 +27,11 @@ class Restorer:
     """Runs on the CPU, which leaves the GPU to the painter. It does no safety check."""
 
     def __init__(self, model: Model) -> None:
+        if not find_spec("spandrel_extra_arches"):
+            raise FairyCraftError(
+                f'{model.name} needs an extra package. Run pip install -e ".[codeformer]" '
+                f"in FairyCraft's folder, or `fairycraft models remove {model.id}`."
+            )
         with warnings.catch_warnings(action="ignore"):  # its other models use torch's old compiler
             from spandrel_extra_arches.architectures.CodeFormer import CodeFormerArch
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.progress import Progress
@@ -13,20 +14,26 @@ from fairycraft.studio.overwriting import OverwriteGuard
 from fairycraft.studio.toolbox import Toolbox
 
 
+class Destination(NamedTuple):
+    file: Path
+    paper: str | None = None
+    printer: str | None = None
+    force: bool = False
+
+
 def make(
     tools: Toolbox,
     imported: Imported,
     place: Path | None,
     photos: Mapping[str, Sequence[Path]],
-    target: Path,
+    destination: Destination,
     seed: int | None,
     progress: Progress,
-    force: bool = False,
-) -> None:
+) -> list[Path]:
     """Keep a book at `place` or on the shelf, lock its characters, paint it and export it."""
-    book = imported.book
+    book, (target, paper, printer, force) = imported.book, destination
     folder = BookFolder((place or shelf.vacancy(book.title)).absolute())
-    require_target(target, OverwriteGuard(folder.path, book, force))
+    require_target(target, OverwriteGuard(folder.path, book, force), paper=paper, printer=printer)
     with imported.creating(folder.path, progress.notice) as hidden:
         for name in photos:
             characters.edit(hidden, name)
@@ -37,4 +44,4 @@ def make(
     # Left to the painting, planning would begin with a second search for the cast.
     planning.plan_scenes(tools, folder, {page.id for page in book.pages}, progress)
     Illustrating(tools, folder, progress, seed).paint_missing()
-    export(tools, folder, target, progress, force=force)
+    return export(tools, folder, target, progress, paper=paper, printer=printer, force=force)

@@ -51,7 +51,7 @@ def request_for(
         )
     model = tools.model("painter")
     with tools.painter(model, progress) as painter:
-        prompt = fit_prompt(scene, figures, own_prompt, style, painter.fits, progress)
+        prompt = fit_prompt(scene, figures, own_prompt, style, painter.fits, progress, book.cast)
         side = painter.side
     return PictureRequest(
         painter=model.id,

@@ -10,6 +10,7 @@ from fairycraft.book.images import read_image
 from fairycraft.book.schema import Edges
 from fairycraft.errors import FairyCraftError
 from fairycraft.studio import own_pictures, pages
+from fairycraft.studio.cover import paint_cover
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.shelf import from_shelf
 from fairycraft.studio.studio import Studio
@@ -37,7 +38,11 @@ class Easel:
         self.studio.illustrate(book, page, lambda easel: easel.paint(page, variations))
 
     def paint_all(self, book: str, page: str, outdated: bool) -> None:
-        self.studio.illustrate(book, None, lambda easel: easel.paint_missing(outdated=outdated))
+        def paint(easel: Illustrating) -> None:
+            easel.paint_missing(outdated=outdated)
+            paint_cover(easel.tools, easel.folder, easel.progress)
+
+        self.studio.illustrate(book, None, paint)
 
     def restyle(self, book: str, page: str) -> None:
         self.studio.illustrate(book, page, lambda easel: easel.restyle(page))

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fairycraft.book.language import is_english
 from fairycraft.book.model import Feature
 from fairycraft.book.prose import sentences
 from fairycraft.llm.protocol import Prompt, Scorer
@@ -45,7 +46,7 @@ def measure(
     if around.recent:
         neighbours = "".join([*around.recent[-2:], *sentences(around.after)[:1]])
         values["coherence"] = np.add(gains, _KINSHIP * embed(candidates) @ embed([neighbours])[0])
-    if lexicon.is_english(around.before or " ".join(candidates)):
+    if is_english(around.before or " ".join(candidates)):
         values |= {
             "readability": [_suits_age(text, around.age) for text in candidates],
             "sentiment": list(map(lexicon.warmth, candidates)),

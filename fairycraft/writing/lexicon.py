@@ -7,36 +7,18 @@ import syllapy
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 from wordfreq import zipf_frequency
 
+from fairycraft.book.language import is_english
 from fairycraft.book.prose import sentences, words
 from fairycraft.paths import asset
 
 # On the Zipf scale, 6 is once in a thousand words and 3 is once in a million.
 _FUNCTION_WORD, _EVERYDAY = 5.9, 4.8
-_FAR_COMMONER = 1.5
 _STEM = 4  # letters
-_ENOUGH_WORDS = 6
-_ENGLISH_AVERAGE = 4.4  # English prose averages near 5.7 by this list, French near 3.5
 
 
 @lru_cache(maxsize=20_000)
 def commonness(word: str) -> float:
     return float(zipf_frequency(word, "en"))
-
-
-def is_english(text: str) -> bool:
-    """Names say nothing about the language, and a few words only if one is plainly foreign."""
-    telling = [word for word in words(text[-2000:]) if not word.istitle()]
-    if len(telling) < _ENOUGH_WORDS and all(map(str.isascii, telling)):
-        return not any(map(_is_foreign, telling))
-    return fmean(map(commonness, telling)) >= _ENGLISH_AVERAGE
-
-
-def _is_foreign(word: str) -> bool:
-    """Rare in English, and far commoner in one of its neighbours."""
-    return commonness(word) < _EVERYDAY and any(
-        zipf_frequency(word, language, "small") > commonness(word) + _FAR_COMMONER
-        for language in ("es", "fr", "de")
-    )
 
 
 def content_words(text: str) -> list[str]:

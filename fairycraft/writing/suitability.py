@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import cache
 from math import exp
 
+from fairycraft.book.language import is_english
 from fairycraft.llm.protocol import LanguageModel, Scorer
 from fairycraft.paths import asset_table
 from fairycraft.progress import Progress
@@ -23,8 +24,6 @@ def fit_for_children(
     llm: LanguageModel, texts: Sequence[str], story: str, progress: Progress
 ) -> list[str]:
     """Those of `texts` that may be offered, given the writer's `story`."""
-    from fairycraft.writing.lexicon import is_english  # slow to load, and painting needs no more
-
     texts = [text for text in texts if not _pattern("never").search(_plain(text))]
     needed = {text: _SURELY_FIT for text in texts if flagged(text, story)}
     needed |= {text: _PERHAPS_FIT for text in texts if not is_english(f"{story} {text}")}

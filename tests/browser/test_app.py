@@ -146,7 +146,7 @@ def test_a_plan_is_changed_field_by_field_and_painted_as_changed(page):
     expect(page.get_by_label("Picture prompt")).to_have_value(prompt)
     click(page, "Paint this page")
     expect(page.locator(".picture img")).to_be_visible()
-    assert saved_book(page).pages[0].picture.request.prompt.startswith(prompt)
+    assert prompt in saved_book(page).pages[0].picture.request.prompt
 
 
 def test_machine_words_stay_marked_through_edits_undo_and_rewrites(story_model, page):

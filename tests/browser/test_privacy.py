@@ -126,6 +126,7 @@ def test_a_sitting_in_a_careless_shell_stays_home_and_leaves_no_copy(
     expect(page.locator(".toast-body.error")).to_be_visible()
     expect(page.locator(".file-preview")).to_be_hidden()
     bring("story.md", f"# Away\n\n{OPENING} ![a fox]({outside.address}/fox.png)")
+    click(page, "Make the book")
     tab(page, "Cast")
     lock_mia(page, photo)
     expect(page.get_by_alt_text("As painted")).to_be_visible()
