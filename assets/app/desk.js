@@ -3,7 +3,7 @@
 import { cowriter } from "./cowriter.js";
 import { call, fill, ignoreDoubleClicks, inTurn, keepFresh, make, onShown, openBook, partsOf, unlessBusy } from "./dom.js";
 import { drafts } from "./drafts.js";
-import { easel } from "./easel.js";
+import { picturePanel } from "./picture.js";
 import { Editor } from "./editor.js";
 import { freshView, showSaving } from "./fields.js";
 import { newsOf } from "./news.js";
@@ -23,7 +23,7 @@ export function start(element, server, upload) {
 
   const editor = new Editor(parts.text, parts.mirror, edited);
   const writing = cowriter({ parts, editor, act, hint, writeStory });
-  const painting = easel({ parts, act, upload, news });
+  const painting = picturePanel({ parts, act, upload, news });
   drafts.connect({ saveText, saveField: ({ field, value }) => call(server, "save_field", { book, ...field, value }) });
 
   function edited() {

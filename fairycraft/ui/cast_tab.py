@@ -126,9 +126,15 @@ class Cast:
         self.studio.jobs.start("errands", book, lock, "cast")
 
     def learn(self, book: str, member: str) -> None:
-        def learn(easel: Illustrating) -> None:
-            characters.learn(easel.tools, easel.folder, member, easel.seed, easel.progress)
-            _preview(easel, member)
+        def learn(illustrating: Illustrating) -> None:
+            characters.learn(
+                illustrating.tools,
+                illustrating.folder,
+                member,
+                illustrating.seed,
+                illustrating.progress,
+            )
+            _preview(illustrating, member)
 
         self.studio.illustrate(book, "cast", learn)
 
@@ -136,11 +142,11 @@ class Cast:
         self.studio.jobs.stop(book, "cast")
 
 
-def _preview(easel: Illustrating, member: str) -> None:
+def _preview(illustrating: Illustrating, member: str) -> None:
     """Nothing is painted for someone who has been removed meanwhile."""
-    for character in easel.folder.load().cast:
+    for character in illustrating.folder.load().cast:
         if character.id == member:
-            easel.preview(character.name)
+            illustrating.preview(character.name)
 
 
 def _card(folder: BookFolder, book: Book, member: Character, painter: str) -> Json:

@@ -13,10 +13,10 @@ from fairycraft.studio.illustrating import needs_repainting
 from fairycraft.studio.shelf import from_shelf
 from fairycraft.studio.studio import Studio
 from fairycraft.ui import images
-from fairycraft.ui.easel import Easel
 from fairycraft.ui.fields import save_field
 from fairycraft.ui.parts import Json, actions_of, job_view, widget
 from fairycraft.ui.pen import Pen
+from fairycraft.ui.picture_actions import PictureActions
 from fairycraft.ui.story_tab import LAYOUTS
 from fairycraft.writing.ranking import CRITERIA
 
@@ -29,7 +29,7 @@ _SCENE_CHOICES = {
 
 
 def build(studio: Studio) -> None:
-    widget("desk", save_field, *actions_of(Desk(studio), Pen(studio), Easel(studio)))
+    widget("desk", save_field, *actions_of(Desk(studio), Pen(studio), PictureActions(studio)))
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from fairycraft.studio import shelf
 from fairycraft.studio.jobs import Jobs
 from fairycraft.studio.studio import Studio
 from fairycraft.studio.toolbox import Toolbox
-from fairycraft.ui.easel import Easel
 from fairycraft.ui.pen import Pen
+from fairycraft.ui.picture_actions import PictureActions
 
 OPENING = "A girl called Mia met a fox by the river."
 PATIENCE = 120
@@ -127,7 +127,7 @@ def test_a_pause_downloads_nothing(jobs, book, home):
 @pytest.mark.parametrize("work", ["writing", "collage", "tiny"])
 def test_fifty_rounds_of_start_and_stop_leak_nothing(work, starters, tiny, jobs, book, monkeypatch):
     studio = Studio(Toolbox(painter=work.replace("writing", "collage")), jobs, Random(1))
-    pen, easel, moments = Pen(studio), Easel(studio), Random(0)
+    pen, pictures, moments = Pen(studio), PictureActions(studio), Random(0)
     check, looks = Progress.check, []
 
     def play(stop_at):
@@ -144,7 +144,7 @@ def test_fifty_rounds_of_start_and_stop_leak_nothing(work, starters, tiny, jobs,
         if work == "writing":
             pen.suggest(book, "one", OPENING, "", "", "sentence", quick=True)
         else:
-            easel.paint(book, "one", variations=1)
+            pictures.paint(book, "one", variations=1)
         finish(job := jobs.of(book)[-1])
         return job.progress.stop.is_set()
 

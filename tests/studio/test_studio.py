@@ -46,22 +46,22 @@ def test_the_writers_prompt_is_followed_and_never_overwritten(starters, folder):
 def test_a_locked_character_keeps_the_likeness_through_a_new_name_and_a_new_prompt(
     starters, folder, photo
 ):
-    easel = Illustrating(Toolbox(), folder, Progress(), seed=0)
-    characters.lock(easel.tools, folder, "Mia", [photo], easel.progress)
+    illustrating = Illustrating(Toolbox(), folder, Progress(), seed=0)
+    characters.lock(illustrating.tools, folder, "Mia", [photo], illustrating.progress)
     characters.edit(folder, "Mia", name="Amelia")
     folder.change_page("one", lambda page: page.but(own_prompt="Amelia on the beach at night"))
-    easel.paint("one")
+    illustrating.paint("one")
     [figure] = folder.load().pages[0].picture.request.figures
     assert (figure.name, bool(figure.lock)) == ("Amelia", True)
-    characters.lock(easel.tools, folder, "Mai", [photo], easel.progress)
-    assert [notice for notice in easel.progress.notices if "does not name" in notice] == [
-        easel.progress.notices[-1]
+    characters.lock(illustrating.tools, folder, "Mai", [photo], illustrating.progress)
+    assert [notice for notice in illustrating.progress.notices if "does not name" in notice] == [
+        illustrating.progress.notices[-1]
     ]
 
 
 def test_an_edited_plan_is_painted_kept_and_can_be_undone(starters, folder):
-    easel = Illustrating(Toolbox(), folder, Progress(), seed=0)
-    easel.paint("one")
+    illustrating = Illustrating(Toolbox(), folder, Progress(), seed=0)
+    illustrating.paint("one")
     history = History(folder)
     book = folder.change_page("one", lambda page: pages.with_scene_edited(page, place="moon"))
     assert book.is_outdated(book.pages[0])
@@ -69,7 +69,7 @@ def test_an_edited_plan_is_painted_kept_and_can_be_undone(starters, folder):
     assert folder.load().pages[0].scene.place == "river"
     history.redo()
     characters.edit(folder, "Owl")  # which would have an unedited page planned again
-    easel.paint("one")
+    illustrating.paint("one")
     book = folder.load()
     assert book.pages[0].picture.request.scene.place == "moon"
     assert not book.is_outdated(book.pages[0])
@@ -109,11 +109,11 @@ def test_locking_a_character_outdates_just_their_pages(starters, folder, photo):
             pages=(*book.pages, Page.of("A hen sat in a barn.").but(own_prompt="a barn"))
         )
     )
-    easel = Illustrating(Toolbox(), folder, Progress())
-    easel.paint_missing()
-    characters.lock(easel.tools, folder, "Mia", [photo], Progress())
-    assert easel.paint_missing() == []
-    assert easel.paint_missing(outdated=True) == ["one"]
+    illustrating = Illustrating(Toolbox(), folder, Progress())
+    illustrating.paint_missing()
+    characters.lock(illustrating.tools, folder, "Mia", [photo], Progress())
+    assert illustrating.paint_missing() == []
+    assert illustrating.paint_missing(outdated=True) == ["one"]
     assert not any(map(folder.load().is_outdated, folder.load().pages))
 
 

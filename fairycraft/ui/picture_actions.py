@@ -1,4 +1,4 @@
-"""What the desk may ask for about a page's picture; see assets/app/easel.js."""
+"""What the desk may ask for about a page's picture; see assets/app/picture.js."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +21,7 @@ _MATCH_PIXELS = 200
 
 
 @dataclass(frozen=True)
-class Easel:
+class PictureActions:
     studio: Studio
 
     def keep_picture(self, book: str, page: str, file: str) -> None:
@@ -32,31 +32,37 @@ class Easel:
 
     def plan(self, book: str, page: str) -> None:
         from_shelf(book).change_page(page, lambda old: pages.with_own_prompt(old, ""))
-        self.studio.illustrate(book, page, lambda easel: easel.plan([page]))
+        self.studio.illustrate(book, page, lambda illustrating: illustrating.plan([page]))
 
     def paint(self, book: str, page: str, variations: Annotated[int, Field(ge=1, le=8)]) -> None:
-        self.studio.illustrate(book, page, lambda easel: easel.paint(page, variations))
+        self.studio.illustrate(
+            book, page, lambda illustrating: illustrating.paint(page, variations)
+        )
 
     def paint_all(self, book: str, page: str, outdated: bool) -> None:
-        def paint(easel: Illustrating) -> None:
-            easel.paint_missing(outdated=outdated)
-            paint_cover(easel.tools, easel.folder, easel.progress)
+        def paint(illustrating: Illustrating) -> None:
+            illustrating.paint_missing(outdated=outdated)
+            paint_cover(illustrating.tools, illustrating.folder, illustrating.progress)
 
         self.studio.illustrate(book, None, paint)
 
     def restyle(self, book: str, page: str) -> None:
-        self.studio.illustrate(book, page, lambda easel: easel.restyle(page))
+        self.studio.illustrate(book, page, lambda illustrating: illustrating.restyle(page))
 
     def retouch(self, book: str, page: str, mask: str) -> None:
         self.studio.illustrate(
-            book, page, lambda easel: easel.retouch(page, images.from_inline(mask))
+            book, page, lambda illustrating: illustrating.retouch(page, images.from_inline(mask))
         )
 
     def give_likenesses(self, book: str, page: str, boxes: dict[str, Edges]) -> None:
-        self.studio.illustrate(book, page, lambda easel: easel.give_likenesses(page, boxes))
+        self.studio.illustrate(
+            book, page, lambda illustrating: illustrating.give_likenesses(page, boxes)
+        )
 
     def lock_from_picture(self, book: str, page: str, name: str, box: Edges) -> None:
-        self.studio.illustrate(book, page, lambda easel: easel.lock_from_picture(page, name, box))
+        self.studio.illustrate(
+            book, page, lambda illustrating: illustrating.lock_from_picture(page, name, box)
+        )
 
     def add_upload(self, book: str, page: str, path: str) -> None:
         with uploaded([path]) as [file]:
@@ -69,10 +75,10 @@ class Easel:
         own_pictures.add(from_shelf(book), page, path)
 
     def find_matches(self, book: str, page: str, among: str) -> str:
-        def find(easel: Illustrating) -> list[Json]:
+        def find(illustrating: Illustrating) -> list[Json]:
             folder = Path(among.strip().strip('"'))  # Windows copies a path with quotes
             found = own_pictures.matches(
-                easel.tools, easel.folder.load(), page, folder, easel.progress
+                illustrating.tools, illustrating.folder.load(), page, folder, illustrating.progress
             )
             return [
                 {
@@ -88,17 +94,21 @@ class Easel:
         return self.studio.illustrate(book, page, find)
 
     def find_odd_page(self, book: str, page: str) -> None:
-        def check(easel: Illustrating) -> None:
-            number = own_pictures.odd_page(easel.tools, easel.folder, easel.progress)
+        def check(illustrating: Illustrating) -> None:
+            number = own_pictures.odd_page(
+                illustrating.tools, illustrating.folder, illustrating.progress
+            )
             odd = f"The picture on page {number} may be out of place."
-            easel.progress.notice(odd if number else "The pictures go well together.")
+            illustrating.progress.notice(odd if number else "The pictures go well together.")
 
         self.studio.illustrate(book, None, check)
 
     def choose_matching(self, book: str, page: str) -> None:
-        def choose(easel: Illustrating) -> None:
-            changed = own_pictures.choose_matching(easel.tools, easel.folder, easel.progress)
-            easel.progress.notice(
+        def choose(illustrating: Illustrating) -> None:
+            changed = own_pictures.choose_matching(
+                illustrating.tools, illustrating.folder, illustrating.progress
+            )
+            illustrating.progress.notice(
                 f"The best-matching pictures are shown. Pages changed: {changed}."
             )
 

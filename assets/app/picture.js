@@ -8,7 +8,7 @@ import { sceneEditor } from "./scene.js";
 const FOLDER = "fairycraft-picture-folder";
 const MISSING = "This picture's file is missing or damaged. Put it back in the book's folder, or paint again.";
 
-export function easel({ parts, act, upload, news }) {
+export function picturePanel({ parts, act, upload, news }) {
   let shown = null; // the view that was last drawn
   let search = null; // the job that is looking through the writer's folder
   const onPage = () => [shown.page.id];
