@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor
 
+from fairycraft.painting.style_transfer import transfer
 from fairycraft.painting.styles import Finish, Style
 
 # From 0 to 1, as (height, width) or (3, height, width): with colours last, NumPy is far slower.
@@ -18,7 +19,10 @@ def finish(image: Image.Image, style: Style, seed: int) -> Image.Image:
     look, sheet = style.finish, _Sheet(image.size, seed)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    drawing = sheet.wobble(image.convert("RGB"), look.wobble)
+    image = image.convert("RGB")
+    if look.illustrator:
+        image = transfer(image, look.illustrator, seed)
+    drawing = sheet.wobble(image, look.wobble)
     outlines, tone = sheet.outlines(drawing), _pixels(np.einsum("c,chw", _LUMA, drawing))
     paint = drawing
     if look.glow:
