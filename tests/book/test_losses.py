@@ -44,7 +44,7 @@ def upload(folder, tmp_path):
 
 
 @pytest.fixture
-def illustrating(folder, monkeypatch):
+def illustrator(folder, monkeypatch):
     """Its painter gives a plain blue picture, and changes nothing when it reworks one."""
 
     def request_for(tools, book, scene, prompt, seed, progress):
@@ -65,45 +65,45 @@ def is_outdated(folder):
     return folder.load().is_outdated(folder.load().pages[0])
 
 
-def test_a_picture_uploaded_while_its_page_waits_for_paint_stays(folder, illustrating, upload):
-    waiting = Illustrating(illustrating.tools, folder, illustrating.progress, asked=folder.load())
+def test_a_picture_uploaded_while_its_page_waits_for_paint_stays(folder, illustrator, upload):
+    waiting = Illustrating(illustrator.tools, folder, illustrator.progress, asked=folder.load())
     own = upload()
     waiting.paint("one", variations=2)
     [page] = folder.load().pages
     assert (page.chosen, len(page.pictures)) == (own, 3)
-    illustrating.paint("one")
+    illustrator.paint("one")
     assert folder.load().pages[0].chosen != own
 
 
-def test_an_own_restyled_picture_is_not_repainted_and_can_be_kept(folder, illustrating, upload):
+def test_an_own_restyled_picture_is_not_repainted_and_can_be_kept(folder, illustrator, upload):
     def write_on():
         folder.change_page("one", lambda page: page.followed_by(Run(text=" More.")))
 
     upload()
-    illustrating.restyle("one")
+    illustrator.restyle("one")
     write_on()
     assert is_outdated(folder)
-    assert illustrating.paint_missing(outdated=True) == []
+    assert illustrator.paint_missing(outdated=True) == []
     folder.change(lambda book: pages.with_picture_kept(book, "one", book.pages[0].chosen))
     assert not is_outdated(folder)
     write_on()
     assert is_outdated(folder)
 
 
-def test_removing_a_character_outdates_a_picture_and_renaming_does_not(folder, illustrating):
-    illustrating.paint_missing()
-    assert illustrating.progress.notices == ["Page 1: The prompt was cut."]
+def test_removing_a_character_outdates_a_picture_and_renaming_does_not(folder, illustrator):
+    illustrator.paint_missing()
+    assert illustrator.progress.notices == ["Page 1: The prompt was cut."]
     characters.edit(folder, "Mia", name="Amelia")
     assert not is_outdated(folder)
     characters.dismiss(folder, "Amelia")
     assert is_outdated(folder)
 
 
-def test_reworking_brings_up_to_date_only_what_it_did(folder, illustrating):
+def test_reworking_brings_up_to_date_only_what_it_did(folder, illustrator):
     def rework(work):
-        illustrating._rework("one", work=work)
+        illustrator._rework("one", work=work)
 
-    illustrating.paint("one")
+    illustrator.paint("one")
     characters.edit(folder, "Mia", lock=Lock(portraits=["a.jpg"]))
     with pytest.raises(FairyCraftError, match="No face could be added"):
         rework("likeness")
@@ -111,7 +111,7 @@ def test_reworking_brings_up_to_date_only_what_it_did(folder, illustrating):
     rework("restyle")
     assert is_outdated(folder)
 
-    illustrating.paint("one")
+    illustrator.paint("one")
     folder.change(lambda book: book.but(style="ink"))
     rework("retouch")
     assert is_outdated(folder)
