@@ -6,7 +6,19 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from records import DATA, FORMS, Edit, PlannedBook, PlannedPage, Plot, Story, Verdict, read
+from records import (
+    DATA,
+    FORMS,
+    CastBook,
+    Edit,
+    Member,
+    PlannedBook,
+    PlannedPage,
+    Plot,
+    Story,
+    Verdict,
+    read,
+)
 
 from fairycraft.book.character import Character
 from fairycraft.book.prose import sentences
@@ -20,7 +32,7 @@ from fairycraft.writing.prompts import Conversation, ask, ask_for_page
 _OUTLINED = 0.65  # the share of stories written from beats; the others are written freely
 _WHOLE_PLANS = 2  # of a book. The others stop after who and where, which are slowest to learn
 _REPLAYED = 0.08  # of the earlier records, in a resumed run, so that no task is forgotten
-_PLOTS_TOGETHER, _EDITS_TOGETHER, _VERDICTS_TOGETHER = 3, 10, 16
+_CASTS_TOGETHER, _PLOTS_TOGETHER, _EDITS_TOGETHER, _VERDICTS_TOGETHER = 2, 3, 10, 16
 
 
 class Example(NamedTuple):
@@ -50,6 +62,8 @@ def packs(published: Path, random: Random, new: Collection[str] = ()) -> Iterato
 
     for book in records("plans"):
         yield Pack("plans", list(_planning(_with_text(book, published), random)))
+    for books in _in_groups(records("casts"), _CASTS_TOGETHER):
+        yield Pack("casts", [one for book in books for one in _casting(book, published)])
     for story in records("stories"):
         writing = _from_beats if random.random() < _OUTLINED else _freely
         yield Pack("stories", list(writing(story, random)))
@@ -61,17 +75,22 @@ def packs(published: Path, random: Random, new: Collection[str] = ()) -> Iterato
         yield Pack("outlines", list(map(_plot, plots)))
 
 
+def _title_and_pages(file: Path) -> tuple[str, list[str]]:
+    text = file.read_text(encoding="utf-8")
+    title, *pages, _credits = re.split(r"^##\s*$", text, flags=re.MULTILINE)
+    return title.strip("# \n"), pages
+
+
 def _with_text(book: PlannedBook, published: Path) -> PlannedBook:
     if not book.source:
         return book
-    text = (published / book.source).read_text(encoding="utf-8")
-    title, *texts = re.split(r"^##\s*$", text, flags=re.MULTILINE)
+    title, texts = _title_and_pages(published / book.source)
     pages = [p.model_copy(update={"text": t}) for p, t in zip(book.pages, texts, strict=False)]
-    return book.model_copy(update={"title": title.strip("# \n"), "pages": pages})
+    return book.model_copy(update={"title": title, "pages": pages})
 
 
-def _planning(book: PlannedBook, random: Random) -> Iterator[Example]:
-    cast = {
+def _by_name(members: Sequence[Member]) -> dict[str, Character]:
+    return {
         one.name: Character(
             name=one.name,
             aliases=(one.role,) if one.role else (),
@@ -79,8 +98,30 @@ def _planning(book: PlannedBook, random: Random) -> Iterator[Example]:
             kind=one.kind,
             group=one.group,
         )
-        for one in book.cast
+        for one in members
     }
+
+
+def _cast_list(excerpt: Excerpt, members: Sequence[Character]) -> Example:
+    return Example(excerpt.cast_prompt(), to_json(list(map(listed, members))), closed=False)
+
+
+def _casting(book: CastBook, published: Path) -> Iterator[Example]:
+    """The cast, and who is where on a few pages."""
+    title, pages = book.title, book.pages
+    if book.source:
+        title, pages = _title_and_pages(published / book.source)
+    excerpt = Excerpt(title, {str(n): shown(text) for n, text in enumerate(pages, 1)})
+    members = list(_by_name(book.cast).values())
+    yield _cast_list(excerpt, members)
+    for number, presence in book.shown.items():
+        prompt = excerpt.plan_prompt(members, str(number), excerpt.pages[str(number)])
+        opening = to_json(presence.model_dump(exclude_defaults=True)).removesuffix("}")
+        yield Example(prompt, f'{opening},"action', closed=False)
+
+
+def _planning(book: PlannedBook, random: Random) -> Iterator[Example]:
+    cast = _by_name(book.cast)
     excerpt = Excerpt(book.title, {str(n): shown(p.text, p.note) for n, p in enumerate(book.pages)})
     members = list(cast.values())
 
@@ -88,7 +129,7 @@ def _planning(book: PlannedBook, random: Random) -> Iterator[Example]:
         plan = page.model_dump(exclude={"text", "note"}, exclude_defaults=True)
         return Example(excerpt.plan_prompt(members, page_id, subject), to_json(plan), closed=False)
 
-    yield Example(excerpt.cast_prompt(), to_json(list(map(listed, members))), closed=False)
+    yield _cast_list(excerpt, members)
     pages = list(zip(excerpt.pages.items(), book.pages, strict=True))
     for n, ((page_id, subject), page) in enumerate(random.sample(pages, len(pages))):
         whole = planned(page_id, subject, page)

@@ -21,13 +21,16 @@ class Member(Record):
     group: bool = False
 
 
-class PlannedPage(Record):
-    text: str = ""
-    note: str = ""
+class Presence(Record):
     place: str
     time: Literal["day", "sunrise", "sunset", "night"] = "day"
     weather: Literal["clear", "cloudy", "rain", "storm", "snow", "wind"] = "clear"
     characters: list[str]
+
+
+class PlannedPage(Presence):
+    text: str = ""
+    note: str = ""
     action: str
     things: list[str] = Field(max_length=3)
     feeling: Literal["calm", "happy", "sad", "afraid", "angry", "surprised", "sleepy"]
@@ -45,6 +48,14 @@ class PlannedBook(Record):
         if strangers := shown - {member.name for member in self.cast}:
             raise ValueError(f"not in the cast: {strangers}")
         return self
+
+
+class CastBook(Record):
+    source: str = ""
+    title: str = ""
+    pages: list[str] = []
+    cast: list[Member]
+    shown: dict[int, Presence]  # by page, from 1
 
 
 class Steer(Record):
@@ -100,6 +111,7 @@ class Verdict(Record):
 Form = TypeVar("Form", bound=Record)
 FORMS = {
     "plans": PlannedBook,
+    "casts": CastBook,
     "stories": Story,
     "outlines": Plot,
     "edits": Edit,
