@@ -1,15 +1,15 @@
 // A page's text as letters, each of which knows whether the machine wrote it.
 // Letters are code points, so that no edit can split an emoji in two.
 
-export const lettersOf = (runs) => runs.flatMap(({ text, machine }) => [...text].map((letter) => ({ letter, machine })));
+export const lettersOf = (runs) => runs.flatMap(({ text, ...marks }) => [...text].map((letter) => ({ letter, ...marks })));
 
 export const textOf = (letters) => letters.map(({ letter }) => letter).join("");
 
 export function runsOf(letters) {
   const runs = [];
-  for (const { letter, machine } of letters) {
-    if (runs.at(-1)?.machine === machine) runs.at(-1).text += letter;
-    else runs.push({ text: letter, machine });
+  for (const { letter, ...marks } of letters) {
+    if (runs.length && ["machine", "italic", "bold", "big"].every((mark) => !runs.at(-1)[mark] === !marks[mark])) runs.at(-1).text += letter;
+    else runs.push({ text: letter, ...marks });
   }
   return runs;
 }

@@ -108,7 +108,12 @@ class History:
 def _visible(page: Page) -> object:
     """What the writer thinks of as the page. Planning its scene is not a step."""
     own = page.own_prompt, page.own_scene and page.scene
-    return page.id, page.runs, own, page.layout, page.chosen, _alt(page)
+    return _chosen(page), page.runs, own, page.translation, page.art_note, _alt(page)
+
+
+def _chosen(page: Page) -> object:
+    """What is set with a click or a drag, and not typed."""
+    return page.id, page.layout, page.spread, page.text_frame, page.chosen
 
 
 def _alt(page: Page) -> str:
@@ -121,10 +126,10 @@ def _typed(before: Pages, after: Pages) -> tuple[_Typing | None, _Typing | None]
     if len(before) != len(after) or len(changed) != 1:
         return None, None
     [(a, b)] = changed
-    if (a.id, a.layout, a.chosen) != (b.id, b.layout, b.chosen):
+    if _chosen(a) != _chosen(b):
         return None, None
     if a.runs == b.runs:
-        field = _Typing(a.id, "prompt, plan or alt text")
+        field = _Typing(a.id, "another field")
         return field, field
     return _typed_in_text(a, b)
 
@@ -134,7 +139,8 @@ def _typed_in_text(before: Page, after: Page) -> tuple[_Typing | None, _Typing |
     short, long = sorted((before.text, after.text), key=len)
     start = next((n for n, letter in enumerate(short) if letter != long[n]), len(short))
     end = start + len(long) - len(short)
-    if long[end:] != short[start:] or _machine_letters(after) > _machine_letters(before):
+    is_one_stretch = start < end and long[end:] == short[start:]
+    if not is_one_stretch or _machine_letters(after) > _machine_letters(before):
         return None, None
     if long == after.text:
         kind, old, new = "adding", start, end
@@ -150,4 +156,6 @@ def _machine_letters(page: Page) -> int:
 
 
 def _words(pages: Pages) -> object:
-    return [(page.id, page.runs, page.own_prompt) for page in pages]
+    return [
+        (page.id, page.runs, page.own_prompt, page.translation, page.art_note) for page in pages
+    ]

@@ -72,6 +72,8 @@ def with_next_page_merged(book: Book, page_id: str) -> Book:
         pictures=first.pictures + second.pictures,
         chosen=first.chosen or second.chosen,
         own_prompt=" ".join(filter(None, (first.own_prompt, second.own_prompt))),
+        art_note=" ".join(filter(None, (first.art_note, second.art_note))),
+        translation="\n\n".join(filter(None, (first.translation, second.translation))),
     )
     return without_page(book, second.id).with_page(page_id, lambda _: merged)
 

@@ -12,6 +12,6 @@ def build(studio: Studio) -> None:
     with gr.Tab("Cast"):
         cast_tab.build(studio)
     with gr.Tab("Story"):
-        story_tab.build()
+        story_tab.build(studio.tools)
     with gr.Tab("Print"):
         print_tab.build(studio)

@@ -15,9 +15,9 @@ from fairycraft.studio.studio import Studio
 from fairycraft.ui import images
 from fairycraft.ui.fields import save_field
 from fairycraft.ui.parts import Json, actions_of, job_view, widget
-from fairycraft.ui.pen import Pen
 from fairycraft.ui.picture_actions import PictureActions
 from fairycraft.ui.story_tab import LAYOUTS
+from fairycraft.ui.writing_actions import WritingActions
 from fairycraft.writing.ranking import CRITERIA
 
 _SNIPPET = 60
@@ -29,7 +29,11 @@ _SCENE_CHOICES = {
 
 
 def build(studio: Studio) -> None:
-    widget("desk", save_field, *actions_of(Desk(studio), Pen(studio), PictureActions(studio)))
+    widget(
+        "desk",
+        save_field,
+        *actions_of(Desk(studio), WritingActions(studio), PictureActions(studio)),
+    )
 
 
 @dataclass(frozen=True)

@@ -29,8 +29,8 @@ def spread(edition: Edition, page_id: str) -> str:
     return web.spread(opening, _pictures(edition.folder, opening), _font_address)
 
 
-def route() -> Route:
-    return Route("/read", partial(_respond, Toolbox()))
+def route(tools: Toolbox) -> Route:
+    return Route("/read", partial(_respond, tools))
 
 
 def _respond(tools: Toolbox, request: Request) -> Response:

@@ -41,7 +41,7 @@ def serve(tools: Toolbox, port: int | None, browser: bool, seed: int | None) -> 
         app, login = _build(Studio(tools, jobs, Random(seed))), Login()
         try:
             with _without_proxy():
-                address = _launch(app, port, login)
+                address = _launch(app, tools, port, login)
         except OSError as error:
             raise FairyCraftError(
                 f"Port {port or 7860} is taken. Give another with --port."
@@ -78,14 +78,14 @@ def _name_home_page() -> None:
     gr.components.Navbar(main_page_name="Shelf")
 
 
-def _launch(app: gr.Blocks, port: int | None, login: Login) -> str:
+def _launch(app: gr.Blocks, tools: Toolbox, port: int | None, login: Login) -> str:
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
     routes = [
         Mount("/app", StaticFiles(directory=asset("app"))),
         Mount("/typeface", StaticFiles(directory=fontpkg_lexend.ROOT / "files")),
         images.route(),
-        reader.route(),
+        reader.route(tools),
         print_tab.route(),
     ]
     _, address, _ = app.launch(

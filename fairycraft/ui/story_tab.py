@@ -34,15 +34,14 @@ _SHOWN_AS_STORED = {
 }
 
 
-def build() -> None:
+def build(tools: Toolbox) -> None:
+    def cover(book: str) -> Json:
+        """The front cover as it will print."""
+        edition = Edition.of(tools.catalogue, from_shelf(book))
+        is_placed = edition.book.cover.text_frame is not None
+        return {"html": reader.spread(edition, COVER), "placed": is_placed}
+
     widget("story", view, cover)
-
-
-def cover(book: str) -> Json:
-    """The front cover as it will print."""
-    edition = Edition.of(Toolbox().catalogue, from_shelf(book))
-    is_placed = edition.book.cover.text_frame is not None
-    return {"html": reader.spread(edition, COVER), "placed": is_placed}
 
 
 def view(book: str) -> Json:

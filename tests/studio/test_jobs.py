@@ -13,8 +13,8 @@ from fairycraft.studio import shelf
 from fairycraft.studio.jobs import Jobs
 from fairycraft.studio.studio import Studio
 from fairycraft.studio.toolbox import Toolbox
-from fairycraft.ui.pen import Pen
 from fairycraft.ui.picture_actions import PictureActions
+from fairycraft.ui.writing_actions import WritingActions
 
 OPENING = "A girl called Mia met a fox by the river."
 PATIENCE = 120
@@ -102,12 +102,12 @@ def test_a_pause_changes_when_suggestions_come_but_not_what_they_are(starters, j
     tools, ask = Toolbox(), (book, "one", OPENING, "", "", "sentence")
 
     def suggest(pause, meanwhile=lambda old: old):
-        pen = Pen(Studio(tools, jobs, Random(1)))
+        writing = WritingActions(Studio(tools, jobs, Random(1)))
         for _ in range(pause):
-            pen.think_ahead(*ask)
+            writing.think_ahead(*ask)
             rest(jobs)
         shelf.from_shelf(book).change(meanwhile)
-        pen.suggest(*ask, quick=False)
+        writing.suggest(*ask, quick=False)
         job = jobs.of(book)[-1]
         return job.finished.is_set(), [one.text for one in finish(job)]
 
@@ -119,7 +119,9 @@ def test_a_pause_changes_when_suggestions_come_but_not_what_they_are(starters, j
 
 
 def test_a_pause_downloads_nothing(jobs, book, home):
-    Pen(Studio(Toolbox(), jobs, Random(1))).think_ahead(book, "one", OPENING, "", "", "sentence")
+    WritingActions(Studio(Toolbox(), jobs, Random(1))).think_ahead(
+        book, "one", OPENING, "", "", "sentence"
+    )
     rest(jobs)
     assert not (home / "models").exists()
 
@@ -127,7 +129,7 @@ def test_a_pause_downloads_nothing(jobs, book, home):
 @pytest.mark.parametrize("work", ["writing", "collage", "tiny"])
 def test_fifty_rounds_of_start_and_stop_leak_nothing(work, starters, tiny, jobs, book, monkeypatch):
     studio = Studio(Toolbox(painter=work.replace("writing", "collage")), jobs, Random(1))
-    pen, pictures, moments = Pen(studio), PictureActions(studio), Random(0)
+    writing, pictures, moments = WritingActions(studio), PictureActions(studio), Random(0)
     check, looks = Progress.check, []
 
     def play(stop_at):
@@ -142,7 +144,7 @@ def test_fifty_rounds_of_start_and_stop_leak_nothing(work, starters, tiny, jobs,
         looks.clear()
         monkeypatch.setattr(Progress, "check", counting)
         if work == "writing":
-            pen.suggest(book, "one", OPENING, "", "", "sentence", quick=True)
+            writing.suggest(book, "one", OPENING, "", "", "sentence", quick=True)
         else:
             pictures.paint(book, "one", variations=1)
         finish(job := jobs.of(book)[-1])

@@ -6,7 +6,7 @@ from fairycraft.studio.writing_jobs import WritingJobs
 from fairycraft.writing.requests import BEST, QUICK, Amount, Caret, Manner, Request
 
 
-class Pen:
+class WritingActions:
     def __init__(self, studio: Studio) -> None:
         self._jobs = WritingJobs(studio)
 
