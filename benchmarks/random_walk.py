@@ -90,7 +90,7 @@ def shown_for(book: Book, page: Page, field: str, member: int) -> str:
         **{f"weight.{name}": f"{weight:g}" for name, weight in weights_of(book).items()},
     }
     if owner == "figure":
-        return str(book.character(name) in book.figures(scene)).lower()
+        return str(any(one.id == name for one in book.figures(scene))).lower()
     holders = {"book": book, "page": page, "scene": scene, "picture": page.picture}
     holder = dict(enumerate(book.cast)).get(member) if owner == "character" else holders.get(owner)
     value = special[field] if field in special else getattr(holder, name, "")

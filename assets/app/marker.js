@@ -4,13 +4,13 @@ import { make } from "./dom.js";
 
 const INK = "#ffd23f";
 
-/** Resolves with `{ box, name }` in the picture's own pixels, or null. It may be the `whole` picture. */
-export function askForBox(source, question, { faces = [], names = [], whole = false } = {}) {
+/** Resolves with `{ box, member }`, or null. The box is in the picture's own pixels, and may be the `whole` picture. */
+export function askForBox(source, question, { faces = [], members = [], whole = false } = {}) {
   return ask(source, question, ({ canvas, pen, sheet, controls, use, answer }) => {
     use.disabled = !whole;
     let box = [0, 0, canvas.width, canvas.height];
-    const who = make("select", { "aria-label": "Who it is" }, ...names.map((name) => make("option", {}, name)));
-    if (names.length) controls.prepend(who);
+    const who = make("select", { "aria-label": "Who it is" }, ...members.map(({ name }) => make("option", {}, name)));
+    if (members.length) controls.prepend(who);
     faces.forEach(([left, top, right, bottom], index) => {
       const [across, down] = [100 / canvas.width, 100 / canvas.height];
       const style = `left:${left * across}%;top:${top * down}%;width:${(right - left) * across}%;height:${(bottom - top) * down}%`;
@@ -25,7 +25,7 @@ export function askForBox(source, question, { faces = [], names = [], whole = fa
         pen.clearRect(0, 0, canvas.width, canvas.height);
         pen.fillRect(x0, y0, x - x0, y - y0);
       },
-      result: () => ({ box, name: who.value }),
+      result: () => ({ box, member: members[who.selectedIndex] }),
     };
   });
 }

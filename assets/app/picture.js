@@ -50,16 +50,19 @@ export function picturePanel({ parts, act, upload, news }) {
   };
   parts.lockFrom.onclick = async () => {
     const chosen = await pointAt(shown.cast);
-    if (chosen && (!shown.cast.some(({ name, locked }) => locked && name === chosen.name) || confirm(`Lock ${chosen.name} from this picture instead? ${chosen.name}'s photos, and all that was learned from them, are deleted.`))) act("lock_from_picture", chosen);
+    if (!chosen) return;
+    const { id, name, locked } = shown.cast.find(({ id }) => id === chosen.member.id) ?? chosen.member;
+    const question = `Lock ${name} from this picture instead? ${name}'s photos, and all that was learned from them, are deleted.`;
+    if (!locked || confirm(question)) act("lock_from_picture", { member: id, box: chosen.box });
   };
   parts.likenessBox.onclick = async () => {
     const chosen = await pointAt(shown.cast.filter(({ locked }) => locked));
-    if (chosen) act("give_likenesses", { boxes: { [chosen.name]: chosen.box } });
+    if (chosen) act("give_likenesses", { boxes: { [chosen.member.id]: chosen.box } });
   };
 
   function pointAt(members) {
     const question = "Drag a box around a person's face, or the whole of an animal or thing, and say who it is.";
-    return askForBox(shown.page.picture.address, question, { names: members.map(({ name }) => name) });
+    return askForBox(shown.page.picture.address, question, { members });
   }
 
   function drawTools({ page, jobs, cast, diffusion }) {

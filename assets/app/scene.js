@@ -9,13 +9,13 @@ const NOTHING = { action: "", place: "", things: [], feeling: "calm", time: "day
 export function sceneEditor({ parts, onPage }) {
   const controls = parts.scene.elements;
   const fields = Object.keys(NOTHING).map((name) => [name, bind(controls[name], "scene", name, onPage)]);
-  const figures = new Map(); // by name, what shows whether each is in the picture
+  const figures = new Map(); // by id, what shows whether each is in the picture
 
   parts.scene.onsubmit = (event) => event.preventDefault();
 
-  function drawFigure(name) {
+  function drawFigure({ id, name }) {
     const box = make("input", { type: "checkbox" });
-    figures.set(name, bind(box, "figure", name, onPage));
+    figures.set(id, bind(box, "figure", id, onPage));
     return make("label", {}, box, name);
   }
 
@@ -23,8 +23,8 @@ export function sceneEditor({ parts, onPage }) {
     const scene = page.scene ?? NOTHING;
     for (const [name, values] of Object.entries(choices)) fill(controls[name], values, (value) => make("option", {}, value));
     for (const [name, show] of fields) show(name === "things" ? scene.things.join(", ") : scene[name]);
-    fill(parts.figures, cast.map(({ name }) => name), drawFigure);
-    for (const { name } of cast) figures.get(name)(page.characters.includes(name));
+    fill(parts.figures, cast, drawFigure);
+    for (const { id, name } of cast) figures.get(id)(page.characters.includes(name));
   }
 
   return { draw };

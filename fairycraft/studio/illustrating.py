@@ -112,21 +112,24 @@ class Illustrating:
         self._rework(page_id, work="retouch", mask=self.folder.add_picture(mask, lossless=True))
 
     def give_likenesses(self, page_id: str, boxes: Mapping[str, Edges]) -> None:
-        """Repaint the locked characters in the page's picture, or just those in `boxes`."""
+        """Repaint the locked characters in the page's picture, or those in `boxes`, by id."""
         self.tools.require_painter("injection")
         self.plan([page_id])
         book = self.folder.load()
         scene = book.page(page_id).scene or Scene()
+        boxes = {characters.member_of(book, who).name: box for who, box in boxes.items()}
         figures = book.figures(scene.but(characters=tuple(boxes) or scene.characters))
         if not any(figure.lock for figure in figures):
             raise FairyCraftError("Nobody on this page is locked. Lock a character under Cast.")
         self._rework(page_id, work="likeness", figures=figures, boxes=boxes)
 
-    def lock_from_picture(self, page_id: str, name: str, box: Edges) -> None:
-        picture = self._finished(self.folder.load(), page_id)
+    def lock_from_picture(self, page_id: str, who: str, box: Edges) -> None:
+        book = self.folder.load()
+        member, picture = characters.member_of(book, who), self._finished(book, page_id)
         path = finishing.best_file(self.folder, picture.file)
         quiet = Progress(stop=self.progress.stop)  # its verdicts speak of photos
-        characters.lock(self.tools, self.folder, name, [path], quiet, {path: box})
+        characters.lock_member(self.tools, self.folder, member, [path], quiet, {path: box})
+        name = characters.member_of(self.folder.load(), member.id).name  # it may have changed
         self.progress.notice(f"{name} will look like this from now on.")
         self.preview(name)
 

@@ -63,7 +63,9 @@ class Desk:
             "can_undo": bool(history.past),
             "can_redo": bool(history.future),
             "outdated": sum(needs_repainting(story, one) for one in story.pages),
-            "cast": [{"name": one.name, "locked": bool(one.lock)} for one in story.cast],
+            "cast": [
+                {"id": one.id, "name": one.name, "locked": bool(one.lock)} for one in story.cast
+            ],
             "diffusion": self.studio.tools.painter_can("inpainting"),
             "pages": [_tile(folder, one) for one in story.pages],
             "page": _spread(folder, story, shown),

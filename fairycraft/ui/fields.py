@@ -88,7 +88,8 @@ def _with_page_field(page: Page, name: str, text: str) -> Page:
     raise ValueError(name)
 
 
-def _with_figure(book: Book, page: Page, name: str, is_pictured: bool) -> Page:
+def _with_figure(book: Book, page: Page, member: str, is_pictured: bool) -> Page:
+    name = characters.member_of(book, member).name
     others = [one.name for one in book.figures(page.scene or Scene()) if one.name != name]
     return pages.with_scene_edited(page, characters=others + [name] * is_pictured)
 

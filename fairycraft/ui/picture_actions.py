@@ -59,9 +59,9 @@ class PictureActions:
             book, page, lambda illustrating: illustrating.give_likenesses(page, boxes)
         )
 
-    def lock_from_picture(self, book: str, page: str, name: str, box: Edges) -> None:
+    def lock_from_picture(self, book: str, page: str, member: str, box: Edges) -> None:
         self.studio.illustrate(
-            book, page, lambda illustrating: illustrating.lock_from_picture(page, name, box)
+            book, page, lambda illustrating: illustrating.lock_from_picture(page, member, box)
         )
 
     def add_upload(self, book: str, page: str, path: str) -> None:
