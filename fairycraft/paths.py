@@ -47,7 +47,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield scratch
         with scratch.open("r+b") as written:
             os.fsync(written.fileno())
-        _replace(scratch, path)
+        rename(scratch, path)
     except OSError as error:
         if error.errno and error.filename in (None, str(scratch)):
             raise OSError(error.errno, error.strerror, str(path)) from error  # the name they know
@@ -63,14 +63,16 @@ def clear_scratch(path: Path) -> None:
         scratch.unlink(missing_ok=True)
 
 
-def _replace(scratch: Path, path: Path) -> None:
-    """Windows refuses for as long as another program, such as a virus scanner, reads the file."""
-    for pause in (0.01, 0.05, 0.2, 0.5):
+def rename(source: Path, target: Path) -> Path:
+    """Of a file, over any other, or of a folder.
+
+    Windows refuses for as long as another program, such as a virus scanner, reads any of it.
+    """
+    for pause in (0.01, 0.05, 0.2, 0.5, 1, 2):
         with suppress(PermissionError):
-            scratch.replace(path)
-            return
+            return source.replace(target)
         time.sleep(pause)
-    scratch.replace(path)
+    return source.replace(target)
 
 
 def _home() -> Path | None:

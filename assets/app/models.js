@@ -27,10 +27,10 @@ export function start(element, server) {
 
   function draw(view) {
     const running = view.jobs.find((job) => !job.finished);
-    parts.card.hidden = view.offer.length === 0;
+    parts.card.hidden = view.recommended.length === 0;
     parts.starters.textContent = view.starters;
     parts.computer.textContent = view.computer;
-    fill(parts.offer, view.offer, (line) => make("li", {}, line));
+    fill(parts.recommended, view.recommended, (line) => make("li", {}, line));
     parts.get.textContent = `Download ${view.size}`;
     parts.get.disabled = Boolean(running);
     showJob(parts.job, running);

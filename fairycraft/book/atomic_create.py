@@ -9,6 +9,7 @@ from pathlib import Path
 
 from fairycraft.book import contents, leases
 from fairycraft.errors import FairyCraftError
+from fairycraft.paths import rename
 
 
 @contextmanager
@@ -23,7 +24,7 @@ def atomic_create(place: Path) -> Iterator[Path]:
         yield staging
         for name in (*contents.PARTS, contents.BOOK, contents.LAST_GOOD):
             if (staging / name).exists():
-                (staging / name).rename(place / name)
+                rename(staging / name, place / name)
     finally:
         contents.remove(staging)
         if is_new and not any(place.iterdir()):

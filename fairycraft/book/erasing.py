@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from fairycraft.book import contents
-from fairycraft.book.folder import BookFolder
+from fairycraft.book.folder import BookFolder, erase_files
 from fairycraft.errors import FairyCraftError
 from fairycraft.paths import clear_scratch
 
@@ -23,8 +23,7 @@ def erase_book(path: Path) -> None:
         for name in _FILE_MANAGERS_FILES:
             (place / name).unlink(missing_ok=True)
     with suppress(FairyCraftError):  # a damaged book's files are known by their names alone
-        for file in folder.files_of(folder.load()).values():
-            file.unlink(missing_ok=True)
+        erase_files(list(folder.files_of(folder.load()).values()))
     for damaged in path.glob("book.damaged-??????.json"):
         damaged.unlink()
     for name in (contents.BOOK, contents.LAST_GOOD):

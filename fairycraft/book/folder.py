@@ -16,13 +16,13 @@ from typing import TYPE_CHECKING, Self
 
 from filelock import FileLock, Timeout
 
-from fairycraft.book import bookfile, contents, leases
+from fairycraft.book import bookfile, contents, embeddings, leases
 from fairycraft.book.atomic_create import atomic_create
 from fairycraft.book.bookfile import Damaged
 from fairycraft.book.contents import BOOK, LAST_GOOD, inside, stem
 from fairycraft.book.model import FORMAT, Book, Page
 from fairycraft.errors import FairyCraftError
-from fairycraft.paths import cache_folder, clear_scratch, replacing
+from fairycraft.paths import clear_scratch, rename, replacing
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -110,7 +110,7 @@ class BookFolder:
                 self.load()
                 raise FairyCraftError(f"{self.file} is not damaged, so it was left as it is.")
             aside = self.path / _DAMAGED.replace("*", token_hex(3))
-            kept = self.file.rename(aside) if self.file.exists() else None
+            kept = rename(self.file, aside) if self.file.exists() else None
             self._save(self._read(LAST_GOOD))
         return kept
 
@@ -163,9 +163,7 @@ class BookFolder:
 
     def erase_picture(self, name: str) -> None:
         copies = (file for file, of in contents.made_files(self.path).items() if of == stem(name))
-        for file in (self.picture(name), self.latent(name), *copies):
-            file.unlink(missing_ok=True)
-        _erase_embeddings()
+        erase_files([self.picture(name), self.latent(name), *copies])
 
     def lease(self) -> None:
         """Say that this process may want files that the book does not name: new ones, or for undo.
@@ -185,8 +183,7 @@ class BookFolder:
 
     def discard(self) -> None:
         """Erase the book. The folder may be the writer's own, or the current one, so it stays."""
-        if (self.path / "pictures").exists():
-            _erase_embeddings()
+        embeddings.erase(contents.made_files(self.path))
         contents.clear_parts(self.path)
         for entry in (
             *leases.every(self.path),
@@ -206,8 +203,7 @@ class BookFolder:
 
     def _erase_portraits(self, names: set[str]) -> None:
         """With them go the colours in any damaged or original file that was set aside."""
-        for name in names:
-            self.portrait(name).unlink(missing_ok=True)
+        erase_files(list(map(self.portrait, names)))
         for kept in (*self.path.glob(_DAMAGED), *self.path.glob(_ORIGINAL)):
             with inside(self.path, kept.name).open("rb") as file:
                 content = bookfile.read(file)
@@ -225,9 +221,7 @@ class BookFolder:
                 return
             loose = {name for lease in found for name in leases.loose(lease)}
             loose -= set(map(stem, self.load().files))
-            for file, owner in files.items():
-                if owner in loose or file.name.startswith("."):
-                    file.unlink()
+            erase_files([one for one, of in files.items() if of in loose or one.name[0] == "."])
             for lease in found:
                 contents.remove(lease)
 
@@ -303,9 +297,10 @@ class BookFolder:
         return file.name
 
 
-def _erase_embeddings() -> None:
-    """All of them, since their names do not say which picture each describes."""
-    for file in cache_folder().glob("*/*.npy"):
+def erase_files(files: list[Path]) -> None:
+    """The embeddings go first: after a kill, nothing would lead to them."""
+    embeddings.erase(files)
+    for file in files:
         file.unlink(missing_ok=True)
 
 

@@ -17,6 +17,7 @@ import psutil
 
 from fairycraft.book.contents import inside
 from fairycraft.book.schema import fingerprint
+from fairycraft.paths import rename
 
 _PREFIX = ".in-use-"
 _LEASE = re.compile(rf"{re.escape(_PREFIX)}(?P<computer>[0-9a-f]{{12}})-(?P<pid>[0-9]+)")
@@ -57,7 +58,7 @@ def loose(lease: Path) -> list[str]:
 
 def hand_over(lease: Path) -> None:
     """Give it up, and leave its list to whoever is last."""
-    lease.rename(lease.with_name(f"{_PREFIX}left-{token_hex(4)}"))
+    rename(lease, lease.with_name(f"{_PREFIX}left-{token_hex(4)}"))
 
 
 def every(folder: Path) -> list[Path]:

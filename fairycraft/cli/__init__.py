@@ -12,6 +12,7 @@ from fairycraft.errors import FairyCraftError, explain
 from fairycraft.models.catalogue import AUTO
 from fairycraft.studio.environment import settle_environment
 from fairycraft.studio.toolbox import Toolbox
+from fairycraft.ui import scratch
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(books.make)
@@ -32,6 +33,7 @@ app.add_typer(models.models_app, name="models")
 
 def main() -> None:
     settle_environment()
+    scratch.forget_abandoned()
     # Whatever the locale, and a path is printed as it was given.
     cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="surrogateescape")
     try:

@@ -6,7 +6,7 @@ import typer
 
 from fairycraft.cli.terminal import print_table, shown_progress
 from fairycraft.errors import FairyCraftError
-from fairycraft.studio import offer
+from fairycraft.studio import model_list
 from fairycraft.studio.toolbox import Toolbox, fetch
 
 models_app = typer.Typer(rich_markup_mode=None)
@@ -18,8 +18,8 @@ def list_models(context: typer.Context) -> None:
     if context.invoked_subcommand is None:
         catalogue = Toolbox().catalogue
         typer.echo(f"This computer: {catalogue.hardware}\n")
-        print_table(offer.COLUMNS, offer.model_rows(catalogue))
-        if (wanted := offer.recommended_offer(catalogue)).models:
+        print_table(model_list.COLUMNS, model_list.model_rows(catalogue))
+        if (wanted := model_list.recommended_downloads(catalogue)).models:
             typer.echo(f"\n`fairycraft models get recommended` downloads {wanted.size}.")
 
 
@@ -29,7 +29,7 @@ def get(model: Annotated[str, typer.Argument(metavar="ID|recommended")]) -> None
     catalogue = Toolbox().catalogue
     wanted = catalogue.recommended() if model == "recommended" else [catalogue[model]]
     with shown_progress() as progress:
-        for line in offer.Offer(catalogue.to_fetch(wanted)).lines:
+        for line in model_list.ModelList(catalogue.to_fetch(wanted)).lines:
             progress.notice(line)
         fetch(catalogue, wanted, progress)
     typer.echo(f"Installed: {', '.join(one.id for one in wanted)}")

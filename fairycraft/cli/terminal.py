@@ -13,7 +13,7 @@ from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Role
 from fairycraft.paths import data_folder
 from fairycraft.progress import Progress
-from fairycraft.studio.offer import recommended_offer
+from fairycraft.studio.model_list import recommended_downloads
 from fairycraft.studio.toolbox import Toolbox, fetch
 
 
@@ -79,16 +79,16 @@ def print_table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 def _offer_recommended() -> None:
     """Asked once, and only of a person."""
     asked = data_folder() / "offered"
-    offer = recommended_offer(catalogue := Toolbox().catalogue)
-    if asked.exists() or not offer.models or not (sys.stdin.isatty() and sys.stderr.isatty()):
+    missing = recommended_downloads(catalogue := Toolbox().catalogue)
+    if asked.exists() or not missing.models or not (sys.stdin.isatty() and sys.stderr.isatty()):
         return
-    typer.echo("\n  ".join(["Recommended for this computer:", *offer.lines]), err=True)
-    wanted = typer.confirm(f"Download {offer.size} now?", err=True)
+    typer.echo("\n  ".join(["Recommended for this computer:", *missing.lines]), err=True)
+    wanted = typer.confirm(f"Download {missing.size} now?", err=True)
     asked.parent.mkdir(parents=True, exist_ok=True)
     asked.touch()
     if wanted:
         with shown_progress() as progress:
             try:
-                fetch(catalogue, offer.models, progress)
+                fetch(catalogue, missing.models, progress)
             except FairyCraftError as error:
                 progress.notice(str(error))

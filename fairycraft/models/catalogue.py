@@ -38,6 +38,7 @@ class Model(Frozen):
     starter: bool = False
 
     repo: str | None = None
+    revision: str = "main"
     files: tuple[str, ...] = ("*",)
     url: str | None = None
     sha256: Annotated[str, StringConstraints(to_lower=True)] | None = None
@@ -197,7 +198,9 @@ def _listed(own: Path, own_text: str) -> dict[str, Model]:
 
 
 def _overlaid(entry: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    """One changed setting leaves the others in place."""
+    """One changed setting leaves the others in place. Another source takes the pins away."""
+    if changes.keys() & {"repo", "revision", "files", "url"}:
+        entry = {key: value for key, value in entry.items() if key not in ("revision", "sha256")}
     merged = entry | changes
     return merged | {"settings": entry.get("settings", {}) | merged.get("settings", {})}
 

@@ -160,9 +160,9 @@ def _features_of(path: Path, encoders: ImageEncoders) -> tuple[Vectors, Vectors]
     classifier, dino = encoders.classifier, encoders.dino
     return (
         cached_embedding(
-            (classifier.id, file_stamp(path)), lambda: classifier.predictions([image()])[0]
+            (classifier.id, file_stamp(path)), lambda: classifier.predictions([image()])[0], path
         ),
-        cached_embedding((dino.id, file_stamp(path)), lambda: dino.layers([image()])[0]),
+        cached_embedding((dino.id, file_stamp(path)), lambda: dino.layers([image()])[0], path),
     )
 
 

@@ -7,16 +7,18 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from fairycraft.paths import cache_folder, replacing
-
-_FOLDER = "embeddings"
+from fairycraft.book.embeddings import folder_of
+from fairycraft.paths import replacing
 
 
 def cached_embedding(
-    key: object, compute: Callable[[], NDArray[np.float32]]
+    key: object, compute: Callable[[], NDArray[np.float32]], picture: Path | None = None
 ) -> NDArray[np.float32]:
-    """The array that `compute` gives. `key` must hold all that it depends on."""
-    file = cache_folder() / _FOLDER / f"{sha256(ascii(key).encode()).hexdigest()}.npy"
+    """The array that `compute` gives. `key` must hold all that it depends on.
+
+    One that describes a `picture` must name it, and is then erased with it.
+    """
+    file = folder_of(picture) / f"{sha256(ascii(key).encode()).hexdigest()}.npy"
     embedding: NDArray[np.float32]
     try:
         embedding = np.load(file)

@@ -146,7 +146,7 @@ def _text_embedding(clip: Clip, words: str) -> Vectors:
 def _by_image(clip: Clip) -> Callable[[Path], Vectors]:
     def index(path: Path) -> Vectors:
         return cached_embedding(
-            (clip.id, file_stamp(path)), lambda: clip.images([_opened(path)])[0]
+            (clip.id, file_stamp(path)), lambda: clip.images([_opened(path)])[0], path
         )
 
     return index
@@ -174,7 +174,7 @@ def _by_caption(embed: Embedder, folder: Path, progress: Progress) -> Callable[[
             return embed([caption] if caption else []).ravel()
 
         return cached_embedding(
-            (embed.id, within, listed, file_stamp(path), file_stamp(sidecar)), read
+            (embed.id, within, listed, file_stamp(path), file_stamp(sidecar)), read, path
         )
 
     return index

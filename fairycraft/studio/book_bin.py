@@ -14,7 +14,7 @@ from pathlib import Path
 from fairycraft.book.erasing import erase_book
 from fairycraft.book.folder import BookFolder
 from fairycraft.errors import FairyCraftError
-from fairycraft.paths import data_folder
+from fairycraft.paths import data_folder, rename
 from fairycraft.studio import shelf
 
 KEPT_DAYS = 30
@@ -36,7 +36,7 @@ def throw_away(folder: BookFolder) -> str:
     """Gives the name of the new entry."""
     _bin().mkdir(exist_ok=True)
     name = f"{datetime.now(UTC):%Y%m%dT%H%M%S%fZ}-{folder.path.name}"
-    return folder.path.rename(_bin() / name).name
+    return rename(folder.path, _bin() / name).name
 
 
 def entries() -> list[Entry]:
@@ -54,12 +54,12 @@ def restore(name: str) -> None:
     entry = _waiting(name)
     place = shelf.shelf_folder() / entry.shelf_name
     place.parent.mkdir(exist_ok=True)
-    entry.path.rename(shelf.vacancy(entry.shelf_name) if os.path.lexists(place) else place)
+    rename(entry.path, shelf.vacancy(entry.shelf_name) if os.path.lexists(place) else place)
 
 
 def erase(name: str) -> None:
     # Renamed first, so that a book which is half erased can never be restored.
-    erase_book(_waiting(name).path.rename(_bin() / f"{_ERASED}{name}"))
+    erase_book(rename(_waiting(name).path, _bin() / f"{_ERASED}{name}"))
 
 
 def erase_expired() -> None:

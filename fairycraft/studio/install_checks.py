@@ -2,7 +2,8 @@
 
 import platform
 from collections.abc import Iterator
-from importlib.metadata import version
+from importlib.metadata import distribution, version
+from pathlib import Path
 
 from fairycraft.models.hardware import Hardware
 from fairycraft.models.nvidia import first_card, torch_obstacle
@@ -10,6 +11,8 @@ from fairycraft.models.nvidia import first_card, torch_obstacle
 _REINSTALL = "pip install --force-reinstall --no-deps"
 _LLAMA_BUILDS = "https://abetlen.github.io/llama-cpp-python/whl"
 _TORCH_BUILDS = "https://download.pytorch.org/whl"
+_LLAMA = "llama-cpp-python"
+_NEEDS_CUDA = "Its CUDA build needs the cudart and cuBLAS libraries: install NVIDIA's CUDA toolkit."
 _CUDA = "cu130"
 _OLDER_CUDA = "cu126"  # it runs on drivers from 2023 on, and on cards back to the GTX 9xx
 _OLDEST_CARDS = {_CUDA: (7, 5), _OLDER_CUDA: (5, 0)}
@@ -34,7 +37,9 @@ def _about_llama(gpu: str) -> Iterator[str]:
         from fairycraft.models.llama import runs_on_gpu
     except (RuntimeError, OSError) as error:  # such as an Intel build, or one that lacks CUDA
         plain = for_the_gpu if _is_a_mac() else _reinstall_llama("cpu")
-        yield f"llama.cpp does not load: {error}\nReplace it with a build that does:\n  {plain}"
+        is_for_cuda = any(Path(str(distribution(_LLAMA).locate_file("llama_cpp"))).rglob("*cuda*"))
+        cure = f"{_NEEDS_CUDA} Or replace" if is_for_cuda else "Replace"
+        yield f"llama.cpp does not load: {error}\n{cure} it with a build that does:\n  {plain}"
         return
     if gpu and not runs_on_gpu():
         first = "" if _is_a_mac() else " Install NVIDIA's CUDA 13 toolkit first."
@@ -68,9 +73,8 @@ def _nvidia_cure(cuda: str | None) -> str:
 
 
 def _reinstall_llama(build: str) -> str:
-    name = "llama-cpp-python"
     return (
-        f"{_REINSTALL} {_as_installed(name)} --only-binary {name} "
+        f"{_REINSTALL} {_as_installed(_LLAMA)} --only-binary {_LLAMA} "
         f"--extra-index-url {_LLAMA_BUILDS}/{build}"
     )
 

@@ -1,7 +1,7 @@
 """The models in a parent's words: what each is for, and what it costs."""
 
 from fairycraft.models.catalogue import Catalogue, Model, Role
-from fairycraft.studio.offer import size_of, state_of
+from fairycraft.studio.model_list import size_of, state_of
 from fairycraft.ui.parts import Json
 
 _PURPOSES: dict[Role, tuple[str, str]] = {
@@ -70,9 +70,9 @@ def _row(model: Model, catalogue: Catalogue) -> Json:
 def _room(model: Model, catalogue: Catalogue) -> str:
     if missing := catalogue.missing(model):
         download, kept = sum(one.size_gb for one in missing), sum(map(_on_disk, missing))
-        helpers = ", with its helpers" * (missing != [model])
-        smaller = f" that takes about {size_of(kept)} on disk" * (kept < download)
-        return f"A {size_of(download)} download{helpers}{smaller}."
+        helpers = ", with its helpers," * (missing != [model])
+        disk = f"about {size_of(kept)}" if kept < download else "as much"
+        return f"A {size_of(download)} download{helpers} that takes {disk} on disk."
     if model.downloaded:
         return f"Takes {size_of(_on_disk(model))} on disk."
     return "Your own copy." if model.path else "Comes with FairyCraft."
@@ -88,4 +88,6 @@ def _needs(model: Model) -> str:
     memory = model.ram_gb and f"{model.ram_gb:g} GB of memory"
     card = model.gpu_gb and f"a graphics card with {model.gpu_gb:g} GB"
     either = " or ".join(need for need in (memory, card) if need)
+    if model.role in ("part", "screen"):
+        return "The memory that it needs is counted in its painter's."
     return f"Needs {either}." if either else ""

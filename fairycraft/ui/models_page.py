@@ -3,7 +3,7 @@
 import gradio as gr
 
 from fairycraft.models import download
-from fairycraft.studio import offer
+from fairycraft.studio import model_list
 from fairycraft.studio.studio import Studio
 from fairycraft.studio.toolbox import fetch
 from fairycraft.ui import model_guide
@@ -21,11 +21,11 @@ def build(studio: Studio) -> None:
 def offer_card(studio: Studio, with_guide: bool = False) -> None:
     def view() -> Json:
         catalogue = studio.tools.catalogue
-        wanted = offer.recommended_offer(catalogue)
+        wanted = model_list.recommended_downloads(catalogue)
         return {
             "computer": str(catalogue.hardware),
             "starters": studio.tools.starter_notice("writer", "painter"),
-            "offer": model_guide.summary(wanted.models),
+            "recommended": model_guide.summary(wanted.models),
             "size": wanted.size,
             "jobs": [job_view(job) for job in studio.jobs.of(_NO_BOOK) if job.lane == "downloads"],
             "groups": model_guide.groups(catalogue) if with_guide else [],

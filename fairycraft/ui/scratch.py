@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from fairycraft.paths import cache_folder
 
@@ -36,9 +36,9 @@ def opened() -> Iterator[None]:
 
 
 def forget_abandoned() -> None:
-    """The folders of apps that were killed."""
+    """The folders of apps that were killed. That of a running app is locked, and stays."""
     for place in cache_folder().resolve().glob("uploads-*/"):
-        with suppress(Timeout), _claimed(place):
+        with suppress(OSError), _claimed(place):
             pass
 
 

@@ -2,8 +2,10 @@
 
 import os
 import platform
+import re
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -20,11 +22,11 @@ from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Catalogue
 from fairycraft.painting.embedding_cache import cached_embedding
 from fairycraft.progress import Progress
-from fairycraft.studio import characters, illustrating, own_pictures, pages, shelf
+from fairycraft.studio import book_bin, characters, illustrating, own_pictures, pages, shelf
 from fairycraft.studio.history import History
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.toolbox import Toolbox
-from fairycraft.ui import model_guide
+from fairycraft.ui import model_guide, scratch
 
 
 @pytest.fixture
@@ -179,16 +181,49 @@ def test_a_killed_write_does_not_block_its_rerun(tmp_path):
             shelf.begin(wanted, place)
 
 
-@pytest.mark.parametrize("erased", ["picture", "book"])
-def test_cached_embeddings_go_with_what_is_erased(folder, upload, home, erased):
-    file = upload()
-    cached_embedding(file, lambda: [1.0])
-    assert list(home.rglob("*.npy"))
+@pytest.mark.parametrize("erased", ["picture", "page", "book", "moved book"])
+def test_cached_embeddings_go_with_what_is_erased_and_no_others(folder, upload, home, erased):
+    cached_embedding("other", lambda: [2.0], home / "holiday.jpg")
+    others, file = list(home.rglob("*.npy")), upload()
+    for copy in (folder.picture(file), folder.print_copy(f"enlarged-{file}")):
+        cached_embedding(copy, lambda: [1.0], copy)
+    assert len(list(home.rglob("*.npy"))) == 3
     if erased == "picture":
         own_pictures.erase(folder, "one", file)
+    elif erased == "page":
+        folder.change(lambda book: pages.without_page(book, "one"))
+        folder.release()
     else:
-        erase_book(folder.path)
-    assert not list(home.rglob("*.npy"))
+        erase_book(folder.path.rename(home / "bin") if erased == "moved book" else folder.path)
+    assert list(home.rglob("*.npy")) == others
+
+
+def test_any_command_clears_the_uploads_of_a_killed_app_but_not_of_a_running_one(
+    home, fairycraft, monkeypatch
+):
+    monkeypatch.setenv("GRADIO_TEMP_DIR", "")
+    with scratch.opened():
+        (waiting := scratch.folder() / "photo.jpg").touch()
+        (left := home / "cache/uploads-00000000").mkdir()
+        (left / "photo.jpg").touch()
+        fairycraft("--help")
+        assert (left.exists(), waiting.exists()) == (False, True)
+
+
+def test_folders_move_though_a_virus_scanner_holds_each_for_a_moment(home, monkeypatch):
+    refused, replace = set(), Path.replace
+
+    def held_once(source, target):
+        if source.is_dir() and source not in refused:
+            refused.add(source)
+            raise PermissionError(13, "Access is denied")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", held_once)
+    with BookFolder.creating(home / "books/hen", Book(title="Hen")) as hidden:
+        picture = hidden.add_picture(Image.new("RGB", (8, 8)))
+    book_bin.restore(book_bin.throw_away(folder := BookFolder(home / "books/hen")))
+    assert (folder.picture(picture).exists(), len(refused)) == (True, 3)
 
 
 def test_the_models_page_names_every_model_with_its_cost():
@@ -198,4 +233,6 @@ def test_the_models_page_names_every_model_with_its_cost():
     assert rows["story-model"]["cost"] == (
         "A 3.4 GB download that takes about 1.0 GB on disk. Needs 4 GB of memory."
     )
+    for row in (rows[model.id] for model in catalogue.models.values() if model.size_gb):
+        assert re.search("download.* on disk.*(memory|graphics card)", row["cost"]), row["id"]
     assert rows["codeformer"]["terms"].startswith("Not for books that you sell")

@@ -1,14 +1,16 @@
 import hashlib
 import json
+import os
 import random
 import shutil
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import StreamRequestHandler, ThreadingTCPServer
 
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import close_session, constants
 
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.models.catalogue import Catalogue
@@ -25,6 +27,9 @@ class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         if self.server.fault == "refuse":
             return self.send_error(403)
+        self.server.paths.append(self.path)
+        if self.server.fault == "only main" and "/main" not in self.path:
+            return self.send_error(404)
         if "/api/" in self.path:
             lfs = {
                 "size": len(WEIGHTS),
@@ -33,8 +38,21 @@ class Hub(BaseHTTPRequestHandler):
             }
             file = {"type": "file", "path": "w.gguf", "size": len(WEIGHTS), "oid": "0", "lfs": lfs}
             return self.answer(200, json.dumps([file]).encode())
-        start = int(self.headers["Range"].removeprefix("bytes=").rstrip("-"))
+        return self.send_weights(int(self.headers["Range"].removeprefix("bytes=").rstrip("-")))
+
+    def send_weights(self, start):
         self.server.starts.append(start)
+        if self.server.fault == "gated":
+            return self.answer(403, b"", headers={"X-Error-Code": "GatedRepo"})
+        match self.server.mishaps and self.server.mishaps.pop(0):
+            case "hang up":
+                return None
+            case "cut":
+                return self.answer(206, WEIGHTS[start:], cut=True)
+            case int(status):
+                return self.answer(status, b"", headers={"Retry-After": self.server.retry_after})
+        if self.server.fault == "cut" and start:
+            return None
         if self.server.fault == "stall":
             self.answer(206, WEIGHTS, cut=True)
             return self.server.released.wait(30)
@@ -43,8 +61,10 @@ class Hub(BaseHTTPRequestHandler):
         body = WEIGHTS[::-1] if self.server.fault == "damage" else WEIGHTS
         return self.answer(206, body[start:], cut=self.server.fault == "cut")
 
-    def answer(self, status, body, cut=False):
+    def answer(self, status, body, cut=False, headers=None):
         self.send_response(status)
+        for header in (headers or {}).items():
+            self.send_header(*header)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body[: len(body) // 2] if cut else body)
@@ -56,7 +76,9 @@ class Hub(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub(monkeypatch, add_models):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.fault, server.starts = None, []
+    server.fault, server.starts, server.paths = None, [], []
+    server.mishaps, server.retry_after = [], "0"
+    monkeypatch.setattr("fairycraft.models.download._PAUSES", (0, 0, 0))
     server.released = threading.Event()
     threading.Thread(target=server.serve_forever, args=(0.01,)).start()
     address = f"http://127.0.0.1:{server.server_port}"
@@ -87,7 +109,13 @@ def test_a_fetched_model_takes_over_and_can_be_removed(hub, fairycraft):
 
 
 @pytest.mark.parametrize(
-    ("fault", "message"), [("refuse", "refused"), ("cut", "resumes"), ("damage", "damaged")]
+    ("fault", "message"),
+    [
+        ("refuse", "refused"),
+        ("cut", "resumes"),
+        ("damage", "damaged"),
+        ("gated", r"agree to its terms.*huggingface.co/me/mine.*hf auth login"),
+    ],
 )
 def test_a_failed_download_installs_nothing_and_can_be_tried_again(hub, fault, message):
     hub.fault = fault
@@ -98,6 +126,89 @@ def test_a_failed_download_installs_nothing_and_can_be_tried_again(hub, fault, m
     install(mine(), Progress())
     assert mine().weights("*.gguf").read_bytes() == WEIGHTS
     assert hub.starts[-1] == (len(WEIGHTS) // 2 if fault == "cut" else 0)
+
+
+def test_a_download_outlasts_a_busy_host_and_dropped_connections(hub):
+    hub.mishaps = [429, 503, "cut", "hang up", 502, "cut", 429]
+    install(mine(), Progress())
+    assert mine().weights("*.gguf").read_bytes() == WEIGHTS
+    assert hub.starts == [0] * 3 + [200_000] * 3 + [300_000] * 2
+
+
+def test_a_host_that_stays_busy_is_given_up_and_its_pause_is_kept_until_stop(hub):
+    hub.mishaps = [503] * 4
+    with pytest.raises(FairyCraftError, match=r"too busy \(HTTP 503\)"):
+        install(mine(), Progress())
+
+    class StopsWhileWaiting(Progress):
+        def step(self, label, fraction=None):
+            super().step(label, fraction)
+            if label.endswith("Trying again in 200 s"):
+                self.stop.set()
+
+    hub.mishaps, hub.retry_after = [429], "200"
+    with pytest.raises(Stopped):
+        install(mine(), StopsWhileWaiting())
+
+
+@pytest.mark.parametrize(("fault", "revision"), [(None, "abc123"), ("only main", "main")])
+def test_a_pinned_revision_is_fetched_or_the_same_weights_from_a_mirror(
+    hub, add_models, fault, revision
+):
+    add_models(f'revision = "abc123"\nsha256 = "{hashlib.sha256(WEIGHTS).hexdigest()}"')
+    hub.fault = fault
+    with pytest.raises(FairyCraftError, match="not those"):
+        install(mine().but(sha256="0" * 64), Progress())
+    install(mine(), Progress())
+    assert [path for path in hub.paths if "resolve" in path] == [
+        f"/me/mine/resolve/{revision}/w.gguf"
+    ]
+
+
+def test_what_downloads_unasked_is_pinned_until_its_source_is_changed(add_models):
+    starters = [one for one in Catalogue.load().models.values() if one.starter and one.repo]
+    assert {(len(one.revision), len(one.sha256)) for one in starters} == {(40, 64)}
+    add_models('[minilm]\nrepo = "me/other"')
+    assert (Catalogue.load()["minilm"].revision, Catalogue.load()["minilm"].sha256) == (
+        "main",
+        None,
+    )
+
+
+class Socks(StreamRequestHandler):
+    """A SOCKS5 proxy that leads to the tests' hub, whatever it is asked for."""
+
+    def handle(self):
+        self.rfile.read(self.rfile.read(2)[1])
+        self.wfile.write(b"\5\0")
+        is_named = self.rfile.read(4)[3] == 3
+        self.rfile.read((self.rfile.read(1)[0] if is_named else 4) + 2)
+        self.wfile.write(b"\5\0\0\1" + bytes(6))
+        self.server.calls += 1
+        Hub(self.request, self.client_address, self.server.hub)
+
+
+@pytest.fixture
+def proxy(hub, monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    close_session()
+    with ThreadingTCPServer(("127.0.0.1", 0), Socks) as server:
+        server.hub, server.calls = hub, 0
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.shutdown()
+    close_session()
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks"])
+def test_a_download_goes_through_a_socks_proxy(proxy, scheme, fairycraft, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", f"socks4://me:secret@127.0.0.1:{proxy.server_address[1]}")
+    with pytest.raises(SystemExit, match="proxy setting cannot be used"):
+        fairycraft("models", "get", "mine")
+    monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{proxy.server_address[1]}")
+    fairycraft("models", "get", "mine")
+    assert (mine().weights("*.gguf").read_bytes(), proxy.calls) == (WEIGHTS, 2)
 
 
 def test_a_server_that_cannot_resume_still_gives_a_whole_file(hub):

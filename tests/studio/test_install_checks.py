@@ -2,6 +2,8 @@
 
 import builtins
 import platform
+import sys
+from types import ModuleType, SimpleNamespace
 
 import llama_cpp
 import pytest
@@ -88,3 +90,19 @@ def test_doctor_prints_the_cure_for_an_intel_llama_that_will_not_load(
     report = fairycraft("doctor")
     assert "llama.cpp does not load: incompatible architecture" in report
     assert "/whl/metal\n" in report
+
+
+def test_a_cuda_build_that_does_not_load_is_told_of_its_libraries(libraries, monkeypatch, tmp_path):
+    libraries("Linux")
+    (tmp_path / "libggml-cuda.so").touch()
+    wheel = SimpleNamespace(locate_file=lambda _: tmp_path)
+    monkeypatch.setattr("fairycraft.studio.install_checks.distribution", lambda _: wheel)
+
+    def unloadable(name):
+        raise RuntimeError("libcudart.so.13: cannot open shared object file")
+
+    broken = ModuleType("fairycraft.models.llama")
+    broken.__spec__, broken.__getattr__ = None, unloadable
+    monkeypatch.setitem(sys.modules, broken.__name__, broken)
+    [cure] = advice(PLAIN)
+    assert "cuBLAS libraries: install NVIDIA's CUDA toolkit" in cure

@@ -1,7 +1,6 @@
-"""Text to tokens and back, and a model's own chat template."""
+"""Text and prompts to tokens, and tokens to text."""
 
 import ctypes
-import re
 from functools import cached_property
 
 import llama_cpp
@@ -9,11 +8,10 @@ from llama_cpp.llama_chat_format import CHATML_CHAT_TEMPLATE, Jinja2ChatFormatte
 from llguidance import LLTokenizer
 from llguidance.llamacpp import lltokenizer_from_vocab
 
+from fairycraft.llm.llamacpp.chat_template import SLOT, chat_frame
 from fairycraft.llm.llamacpp.context import Tokens, Weights
 from fairycraft.llm.protocol import Prompt
 
-# Stands in for each message while the chat template is rendered.
-_SLOT = re.compile("\ue000([0-9]+)\ue001")
 _LONGEST_TOKEN = 256  # in characters
 
 
@@ -43,11 +41,9 @@ class Tokenizer:
             start = [llama_cpp.llama_vocab_bos(self._vocab)] if wants_start else []
             return start + self.encode(prompt.prefill)
         texts = [prompt.system, *prompt.turns]
-        roles = ["system", *(("user", "assistant")[n % 2] for n in range(len(prompt.turns)))]
-        messages = [{"role": role, "content": f"\ue000{n}\ue001"} for n, role in enumerate(roles)]
-        frame = self._format(messages=messages, enable_thinking=False).prompt  # type: ignore[arg-type]
+        frame = chat_frame(self._format, len(prompt.turns))
         tokens: Tokens = []
-        for n, part in enumerate(_SLOT.split(frame)):
+        for n, part in enumerate(SLOT.split(frame)):
             tokens += self.encode(texts[int(part)]) if n % 2 else self.encode(part, markers=True)
         return tokens + self.encode(prompt.prefill)
 

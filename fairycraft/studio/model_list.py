@@ -8,7 +8,7 @@ COLUMNS = ("ID", "Role", "Size", "State", "Licence")
 
 
 @dataclass(frozen=True)
-class Offer:
+class ModelList:
     models: list[Model]
 
     @property
@@ -20,8 +20,8 @@ class Offer:
         return [f"{m.name}, {size_of(m.size_gb)}, {_licence(m)}" for m in self.models]
 
 
-def recommended_offer(catalogue: Catalogue) -> Offer:
-    return Offer(catalogue.to_fetch(catalogue.recommended()))
+def recommended_downloads(catalogue: Catalogue) -> ModelList:
+    return ModelList(catalogue.to_fetch(catalogue.recommended()))
 
 
 def model_rows(catalogue: Catalogue) -> list[tuple[str, ...]]:
@@ -41,7 +41,7 @@ def state_of(model: Model, catalogue: Catalogue) -> str:
         return "not at its path"
     if model.starter:
         return "fetched when first needed"
-    if model in recommended_offer(catalogue).models:
+    if model in recommended_downloads(catalogue).models:
         return "recommended"
     return "available" if model.fits(catalogue.hardware) else "too large for this computer"
 
