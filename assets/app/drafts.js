@@ -19,10 +19,16 @@ class Drafts extends EventTarget {
   #timer;
   #held = null; // the key of a draft that must not be sent half typed
   #connected = Promise.withResolvers();
+  #ownSavers = new Map();
 
   /** `saveText(page, draft, text)` gives the page that holds the text; `saveField(draft)`, any refusal. */
   connect(savers) {
     this.#connected.resolve(savers);
+  }
+
+  /** The fields of this `owner` are sent with `save` in place of `saveField`. */
+  saveWith(owner, save) {
+    this.#ownSavers.set(owner, save);
   }
 
   get status() {
@@ -88,7 +94,7 @@ class Drafts extends EventTarget {
   async #send(key, { saveText, saveField }) {
     const draft = read(key);
     if (!draft || key === this.#held) return;
-    await (draft.field ? this.#sendField(key, draft, saveField) : this.#sendText(key, draft, saveText));
+    await (draft.field ? this.#sendField(key, draft, this.#ownSavers.get(draft.field.owner) ?? saveField) : this.#sendText(key, draft, saveText));
     this.changes++;
   }
 

@@ -1,5 +1,6 @@
 // The open page's picture: painting it, its earlier versions, its prompt and its alt text.
 
+import { arrangeTools } from "./arrange.js";
 import { chooseFiles, fill, make, showJob } from "./dom.js";
 import { bind } from "./fields.js";
 import { askForBox, askForMask } from "./marker.js";
@@ -13,6 +14,7 @@ export function picturePanel({ parts, act, upload, news }) {
   let search = null; // the job that is looking through the writer's folder
   const onPage = () => [shown.page.id];
   const scene = sceneEditor({ parts, onPage });
+  const arranging = arrangeTools({ beside: parts.paint, news, refresh: () => act("view") });
   const showLayout = bind(parts.layout, "page", "layout", onPage);
   const showPrompt = bind(parts.prompt, "page", "prompt", onPage);
   const showAlt = bind(parts.alt, "picture", "alt", () => [shown.page.id, shown.page.picture?.file ?? ""]);
@@ -94,6 +96,7 @@ export function picturePanel({ parts, act, upload, news }) {
     const own = (page.own_prompt && "prompt") || (page.own_scene && "changes");
     parts.plan.textContent = own ? `Discard my ${own} and plan from the page` : "Plan from the page";
     scene.draw(view);
+    arranging.draw(page.id, picture?.file);
     parts.who.textContent = [page.characters.join(", "), `Style: ${style}`].filter(Boolean).join(" · ");
     parts.paintOutdated.hidden = !view.outdated;
     parts.paintOutdated.textContent = `Repaint ${view.outdated} out of date`;

@@ -1,5 +1,6 @@
 // What holds for the whole book.
 
+import { arrangeTools } from "./arrange.js";
 import { call, fill, isShown, keepFresh, make, onShown, openBook, partsOf } from "./dom.js";
 import { bind, freshView, showSaving } from "./fields.js";
 import { movableFrame, placeFrame } from "./frames.js";
@@ -10,6 +11,7 @@ export function start(element, server) {
   const news = newsOf(parts);
   const controls = [...parts.form.elements].filter((control) => control.name);
   let drawnCover = "";
+  const arranging = arrangeTools({ beside: parts.unplace, news });
   const shows = new Map(controls.map((control) => [control.name, bind(control, "book", control.name, undefined, { held: Boolean(control.list) })]));
 
   function drawSlider({ owner, name, label, min, max, step }) {
@@ -31,7 +33,7 @@ export function start(element, server) {
     parts.form.hidden = false;
   }
 
-  function drawCover({ html, placed }) {
+  function drawCover({ html, placed, file }) {
     if (html !== drawnCover && !parts.cover.querySelector(".moving")) {
       const hadFocus = parts.cover.contains(document.activeElement);
       parts.cover.innerHTML = drawnCover = html; // the server has escaped the writer's words
@@ -41,6 +43,7 @@ export function start(element, server) {
       if (hadFocus) frame?.focus();
     }
     parts.unplace.hidden = !placed;
+    arranging.draw("cover", file);
   }
 
   async function load() {

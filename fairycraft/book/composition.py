@@ -92,3 +92,4 @@ class Composition(Frozen):
     # What else the writer has settled by hand.
     pinned: tuple[Literal["place", "time", "weather"], ...] = ()
     removed: tuple[str, ...] = ()  # ids of elements
+    dismissed: tuple[str, ...] = ()  # what is not to be reported in `not_drawn` again

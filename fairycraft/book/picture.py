@@ -30,6 +30,7 @@ class PictureRequest(Frozen):
     settings: Settings = Field(default_factory=dict)
     framing: Framing | None = None
     composition: Composition | None = None
+    arranged: bool = False  # drawn from a change by hand; the next such change replaces it
     # For work on an earlier picture, `base`.
     work: Literal["paint", "restyle", "retouch", "likeness"] = "paint"
     base: FileName | None = None

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Book, Page
+from fairycraft.studio.arrangements import is_replaceable
 
 Pages = tuple[Page, ...]
 
@@ -31,7 +32,7 @@ class History:
         self._folder, self._pause = folder, pause
         with suppress(OSError):  # a read-only book can still be looked at
             folder.lease()  # keeps the pictures of deleted pages on the disk
-        self._now: Pages = folder.load().pages
+        self._now: Pages = self._pages(folder.load())
         self.past: deque[Pages] = deque(maxlen=_STEPS)
         self.future: deque[Pages] = deque(maxlen=_STEPS)
         self._typing: _Typing | None = None
@@ -42,7 +43,7 @@ class History:
         """The book as it now is. If it has changed since the last look, that is one step."""
         with self._lock:
             book = self._folder.load()
-            self._note(book.pages)
+            self._note(self._pages(book))
         return book
 
     def undo(self) -> str | None:
@@ -51,6 +52,12 @@ class History:
 
     def redo(self) -> str | None:
         return self._travel(self.future, self.past)
+
+    def _pages(self, book: Book) -> Pages:
+        return book.pages
+
+    def _with_pages(self, book: Book, pages: list[Page]) -> Book:
+        return book.but(pages=pages)
 
     def _note(self, pages: Pages) -> None:
         if pages == self._now:
@@ -70,11 +77,11 @@ class History:
 
     def _travel(self, towards: deque[Pages], behind: deque[Pages]) -> str | None:
         def moved(book: Book) -> Book:
-            self._note(book.pages)
-            return book.but(pages=self._restored(towards[-1])) if towards else book
+            self._note(self._pages(book))
+            return self._with_pages(book, self._restored(towards[-1])) if towards else book
 
         with self._lock:
-            pages = self._folder.change(moved).pages
+            pages = self._pages(self._folder.change(moved))
             if not towards:
                 return None
             towards.pop()
@@ -89,7 +96,12 @@ class History:
     def _restored(self, pages: Pages) -> list[Page]:
         """An undone picture stays among the alternatives, and an erased one yields to another."""
         held = {picture.file for page in pages for picture in page.pictures}
-        later = {page.id: [p for p in page.pictures if p.file not in held] for page in self._now}
+        later = {
+            page.id: [
+                p for p in page.pictures if p.file not in held and not is_replaceable(page, p)
+            ]
+            for page in self._now
+        }
         listed = {picture.file for page in self._now for picture in page.pictures}
 
         def restored(page: Page) -> Page:
@@ -103,6 +115,16 @@ class History:
             return page.but(pictures=tuple(kept.values()), chosen=chosen)
 
         return list(map(restored, pages))
+
+
+class CoverHistory(History):
+    """Apart from the pages', since the desk does not show the cover."""
+
+    def _pages(self, book: Book) -> Pages:
+        return (book.cover,)
+
+    def _with_pages(self, book: Book, pages: list[Page]) -> Book:
+        return book.but(cover=pages[0])
 
 
 def _visible(page: Page) -> object:

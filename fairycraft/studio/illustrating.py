@@ -18,7 +18,7 @@ from fairycraft.painting.composition import describing
 from fairycraft.painting.engines import can
 from fairycraft.progress import Progress
 from fairycraft.storyboard.picture_prompt import alt_text
-from fairycraft.studio import characters, finishing, planning
+from fairycraft.studio import arrangements, characters, finishing, planning
 from fairycraft.studio.requests import (
     UnfitPrompt,
     carry_out,
@@ -61,20 +61,29 @@ class Illustrating:
         self.folder.change(lambda book: book.with_pages({page_id: {"scene": scene}}))
 
     def save_composition(self, page_id: str, composition: Composition) -> None:
-        """Paint the page's picture again as the writer has arranged it by hand."""
+        """Draw the page's picture as the writer has arranged it by hand."""
+        book = self.folder.load()
+        shown, before = arrangements.arrangeable(page := book.page(page_id))
+        if composition == before.composition:
+            return
+        request = arrangements.request_with(self.tools, book, page, composition)
+        # It is as up to date as the picture that it was made from.
+        made = self._picture(request, shown.source).but(kept_for=shown.kept_for)
+        if arrangements.has_own_alt(shown, before):
+            made = made.but(alt=shown.alt)
+        self.folder.change_page(page_id, lambda now: arrangements.showing(now, made))
+
+    def paint_composition(self, page_id: str) -> None:
+        """Have the book's painter paint the page just as it is arranged."""
         book = self.folder.load()
         page = book.page(page_id)
-        if not (page.picture and (request := page.painted_as) and request.composition):
-            raise FairyCraftError("This picture has no parts to arrange. Paint it again first.")
-        shown = {one.figure.character for one in composition.elements if one.figure}
-        known = {one.id: one for one in (*book.cast, *request.figures)}
-        figures = [one for id_, one in known.items() if id_ in shown]
-        scene = request.scene.but(characters=[one.name for one in figures])
-        composition = composition.but(framing=request.composition.framing)
-        request = request.but(composition=composition, figures=figures, scene=scene)
-        # It is as up to date as the picture that it was made from.
-        made = self._picture(request, page.picture.source).but(kept_for=page.picture.kept_for)
-        self._save(page_id, made, book)
+        shown, sketch = arrangements.arrangeable(page)
+        page = page.but(scene=arrangements.scene_shown(sketch))
+        request = self._request(book, page)
+        request = composed(self.tools, self.folder, book, page, request, self.progress)
+        if request.framing == sketch.framing:  # else the layout has changed, and the pins are kept
+            request = request.but(composition=sketch.composition)
+        self._save(page_id, self._picture(request, shown.source), self.asked or book)
 
     def paint_missing(self, variations: int = 1, outdated: bool = False) -> list[str]:
         """Paint the pages that have no picture, or an `outdated` one, and give their ids."""

@@ -12,7 +12,7 @@ from fairycraft.studio.history import History
 from fairycraft.studio.illustrating import needs_repainting
 from fairycraft.studio.shelf import from_shelf
 from fairycraft.studio.studio import Studio
-from fairycraft.ui import images
+from fairycraft.ui import arrange_actions, images
 from fairycraft.ui.fields import save_field
 from fairycraft.ui.parts import Json, actions_of, job_view, widget
 from fairycraft.ui.picture_actions import PictureActions
@@ -29,11 +29,9 @@ _SCENE_CHOICES = {
 
 
 def build(studio: Studio) -> None:
-    widget(
-        "desk",
-        save_field,
-        *actions_of(Desk(studio), WritingActions(studio), PictureActions(studio)),
-    )
+    desk = Desk(studio)
+    widget("desk", save_field, *actions_of(desk, WritingActions(studio), PictureActions(studio)))
+    arrange_actions.build(studio, desk._history)
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,8 @@ def build(tools: Toolbox) -> None:
         """The front cover as it will print."""
         edition = Edition.of(tools.catalogue, from_shelf(book))
         is_placed = edition.book.cover.text_frame is not None
-        return {"html": reader.spread(edition, COVER), "placed": is_placed}
+        html = reader.spread(edition, COVER)
+        return {"html": html, "placed": is_placed, "file": edition.book.cover.chosen}
 
     widget("story", view, cover)
 

@@ -12,6 +12,7 @@ from fairycraft.painting.composition import editing
 from fairycraft.painting.composition.areas import centre, overlap
 from fairycraft.painting.composition.describing import alt_text, drawn
 from fairycraft.painting.composition.matching import Index, Matcher
+from fairycraft.painting.composition.thumbnails import search
 
 
 @pytest.mark.parametrize(
@@ -60,7 +61,11 @@ def test_a_diner_sits_at_a_table_with_the_food(embed):
 
 @pytest.mark.parametrize(
     ("action", "held"),
-    [("Mia holds up a shell", "shell"), ("Mia digs", "spade"), ("Mia brushes her teeth", "toothbrush")],
+    [
+        ("Mia holds up a shell", "shell"),
+        ("Mia digs", "spade"),
+        ("Mia brushes her teeth", "toothbrush"),
+    ],
 )
 def test_a_thing_or_a_verbs_tool_is_in_the_hand(embed, action, held):
     assert drawn(staged(embed, action))[1:] == [{"what": held, "pose": None}]
@@ -178,9 +183,7 @@ def test_edits_move_what_is_attached_and_pin_it(embed):
 
 
 def test_adding_reordering_and_posing(embed):
-    composition = editing.add_prop(
-        staged(embed, "Mia stands"), editing.search_props("bike", embed, 1)[0].name
-    )
+    composition = editing.add_prop(staged(embed, "Mia stands"), search("bike", embed)[0].name)
     composition = editing.add_character(composition, CAST[2], CAST, embed, {})
     assert [element.what for element in composition.elements] == ["Mia", "bicycle", "Fox"]
     assert editing.reorder(composition, CAST[2].id, -9).elements[0].what == "Fox"

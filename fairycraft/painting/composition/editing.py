@@ -4,7 +4,7 @@ Elements are named by `Element.id`. Distances are shares of the picture's width 
 """
 
 from collections.abc import Callable, Sequence, Set
-from typing import NamedTuple, get_args
+from typing import get_args
 
 from fairycraft.book.character import Character
 from fairycraft.book.composition import MOST_ELEMENTS, Composition, Element, Figure, Prop
@@ -12,8 +12,8 @@ from fairycraft.book.scene import Feeling, TimeOfDay, Weather
 from fairycraft.book.schema import Area
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.embedder import Embedder
-from fairycraft.painting.collage.art import drawing, gallery, places
-from fairycraft.painting.collage.layers import Cutouts, Layer, layers_of, view_box
+from fairycraft.painting.collage.art import gallery, places
+from fairycraft.painting.collage.layers import Cutouts
 from fairycraft.painting.collage.rig import POSES
 from fairycraft.painting.collage.sprites import Sprite, figure_sprite, prop_sprite
 from fairycraft.painting.composition.areas import (
@@ -26,19 +26,10 @@ from fairycraft.painting.composition.areas import (
 from fairycraft.painting.composition.camera import ADULT, Projection
 from fairycraft.painting.composition.casting import figure_of
 from fairycraft.painting.composition.matching import Matcher
-
-__all__ = [
-    "Layer", "add_character", "add_prop", "choices", "flip", "layers_of", "move", "remove",
-    "reorder", "resize", "search_props", "set_expression", "set_held", "set_place", "set_pose",
-    "set_time", "set_weather", "view_box",
-]  # fmt: skip
+from fairycraft.painting.phrases import singulars, words_of
+from fairycraft.painting.species import species_words
 
 _SMALLEST, _LARGEST = 0.03, 2  # an element's longer side
-
-
-class FoundProp(NamedTuple):
-    name: str
-    svg: str  # a whole document
 
 
 def choices() -> dict[str, list[str]]:
@@ -52,25 +43,10 @@ def choices() -> dict[str, list[str]]:
     }
 
 
-def search_props(text: str, embed: Embedder, most: int = 12) -> list[FoundProp]:
-    found = []
-    for art in Matcher(lambda: embed).search(text)[:most]:
-        piece = drawing(art.name).whole
-        side = max(piece.width, piece.height)
-        view = f"{-side / 2} {-(side + piece.height) / 2} {side} {side}"
-        svg = f"<style>.snow{{display:none}}</style>{piece.svg}"
-        found.append(
-            FoundProp(
-                art.name, f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view}">{svg}</svg>'
-            )
-        )
-    return found
-
-
 def move(composition: Composition, id_: str, across: float, down: float) -> Composition:
-    """Its middle stays in the picture. One that is dragged off its seat leaves it."""
+    """Its middle goes no further out of the picture. One that is dragged off its seat leaves it."""
     x, y = centre(_element(composition, id_).area)
-    shift = min(max(x + across, 0), 1) - x, min(max(y + down, 0), 1) - y
+    shift = min(max(across, min(-x, 0)), max(1 - x, 0)), min(max(down, min(-y, 0)), max(1 - y, 0))
     moved = _changed(composition, id_, lambda one: transformed(one, shift=shift))
     element = _element(moved, id_)
     bearer = next((one for one in moved.elements if one.id == element.to), None)
@@ -83,7 +59,7 @@ def resize(composition: Composition, id_: str, factor: float) -> Composition:
     """About its feet."""
     area = _element(composition, id_).area
     side = max(area.right - area.left, area.bottom - area.top)
-    factor = min(max(side * factor, _SMALLEST), _LARGEST) / side
+    factor = min(max(factor, min(_SMALLEST / side, 1)), max(_LARGEST / side, 1))
     pivot = centre(area)[0], area.bottom
     return _changed(composition, id_, lambda one: transformed(one, pivot, (factor, factor)))
 
@@ -108,6 +84,39 @@ def remove(composition: Composition, id_: str) -> Composition:
     return without(composition, {id_}).but(removed=removed)
 
 
+def pin(composition: Composition, id_: str) -> Composition:
+    return _replaced(composition, _element(composition, id_))
+
+
+def release(composition: Composition, id_: str) -> Composition:
+    """Leave it to the next painting: an element, a removed one, the place, time or weather."""
+    return composition.but(
+        elements=[one.but(pinned=False) if one.id == id_ else one for one in composition.elements],
+        pinned=[one for one in composition.pinned if one != id_],
+        removed=[one for one in composition.removed if one != id_],
+    )
+
+
+def dismiss_lack(composition: Composition, lack: str) -> Composition:
+    """It is no longer reported, even after painting again."""
+    if lack not in composition.not_drawn:
+        return composition
+    return unreported(composition.but(dismissed=(*composition.dismissed, lack)))
+
+
+def unreported(composition: Composition) -> Composition:
+    """Without the lacks that the writer has dismissed, or has made good by hand."""
+    pinned = [one for one in composition.elements if one.pinned]
+    held = (one.figure.held.art for one in pinned if one.figure and one.figure.held)
+    shown = {*held, *(one.what.casefold() for one in pinned)}
+
+    def is_lacking(lack: str) -> bool:
+        names = {lack.casefold(), *singulars("".join(words_of(lack)[-1:]))}
+        return lack not in composition.dismissed and not names & shown
+
+    return composition.but(not_drawn=list(filter(is_lacking, composition.not_drawn)))
+
+
 def add_character(
     composition: Composition,
     character: Character,
@@ -121,6 +130,15 @@ def add_character(
     return _added(composition, character.id, character.name, sprite, figure=figure)
 
 
+def add_animal(composition: Composition, name: str) -> Composition:
+    """One that is not in the cast. The new element is the last."""
+    if name not in species_words():
+        raise _no_drawing(name)
+    figure = Figure(appearance=species_words()[name])
+    sprite = figure_sprite(figure, composition.scenery_seed)
+    return _added(composition, f"{name} 0", name, sprite, figure=figure)
+
+
 def add_prop(composition: Composition, name: str) -> Composition:
     """The new element is the last."""
     if not (sprite := prop_sprite(Prop(art=_art(name)), composition.scenery_seed)):
@@ -129,8 +147,10 @@ def add_prop(composition: Composition, name: str) -> Composition:
 
 
 def set_pose(composition: Composition, id_: str, pose: str) -> Composition:
-    is_borne = _element(composition, id_).relation in ("on", "in")
-    legs = {} if is_borne else {"legs": None}
+    element = _element(composition, id_)
+    legs = {} if element.relation in ("on", "in") else {"legs": None}
+    if not element.to and pose != "swim":  # it comes out of the water
+        composition = _replaced(composition, element.but(sunk=0))
     return _refigured(composition, id_, pose=_chosen("pose", pose), **legs)
 
 
@@ -139,7 +159,7 @@ def set_expression(composition: Composition, id_: str, expression: str) -> Compo
 
 
 def set_held(composition: Composition, id_: str, name: str | None) -> Composition:
-    return _refigured(composition, id_, held=Prop(art=_art(name)) if name else None)
+    return unreported(_refigured(composition, id_, held=Prop(art=_art(name)) if name else None))
 
 
 def set_place(composition: Composition, place: str) -> Composition:
@@ -209,8 +229,12 @@ def _chosen(kind: str, choice: str) -> str:
 
 def _art(name: str) -> str:
     if name not in gallery():
-        raise FairyCraftError(f"There is no drawing of “{name}”. Search for another word.")
+        raise _no_drawing(name)
     return name
+
+
+def _no_drawing(name: str) -> FairyCraftError:
+    return FairyCraftError(f"There is no drawing of “{name}”. Search for another word.")
 
 
 def _replaced(composition: Composition, element: Element) -> Composition:
@@ -264,8 +288,5 @@ def _added(
     )
     shift = freest_shift(element.area, [one.area for one in elements])
     turn = -1 if shift > 0 or element.prop else 1
-    return composition.but(
-        elements=[*elements, transformed(element, (0.5, 0), (turn, 1), (shift, 0))],
-        removed=[one for one in composition.removed if one != id_],
-        not_drawn=[one for one in composition.not_drawn if what.casefold() not in one.casefold()],
-    )
+    placed = transformed(element, (0.5, 0), (turn, 1), (shift, 0))
+    return unreported(release(composition, id_).but(elements=[*elements, placed]))

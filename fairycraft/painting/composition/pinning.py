@@ -13,7 +13,7 @@ from fairycraft.painting.composition.areas import (
     groups_of,
     transformed,
 )
-from fairycraft.painting.composition.editing import redrawn, without
+from fairycraft.painting.composition.editing import redrawn, unreported, without
 
 _FOLD = Area(left=0.46, top=0, right=0.54, bottom=1)
 
@@ -22,7 +22,7 @@ def keeping_pinned(
     staged: Composition, earlier: Composition, cast: Sequence[Character]
 ) -> Composition:
     """A pinned element keeps whatever it is attached to, and the camera that it was placed in."""
-    staged = staged.but(pinned=earlier.pinned, removed=earlier.removed)
+    staged = staged.but(pinned=earlier.pinned, removed=earlier.removed, dismissed=earlier.dismissed)
     staged = without(staged, set(earlier.removed))
     if cast:
         ids = {"", *(member.id for member in cast)}
@@ -32,7 +32,7 @@ def keeping_pinned(
         earlier = without(earlier, gone)
     groups = [group for group in groups_of(earlier.elements) if any(one.pinned for one in group)]
     if not groups:
-        return staged
+        return unreported(staged)
     stretch = earlier.framing.aspect / staged.framing.aspect
     kept = [
         transformed(
@@ -54,12 +54,13 @@ def keeping_pinned(
         shift = freest_shift(around(one.area for one in group), taken)
         fresh += (group := [transformed(one, shift=(shift, 0)) for one in group])
         taken.append(around(one.area for one in group))
-    return staged.but(
+    staged = staged.but(
         shot=earlier.shot,
         camera=earlier.camera,
         water=earlier.water if staged.place == earlier.place else staged.water,
         elements=[*fresh, *kept][-MOST_ELEMENTS:],
     )
+    return unreported(staged)
 
 
 def _as_cast(element: Element, earlier: Composition, cast: Sequence[Character]) -> Element:
