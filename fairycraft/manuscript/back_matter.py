@@ -21,6 +21,7 @@ _OFFER = re.compile(
 _RUNNING_HEAD = re.compile(r"[^/\d]{2,30}/[^/]{2,50}/ ?(?:[Pp]age )?\d{1,3}")  # Li / BOOT / 2
 _OPENS_BACK_MATTER = ("blurb", "about_author", "isbn", "credits")
 _LAST_LINES = 12
+_MOST_BACK_PICTURES = 2  # the author's, and the publisher's
 
 
 def mark_closing_credits(lines: Sequence[Line]) -> dict[str, str]:
@@ -49,6 +50,8 @@ def mark_back_matter(lines: Sequence[Line]) -> None:
     last_label = max((at for at, line in enumerate(lines) if line.number), default=0)
     # A field that stands earlier than this has more story after it.
     end = max([last_label, *story[len(story) // 4 :][:1]])
+    pictures = [at for at, line in enumerate(lines) if line.role == "picture"]
+    end = max([end, *pictures[-_MOST_BACK_PICTURES - 1 : -_MOST_BACK_PICTURES]])
     current: Role | None = None
     for place in range(story[0] + 1 if story else len(lines), len(lines)):
         line = lines[place]

@@ -12,13 +12,13 @@ _END = re.compile(r"\W*End of (?:the |this )?Project Gutenberg", re.I)
 _FIELD = re.compile(r"(Title|Author): *(.+)")
 _IMPRINT = re.compile(
     r"©|\b(?:copyright|all rights reserved|published|printed (?:and|in|by)|isbn|produced by"
-    r"|e-?text|proofread\w*|transcriber|gutenberg|author of|illustrat(?:ed|ions) by)\b",
+    r"|e-?(?:text|book)|https?|proofread\w*|transcriber|gutenberg|author of|illustrat(?:ed|ions) by)\b",
     re.I,
 )
 
 
 def mark_gutenberg(lines: Sequence[Line]) -> dict[str, str]:
-    """Set the header and licence aside, and make the title page the credits. Gives the header."""
+    """Set the header, licence and title page aside, but for its imprint. Gives the header."""
     start = next((at for at, line in enumerate(lines) if _START.match(line.plain)), None)
     if start is None:
         return {}
@@ -36,7 +36,8 @@ def mark_gutenberg(lines: Sequence[Line]) -> dict[str, str]:
     first = next((at for at, block in enumerate(blocks) if _is_narrative(plain_text(block))), 0)
     if first and CHAPTER.match(plain_text(blocks[first - 1])):
         first -= 1
-    give("credits", (line for block in blocks[:first] for line in block))
+    for block in blocks[:first]:
+        give("credits" if _IMPRINT.search(plain_text(block)) else "remark", block)
     return header
 
 

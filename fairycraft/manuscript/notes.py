@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
 from fairycraft.book import prose
 from fairycraft.manuscript.document import Gap, Line, give, paragraph_from
-from fairycraft.manuscript.fields import is_credit
+from fairycraft.manuscript.fields import field_of, is_credit
 from fairycraft.manuscript.lines import WIDE
 from fairycraft.manuscript.styled import Styled
 
@@ -18,7 +18,8 @@ _PICTURE = (
 _KIND = r"notes?|ideas?|suggestions?|descriptions?|prompts?|directions?|brief|concept|cues?"
 ART = (
     rf"(?:(?:suggested|possible|optional|spot|spread|page|full[- ]page) )?(?:{_PICTURE})"
-    rf"(?:['’]s)?(?: (?:{_KIND}))?(?: \d+)?|scene description"
+    rf"(?:['’]s)?(?: (?:{_KIND}))?(?: \d+)?"
+    r"|(?!book |story |character )[a-z]+ (?:description|prompt)"
     r"|notes? (?:to|for) (?:the )?(?:illustrator|artist)|nota (?:de|para) \w+(?: ilustrador)?"
 )
 TEXT = r"(?:(?:story|page) )?text[eo]?|words|narration|文字"
@@ -118,12 +119,14 @@ def _note(words: str, heading: str = "") -> Line:
 
 def with_note_fields(lines: Sequence[Line]) -> list[Line]:
     """Read a page written as “Text: …” and “Illustration: …”, as chatbots write them."""
-    lines = [part for line in lines for part in _fields_apart(line)]
+    lines = _with_headings_as_labels([part for line in lines for part in _fields_apart(line)])
     fields = {at: found for at, line in enumerate(lines) if (found := _field(line))}
     # A lone “Words:”, “Left:” or “Drawing” is the story's own.
     is_habit = len(fields) > 1
     fields = {at: one for at, one in fields.items() if is_habit or _is_sure(one)}
     names_texts = any(one["text"] for one in fields.values())
+    if names_texts:
+        fields = _without_sides_in_notes(lines, fields)
     texts: list[list[Line]] = []
     for place, field in fields.items():
         value = _value(lines, place, fields, may_run_on=bool(field["note"]) and not names_texts)
@@ -131,12 +134,47 @@ def with_note_fields(lines: Sequence[Line]) -> list[Line]:
             note = _note(" ".join(line.plain for line in value), field[0])
             give("label", value)
             lines[place] = replace(note, gap=lines[place].gap)
-        elif field["text"] and value:
+        elif value and (field["text"] or names_texts):
             texts.append(value)
     _unquote(texts)
     if len(texts) > 1:
         _drop_page_titles(lines, {id(value[0]) for value in texts})
     return lines
+
+
+def _with_headings_as_labels(lines: list[Line]) -> list[Line]:
+    """Where no page is numbered, a heading over a “Text:” stands for one, whatever it says."""
+    heads, head = [], None
+    for line in lines:
+        if line.role == "heading" and not _field(line):
+            head = line
+        elif head and _names_text(line):
+            heads.append(head)
+            head = None
+    if len(heads) < 2 or any(line.number for line in lines):
+        return lines
+    pages = (head for head in heads if field_of(head) not in ("blurb", "about_author"))
+    labels = {id(head): Line(role="page", number=n) for n, head in enumerate(pages, 1)}
+    return [one for line in lines for one in (labels.get(id(line)), line) if one]
+
+
+def _without_sides_in_notes(
+    lines: Sequence[Line], fields: dict[int, re.Match[str]]
+) -> dict[int, re.Match[str]]:
+    """A note may describe the “Left:” and the “Right:” of its picture."""
+    noted = {
+        at + offset
+        for at, field in fields.items()
+        if field["note"]
+        for offset, _ in enumerate(
+            takewhile(lambda line: not _names_text(line), paragraph_from(lines, at))
+        )
+    }
+    return {at: one for at, one in fields.items() if one["note"] or at not in noted}
+
+
+def _names_text(line: Line) -> bool:
+    return bool((field := _field(line)) and field["text"])
 
 
 def _field(line: Line) -> re.Match[str] | None:
@@ -193,10 +231,14 @@ def _unquote(texts: Sequence[Sequence[Line]]) -> None:
 
 
 def _drop_page_titles(lines: Sequence[Line], texts: set[int]) -> None:
-    """In “Page 1: The Big Day”, the title is no part of a page that names its own text."""
-    for place, (label, title) in enumerate(pairwise(lines)):
-        if label.number and title.is_story and id(title) not in texts:
-            following = (one for one in lines[place + 2 : place + 9] if one.role != "note")
-            opening = next((one for one in following if one.role != "label"), None)
-            if id(opening) in texts and not title.plain.endswith("."):
-                title.role = "remark"
+    """On a page that names its own text, a title or an aside above that is no part of it."""
+    for place in (at for at, line in enumerate(lines) if line.number):
+        page = takewhile(lambda line: line.role != "page", lines[place + 1 : place + _LONGEST_NOTE])
+        story = [line for line in page if line.is_story]
+        above = list(takewhile(lambda line: id(line) not in texts, story))
+        if len(above) < len(story):
+            give("remark", filter(_is_aside, above))
+
+
+def _is_aside(line: Line) -> bool:
+    return not line.plain.endswith(".") or line.text.is_all(lambda style: style.italic)

@@ -25,7 +25,9 @@ def to_markdown(
     for page in book.pages:
         alt = alts.get(page.id)
         link = f"![{_literal(alt)}]({quote(pictures)}/{page.chosen})" if alt else ""
-        parts.append([link, _emphasised(page.runs), _literal(page.translation)])
+        notes = (html.escape(one, quote=False) for one in tidy(page.art_note).split("\n") if one)
+        comments = [f"<!-- Art note: {note} -->" for note in notes]
+        parts.append([link, _emphasised(page.runs), _literal(page.translation), *comments])
     parts.append(list(map(_literal, [book.about_author, book.blurb, *small_print])))
     sections = ("\n\n".join(filter(None, part)) for part in parts)
     return ("\n\n---\n\n".join(filter(None, sections)) + "\n").encode()

@@ -323,5 +323,7 @@ def test_the_composition_says_who_is_where_and_a_pet_needs_no_box(cast, folder, 
     assert repainted == [Region(RIGHT), Region(LEFT), Region(Box(140, 0, 200, 100), False)]
 
     repainted.clear()
-    inject(page, request.but(composition=None), painter, lambda _: [LEFT, RIGHT], folder, Progress())
+    inject(
+        page, request.but(composition=None), painter, lambda _: [LEFT, RIGHT], folder, Progress()
+    )
     assert repainted == [Region(LEFT), Region(RIGHT)]

@@ -92,12 +92,13 @@ def odt(body, styles=""):
     )
 
 
-def epub(*chapters):
+def epub(*chapters, cover=""):
     numbers = range(len(chapters))
     items = (
         f'<item id="c{n}" href="c%20{n}.xhtml" media-type="application/xhtml+xml"/>'
         for n in reversed(numbers)
     )
+    picture = cover and f'<item id="cover" href="{cover}" properties="cover-image"/>'
     spine = (f'<itemref idref="c{n}"/>' for n in numbers)
     page = (
         '<html xmlns="http://www.w3.org/1999/xhtml" xmlns:epub="http://www.idpf.org/2007/ops">'
@@ -113,7 +114,8 @@ def epub(*chapters):
             "book.opf": '<package version="3.0" xmlns="http://www.idpf.org/2007/opf" '
             'xmlns:dc="http://purl.org/dc/elements/1.1/">'
             "<metadata><dc:title>The Fox</dc:title><dc:creator>Ada Obi</dc:creator></metadata>"
-            f"<manifest>{''.join(items)}</manifest><spine>{''.join(spine)}</spine></package>",
+            f"<manifest>{''.join(items)}{picture}</manifest>"
+            f"<spine>{''.join(spine)}</spine></package>",
             **{f"c {n}.xhtml": page.format(chapters[n]) for n in numbers},
         }
     )

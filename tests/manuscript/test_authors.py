@@ -102,6 +102,9 @@ def test_a_whole_picture_book(imported, name):
         "Page {n}\nText: {text} Illustration: {note}",
         '### 📖 Page {n}: Big Day\n\n- **Text:** "{text}"\n- **Image idea:** {note}\n\n---',
         "**Page {n}**\n\n**Illustration**\n\n{note}\n\n**Text:**\n{text}",
+        "## Page {n}\n**Story Text:**\n{text}\n\n**Graphic Description:**\n{note}",
+        "## Scene {n} (wet)\n*Two pages.*\n\n**Text:**  \n{text}\n\n**Art prompt:**  \n{note}",
+        "{text}\n\n<!-- Illustration: {note} -->",
         "Página {n}\nTexto: {text}\nIlustración: {note}",
         "{text}\n\n[Art note: {note}]",
         "[Art note: {note}]\n\n{text}",
@@ -172,6 +175,11 @@ def test_what_is_only_like_a_note_prints(text):
 def test_where_the_text_is_named_a_note_may_take_several_lines(imported):
     book = imported(written("Page {n}\nText: {text}\nImage: {note}.\nSoft blues.")).book
     assert pages_of(book)[0] == (TEXTS[0], f"{NOTES[0]}. Soft blues.")
+
+
+def test_a_note_may_describe_the_sides_of_its_picture(imported):
+    book = imported(written("Page {n}\nText: {text}\n\nImage: {note}.\nLeft: rain.")).book
+    assert pages_of(book)[0] == (TEXTS[0], f"{NOTES[0]}. Left: rain.")
 
 
 def test_the_sides_of_a_spread_a_running_head_and_a_signature_do_not_print(imported):

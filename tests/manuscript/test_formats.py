@@ -139,6 +139,17 @@ PAGES = {
         ),
         "I. hen\nII. ducks",
     ),
+    "continued list.odt": (
+        odt(
+            '<text:list text:style-name="L"><text:list-item><text:p>hen</text:p><text:list>'
+            "<text:list-item><text:p>egg</text:p></text:list-item></text:list></text:list-item>"
+            '</text:list><text:list text:style-name="L" text:continue-numbering="true">'
+            "<text:list-item><text:p>ducks</text:p></text:list-item></text:list>",
+            '<text:list-style style:name="L"><text:list-level-style-number text:level="1" '
+            'style:num-format="1" style:num-suffix="."/></text:list-style>',
+        ),
+        "1. hen\n• egg\n2. ducks",
+    ),
     "box.odt": (
         odt(
             "<text:p>She <draw:frame><draw:text-box><text:p>Nobody came.</text:p></draw:text-box>"
@@ -160,6 +171,17 @@ PAGES = {
         ),
         "A hen ran.",
     ),
+    "words drawn in pieces.epub": (
+        epub(
+            '<svg xmlns="http://www.w3.org/2000/svg"><text><tspan x="0" y="0">A h</tspan>\n'
+            '<tspan x="9" y="0">en</tspan>\n<tspan x="0" y="9">ran.</tspan></text></svg>'
+        ),
+        "A hen\nran.",
+    ),
+    "contents.epub": (
+        epub("<h1>Inside</h1>" + '<p><a href="1.xhtml">The hen</a></p>' * 3, "<p>A hen ran.</p>"),
+        "A hen ran.",
+    ),
     "list.epub": (
         epub('<ol start="3">\n<li>hens</li>\n<li><p>ducks</p></li></ol>'),
         "3. hens\n4. ducks",
@@ -176,9 +198,14 @@ PAGES = {
         "1. A hen ran.",
     ),
     "nested table.rtf": (
-        rtf(r"\pard\intbl She ran.\nestcell He hid.\nestcell\cell\row"),
+        rtf(r"\pard\intbl She ran.\nestcell He hid.\nestcell{\nonesttables Old.\par}\cell\row"),
         "She ran.\n\nHe hid.",
     ),
+    "indented list.rtf": (
+        rtf(r"Hens:\par\li720 one\par{\listtext\pard -\tab}two\par"),
+        "Hens:\n    one\n    - two",
+    ),
+    "line end.md": ("**Look out!**  \nA hen ran.", "*Look out!*\nA hen ran."),
     "link.md": (
         "![A hen.](my pictures/hen 1.jpg)\n\nA ~~red~~ hen ran.<!-- dull\n\n-->",
         "A hen ran.",
@@ -276,6 +303,18 @@ def test_an_embedded_picture_becomes_its_pages_own(imported, tmp_path, name):
 def test_a_picture_on_the_title_page_is_the_covers(imported):
     found = imported(word(styled("Hen", "Titel") + DRAWING + BREAK + p("A hen ran.")), "a.docx")
     assert [len(found.pictures[page.id]) for page in found.book.pages_and_cover] == [0, 1]
+
+
+def test_an_epubs_cover_is_no_page(imported):
+    content = epub('<img src="a.png"/>', "<p>A hen ran.</p>", cover="a.png")
+    found = imported(content, "a.epub")
+    assert [len(found.pictures[page.id]) for page in found.book.pages_and_cover] == [0, 1]
+
+
+def test_an_isbn_at_the_front_does_not_end_a_book_of_pictures(imported):
+    front = "<p>Hen Party</p><p>Hill Press</p><p>ISBN 978-0-306-40615-7</p>"
+    book = imported(epub(front, *['<img src="a.png"/>'] * 4), "a.epub").book
+    assert (book.isbn, sum(not page.text for page in book.pages)) == ("978-0-306-40615-7", 4)
 
 
 def test_a_damaged_picture_costs_only_itself(imported, tmp_path):

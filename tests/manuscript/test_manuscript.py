@@ -144,11 +144,12 @@ def test_a_project_gutenberg_book(read):
     text = (
         "The Project Gutenberg eBook of The Fox\n\nTitle: The Fox\n\nAuthor: Ada Obi\n\n"
         "*** START OF THE PROJECT GUTENBERG EBOOK THE FOX ***\n\n[Illustration]\n\nTHE FOX\n\n"
+        "This eBook comes to you by courtesy of a kind library.\n\nFox and Sons\n\n"
         f"First published 1902\n\n{textwrap.fill(FIRST)}\n\n[Illustration: The fox\nat home]\n\n"
         f"{SECOND.replace('empty', '_empty_')}\n\n"
         "*** END OF THE PROJECT GUTENBERG EBOOK THE FOX ***\n\nThe licence follows."
     )
-    credits = "THE FOX\nFirst published 1902"
+    credits = "This eBook comes to you by courtesy of a kind library.\nFirst published 1902"
     assert read(text) == Read("The Fox", "Ada Obi", (f"{FIRST}\n\n\n{SECOND}",), credits)
 
 

@@ -27,7 +27,7 @@ ILLUSTRATED = Book(
     credits="Edited by Al Fry",
     language="en",
     pages=(
-        Page(runs=VERSE, spread=True),
+        Page(runs=VERSE, spread=True, art_note="A mole --> & a lamp\nDark"),
         Page.of(PROSE.strip()),
         Page(),
         Page.of("Page 9\n[Art: not a note]\n1. one"),
@@ -65,5 +65,6 @@ def test_an_export_comes_back_as_the_same_book(fairycraft, tmp_path, book, suffi
     again = shelf.bring(tmp_path / f"out{suffix}", None).load()
     assert what_prints(again) == what_prints(folder.load())
     assert again.cover.picture is None
+    assert again.pages[0].art_note == (book.pages[0].art_note if suffix == ".md" else "")
     assert all(page.picture.credit == "Art: Jo" for page in again.pages if page.picture)
     assert again.pages[0].spread == (book is ILLUSTRATED and suffix == ".epub")

@@ -3,10 +3,11 @@
 import re
 from functools import cache
 from typing import NamedTuple
+from xml.etree.ElementTree import Element
 
 from cssselect2 import ElementWrapper
 
-from fairycraft.manuscript.document import Document, Gap, Line, Role
+from fairycraft.manuscript.document import Document, Gap, Line, Role, give
 from fairycraft.manuscript.readers import tables
 from fairycraft.manuscript.readers.builder import SPACES_TO_THE_POINT, Builder, numeral
 from fairycraft.manuscript.readers.css import Styles
@@ -57,7 +58,30 @@ def read_epub(package: Package) -> Document:
     for part in parts:
         reader.read_page(part, out)
         out.mark("page")
+    covers = {package.picture(linked(opf, one.attrib["href"])) for one in _covers(contents, items)}
+    give("cover", (line for line in out.lines[:3] if line.picture and line.picture in covers))
     return out.finish()
+
+
+def _covers(contents: Element, items: dict[str | None, Element]) -> list[Element]:
+    """As EPUB 3 and EPUB 2 name the cover's picture."""
+    named = {one.get("content") for one in contents.iterfind(".//{*}meta[@name='cover']")}
+    return [
+        item
+        for name, item in items.items()
+        if name in named or "cover-image" in item.get("properties", "")
+    ]
+
+
+def _is_contents(page: Element) -> bool:
+    """Most of its words are links to other pages."""
+
+    def letters(element: Element) -> int:
+        return len("".join("".join(element.itertext()).split()))
+
+    links = [one for one in page.iterfind(".//{*}a[@href]") if ":" not in one.attrib["href"]]
+    words = sum(map(letters, page.iterfind("{*}body")))
+    return len(links) > 2 and sum(map(letters, links)) > 0.7 * words
 
 
 class _Reader:
@@ -68,6 +92,9 @@ class _Reader:
 
     def read_page(self, part: str, out: Builder) -> None:
         page = self.package.xml(part)
+        if _is_contents(page):
+            out.leave_out("The contents", " ".join(page.itertext()))
+            return
         links = (linked(part, one.get("href", "")) for one in page.iterfind(".//{*}link"))
         sheets = [self.package.texts.get(name, b"").decode(errors="replace") for name in links]
         sheets += [one.text or "" for one in page.iterfind(".//{*}style")]
@@ -81,7 +108,7 @@ class _Reader:
             out.omit(omitted, "".join(element.itertext()) if omitted else "")
             return
         is_block = css.get("display", "inline") in ("block", "list-item", "flex", "grid")
-        if is_block or (node.local_name == "tspan" and {"y", "dy"} & set(element.attrib)):
+        if is_block or (node.local_name == "tspan" and _starts_a_line(node)):
             out.close(Gap.BREAK)
         if {css.get("page-break-before"), css.get("break-before")} & {"always", "page"}:
             out.mark("page")
@@ -90,7 +117,9 @@ class _Reader:
             self._write(element.text, out, inner)
             for child in node.iter_children():
                 self._read(child, out, inner)
-                self._write(child.etree_element.tail, out, inner)
+                tail = child.etree_element.tail or ""
+                is_placed = child.local_name == "tspan" and "x" in child.etree_element.attrib
+                self._write("" if is_placed and tail.startswith("\n") else tail, out, inner)
         if is_block:  # one that holds several lines is a stanza
             out.close(Gap.BREAK if node.local_name in ("span", "li", "text") else Gap.ENTER)
             if len(out.lines) != written + 1:
@@ -140,6 +169,14 @@ class _Reader:
             if line and not out.has_text:
                 out.role, out.indent = inner.role, inner.indent * SPACES_TO_THE_POINT
             out.write(line, inner.style)
+
+
+def _starts_a_line(tspan: ElementWrapper) -> bool:
+    """Drawn words are placed in pieces, several of which may share a baseline."""
+    own, above = tspan.etree_element, tspan.previous
+    y = own.get("y")
+    is_moved = y is not None and not (above is not None and above.etree_element.get("y") == y)
+    return is_moved or bool(re.search("[1-9]", own.get("dy", "")))
 
 
 def _omitted(node: ElementWrapper, kinds: list[str], css: dict[str, str]) -> str | None:

@@ -27,7 +27,8 @@ def as_exported(document: Document) -> Document:
         return document
     front = parts.pop(0) if parts[0][0].role == "heading" and len(parts) > 2 else []
     back = parts.pop()
-    give("label", (line for page in parts for line in page if line.role == "note"))  # an alt text
+    notes = (line for page in parts for line in page if line.role == "note")
+    give("label", (line for line in notes if line.gap == Gap.WRAP))  # a lost picture's alt text
     pages, document.details["second_language"] = bilingual.with_translations(parts)
     settle_styles([line for page in pages for line in page if line.is_story])
     _mark_front(front)

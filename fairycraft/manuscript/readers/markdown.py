@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from html import unescape
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
@@ -13,9 +14,10 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from fairycraft.manuscript.document import Document, Gap, Line
+from fairycraft.manuscript.notes import ART
 from fairycraft.manuscript.readers import limits, tables
 from fairycraft.manuscript.readers.builder import Builder, cleaned
-from fairycraft.manuscript.styled import Style
+from fairycraft.manuscript.styled import Style, Styled
 
 LINE_END = re.compile(r"\r{0,2}\n|[\r\v\x85]")
 
@@ -46,6 +48,7 @@ _PAGE_BREAK = re.compile(
     re.I | re.M,
 )
 _COMMENT = re.compile(r"<!--((?:(?!<!--).)*?)-->", re.S)
+_ART_NOTE = re.compile(rf"<!-- ?(?:{ART}): (.*?) ?-->", re.I)
 _LINE_BREAK = re.compile(r"(?:(?<=\S)  +|(?<=[^\\])\\)\n(?= *[^\s#>|=-])")
 _EMBEDDED = re.compile(r"data:image/[\w+.-]+;base64,([\w+/=]+)")  # as Google Docs saves one
 _SPACED_ADDRESS = re.compile(r"(!\[[^\[\]]*\]\()([^()<>\"\n]* [^()<>\"\n]*\.\w{3,4})\)")
@@ -76,9 +79,8 @@ def read_typed(
         text = text[header.end() :]
     text = _SPACED_ADDRESS.sub(r"\1<\2>)", _PAGE_BREAK.sub("\n\n##\n\n", _with_bars(text)))
     if is_markdown:
-        for comment in _COMMENT.findall(text):
-            out.leave_out("A comment", comment)
-        text = _LINE_BREAK.sub("\u2028\n", _COMMENT.sub("", text))
+        # The space lets emphasis close at a line's end, as in “**Look!**”.
+        text = _LINE_BREAK.sub(" \u2028\n", _COMMENT.sub(partial(_if_art_note, out), text))
     parser = _Parser("zero", {"maxNesting": limits.DEEPEST_QUOTE + 2, "html": True})
     parser.enable(_MARKDOWN if is_markdown else _TYPED)
     parser.inline.ruler.before("emphasis", "times_sign", _times_sign)
@@ -92,6 +94,13 @@ def _set_aside(embedded: dict[str, bytes], picture: re.Match[str]) -> str:
     with suppress(ValueError):
         embedded[address] = b64decode(picture[1])
     return address
+
+
+def _if_art_note(out: Builder, comment: re.Match[str]) -> str:
+    if _ART_NOTE.fullmatch(one_line := " ".join(comment[0].split())):
+        return one_line
+    out.leave_out("A comment", comment[1])
+    return ""
 
 
 def _with_bars(text: str) -> str:
@@ -159,6 +168,8 @@ class _Reader:
                 out.end_line(Gap.BREAK)
             elif name == "img":
                 self._picture(token, out)
+            elif token.type == "html_inline" and (note := _ART_NOTE.fullmatch(token.content)):
+                out.add([Line(Styled.of(unescape(note[1])), "note")])
             elif name in _TAGS:
                 inside[_TAGS[name]] += token.nesting or (-1 if tag and tag[1] else 1)
             elif inside["struck"] > 0:

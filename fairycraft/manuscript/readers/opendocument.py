@@ -121,7 +121,10 @@ class _Reader:
         values, level = attributes(items), len(self.lists)
         name = values.get("style-name") or (self.lists[-1][1] if self.lists else "")
         goes_on = values.get("continue-numbering") == "true" or "continue-list" in values
-        key = self.last_list[name] = self.last_list.get(name, items) if goes_on else items
+        if self.lists:  # a list within a list counts with it
+            key = self.lists[-1][0]
+        else:
+            key = self.last_list[name] = self.last_list.get(name, items) if goes_on else items
         forms = map(attributes, self.styles.get(name, ()))
         form = next((one for one in forms if one.get("level") == str(level + 1)), {})
         self.lists.append((key, name))

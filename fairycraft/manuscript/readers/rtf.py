@@ -32,7 +32,8 @@ _SIGNS = {
     "zwj": "\u200d",
     "zwnj": "\u200c",
 }
-_SKIPPED = {"colortbl", "stylesheet", "info", "nonshppict", "shprslt", "objdata", "xe", "tc", "sn"}
+_FOR_OLDER_READERS = {"nonshppict", "nonesttables", "shprslt"}
+_SKIPPED = {"colortbl", "stylesheet", "info", "objdata", "xe", "tc", "sn", *_FOR_OLDER_READERS}
 _MUTE = {"fonttbl", "sv"}  # their control words count, but not their text
 _OPTIONAL_BUT_READ = {"shppict", "shpinst", "footnote", "annotation"}
 _ASIDES = {
@@ -76,6 +77,8 @@ class _Group:
     switches: frozenset[str] = frozenset()
     size: float = 12
     font: int = 0
+    left: int = 0  # the paragraph's indent, in twentieths of a point
+    first: int = 0  # its first line's, from there
     fallback: int = 1  # characters after a Unicode one, for readers that lack it
 
 
@@ -167,6 +170,7 @@ class _Reader:
             self.code_page = "mac_roman" if number == 10000 else f"cp{number}"
 
     def _structure(self, word: str, number: int) -> None:
+        group = self.groups[-1]
         if word in ("par", "\n", "\r", "line", "nestcell"):
             self.enter_table(self.in_table)
             self.out.end_line(Gap.BREAK if word == "line" else Gap.ENTER)
@@ -174,9 +178,11 @@ class _Reader:
             self.enter_table(self.in_table)
             self.out.mark("page")
         elif word == "pard":
-            self.in_table, self.out.indent = False, 0
-        elif word in ("li", "fi"):
-            self.out.indent += number / 20 * SPACES_TO_THE_POINT
+            self.in_table, group.left, group.first = False, 0, 0
+        elif word == "li":
+            group.left = number
+        elif word == "fi":
+            group.first = number
         elif word in ("intbl", "trowd"):
             self.enter_table(True)
         elif word == "cell":
@@ -218,5 +224,6 @@ class _Reader:
             self.out.end_line(Gap.BREAK)
         else:
             self.enter_table(self.in_table)
+            self.out.indent = (group.left + group.first) / 20 * SPACES_TO_THE_POINT
             style = Style(bool(on & {"italic", "underlined"}), "bold" in on, size=group.size)
             self.out.write(text.upper() if "capitals" in on else text, style)

@@ -23,7 +23,11 @@ _FILL: dict[Shot, tuple[float, float, float]] = {
 }
 _FOREGROUND: dict[Shot, float] = {"wide": 0.07, "medium": 0.03, "close": 0}
 # How much of each side of a large prop may be cut off, and how much of its top.
-_SPARED: dict[Shot, tuple[float, float]] = {"wide": (0, 0), "medium": (0.06, 0.15), "close": (0.14, 0.3)}
+_SPARED: dict[Shot, tuple[float, float]] = {
+    "wide": (0, 0),
+    "medium": (0.06, 0.15),
+    "close": (0.14, 0.3),
+}
 _MARGIN, _GUTTER = 0.05, 0.035
 
 
