@@ -12,7 +12,8 @@ _END = re.compile(r"\W*End of (?:the |this )?Project Gutenberg", re.I)
 _FIELD = re.compile(r"(Title|Author): *(.+)")
 _IMPRINT = re.compile(
     r"©|\b(?:copyright|all rights reserved|published|printed (?:and|in|by)|isbn|produced by"
-    r"|e-?(?:text|book)|https?|proofread\w*|transcriber|gutenberg|author of|illustrat(?:ed|ions) by)\b",
+    r"|e-?(?:text|book)|https?|proofread\w*|transcriber|gutenberg|author of"
+    r"|illustrat(?:ed|ions) by)\b",
     re.I,
 )
 

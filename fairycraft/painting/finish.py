@@ -1,5 +1,7 @@
 """The one paper-and-paint look that every picture in a collage book is given."""
 
+from typing import cast
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -10,24 +12,26 @@ from fairycraft.painting.styles import Finish, Style
 
 # From 0 to 1, as (height, width) or (3, height, width): with colours last, NumPy is far slower.
 Pixels = NDArray[np.float32]
+Bytes = NDArray[np.uint8]  # (height, width, 3)
+Size = tuple[int, ...]  # width, height
 
 _LUMA = np.array([0.3, 0.59, 0.11], np.float32)
+_WOBBLE_SIDE, _INK_SIDE = 600, 1400  # pixels that are enough for each, on the shorter side
 
 
 def finish(image: Image.Image, style: Style, seed: int) -> Image.Image:
     """`image` as if made by hand in `style`. It looks the same at any resolution."""
-    look, sheet = style.finish, _Sheet(image.size, seed)
+    look, sheet = style.finish, _Sheet(image.size, seed, image.size)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     image = image.convert("RGB")
     if look.illustrator:
         image = transfer(image, look.illustrator, seed)
-    drawing = sheet.wobble(image, look.wobble)
-    outlines, tone = sheet.outlines(drawing), _pixels(np.einsum("c,chw", _LUMA, drawing))
+    drawing = _planes(wobbled(np.asarray(image), look, seed, image.size))
+    outlines, tone = sheet.outlines(drawing), _tone(drawing)
     paint = drawing
     if look.glow:
         paint = paint + look.glow * (np.maximum(paint, sheet.blur(paint, 7)) - paint)
-    # In place from here on, since a picture at print size weighs 50 MB a copy.
     paint = paint * look.colour
     paint += tone * (1 - look.colour) - 1
     paint *= _thickness(sheet, look, outlines, tone)
@@ -48,11 +52,41 @@ def finish(image: Image.Image, style: Style, seed: int) -> Image.Image:
     )
 
 
+def wobbled(drawing: Bytes, look: Finish, seed: int, original: Size) -> Bytes:
+    """With the unsteady hand that `finish` gives the same drawing at the size `original`."""
+    if not look.wobble:
+        return drawing
+    sheet, size = _Sheet(_within(original, _WOBBLE_SIDE), seed, original), drawing.shape[1::-1]
+    ripples = [0.9 * sheet.noise(23 + axis) + 0.35 * sheet.noise(5 + axis) for axis in (0, 1)]
+    shifts = cv2.resize(cv2.merge(ripples) * (look.wobble * min(size) / 1000), size)
+    how = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
+    no_second_map = cast("Pixels", None)
+    return _bytes(cv2.remap(drawing, shifts, no_second_map, how, borderMode=cv2.BORDER_REPLICATE))
+
+
+def untextured(drawing: Bytes, look: Finish, seed: int, original: Size) -> Bytes:
+    """Only the colours and the ink that `finish` gives a wobbled drawing, which is quick."""
+    if not look.line and look.colour >= 1:
+        return drawing
+    mix = (look.colour * np.eye(3) + (1 - look.colour) * _LUMA) * (1 - look.wash)
+    paint = cv2.transform(drawing, np.c_[mix, [255 * look.wash] * 3])
+    if look.line:
+        size = drawing.shape[1::-1]
+        sheet = _Sheet(_within(size, _INK_SIDE), seed, original)
+        planes = _planes(_bytes(cv2.resize(drawing, sheet.size, interpolation=cv2.INTER_AREA)))
+        bare = cv2.convertScaleAbs(1 - _ink(sheet, look, planes, _tone(planes)), alpha=255)
+        bare = cv2.merge([cv2.resize(bare, size, interpolation=cv2.INTER_CUBIC)] * 3)
+        ink = cv2.transform(~bare, np.diag(_rgb(look.ink).ravel()))
+        paint = cv2.add(cv2.multiply(paint, bare, scale=1 / 255), ink)
+    return _bytes(paint)
+
+
 class _Sheet:
     """Textures measured in points, a thousand to the picture's shorter side."""
 
-    def __init__(self, size: tuple[int, int], seed: int) -> None:
-        self.size = size
+    def __init__(self, size: Size, seed: int, original: Size) -> None:
+        """The noise is that of a sheet of the size `original`, whose shape may round otherwise."""
+        self.size, self._original = size, original
         self.point = min(size) / 1000
         self.x = np.arange(size[0], dtype=np.float32)[None, :] / self.point
         self.y = np.arange(size[1], dtype=np.float32)[:, None] / self.point
@@ -62,8 +96,8 @@ class _Sheet:
         """Smooth noise with blotches of this size and a spread of about one."""
         random = np.random.default_rng([self._seed, round(across * 10)])
         columns, rows = (
-            round(1000 * side / min(self.size) / blotch) + 2
-            for side, blotch in zip(self.size, (across, down or across), strict=True)
+            round(1000 * side / min(self._original) / blotch) + 2
+            for side, blotch in zip(self._original, (across, down or across), strict=True)
         )
         coarse = random.standard_normal((rows, columns), np.float32)
         return _pixels(cv2.resize(coarse, self.size, interpolation=cv2.INTER_CUBIC))
@@ -74,15 +108,6 @@ class _Sheet:
         for plane, result in zip(pixels.reshape(planes), blurred.reshape(planes), strict=True):
             cv2.GaussianBlur(plane, (0, 0), radius * self.point, result)
         return blurred
-
-    def wobble(self, image: Image.Image, amount: float) -> Pixels:
-        x = (self.x + amount * (0.9 * self.noise(23) + 0.35 * self.noise(5))) * self.point
-        y = (self.y + amount * (0.9 * self.noise(24) + 0.35 * self.noise(6))) * self.point
-        planes = [
-            cv2.remap(plane, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-            for plane in np.divide(list(map(np.asarray, image.split())), 255, dtype=np.float32)
-        ]
-        return _pixels(np.stack(planes))
 
     def outlines(self, paint: Pixels) -> Pixels:
         """One where colours meet, zero where the paint is even."""
@@ -127,6 +152,22 @@ def _ink(sheet: _Sheet, look: Finish, drawing: Pixels, tone: Pixels) -> Pixels:
         ruling = 0.5 + 0.5 * np.sin((sheet.y + 0.6 * sheet.x + 1.5 * sheet.noise(60)) * 1.05)
         ink = np.maximum(ink, look.hatching * ((0.92 - tone - ruling) * 3).clip(0, 1))
     return _pixels(ink.clip(0, 1))
+
+
+def _within(size: Size, shorter_side: int) -> Size:
+    return tuple(round(side * min(1, shorter_side / min(size))) for side in size)
+
+
+def _planes(image: Bytes) -> Pixels:
+    return _pixels(np.divide(cv2.split(image), 255, dtype=np.float32))
+
+
+def _tone(planes: Pixels) -> Pixels:
+    return _pixels(np.einsum("c,chw", _LUMA, planes))
+
+
+def _bytes(array: NDArray[np.generic]) -> Bytes:
+    return array.astype(np.uint8, copy=False)
 
 
 def _pixels(array: NDArray[np.generic]) -> Pixels:

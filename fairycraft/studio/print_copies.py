@@ -1,12 +1,12 @@
 """Bringing an edition's pictures to print size. Copies are kept, so the next export is quick."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from math import ceil, sqrt
 from pathlib import Path
 
-import numpy as np
-from PIL.Image import Image, Resampling
+from PIL.Image import Resampling
 
 from fairycraft.book.images import pixels_of, read_image
 from fairycraft.book.picture import PictureRequest
@@ -15,10 +15,10 @@ from fairycraft.progress import Progress
 from fairycraft.publishing.papers import INCH, PRINT_DPI
 from fairycraft.studio import finishing
 from fairycraft.studio.edition import Edition
-from fairycraft.studio.requests import carry_out
+from fairycraft.studio.requests import cutouts_of
 from fairycraft.studio.toolbox import Toolbox
 
-_MOST_DRIFT = 25  # of 255, in any patch, between a collage and the same one drawn larger
+_AT_ONCE = 2  # a spread takes 0.3 GB, and OpenCV uses any further cores by itself
 _MOST_PRINT_PIXELS = 60e6  # a long, thin picture that fills a page would ask for billions
 
 
@@ -28,15 +28,24 @@ class PrintCopies:
 
     def make(self, tools: Toolbox, progress: Progress) -> dict[str, Path]:
         """Each picture's best file."""
+        self.redraw(progress)
         files = {}
         for index, (name, wanted) in enumerate(self._wanted.items()):
             progress.step("Preparing the pictures for print", index / len(self._wanted))
-            if name in self._redrawable and self._sharpest(name)[1] < wanted:
-                self._redraw(tools, name, wanted, progress)
             file, across = self._sharpest(name)
             is_short = across < wanted and self.edition.paper.press
             files[name] = self._enlarged(file, wanted) if is_short else file
         return files
+
+    def redraw(self, progress: Progress) -> None:
+        """The collages that have no copy yet, or too small a one. It needs no model."""
+        wanted = self._wanted
+        due = [one for one in self._redrawable if self._sharpest(one)[1] < wanted.get(one, 0)]
+        if due:
+            self.edition.folder.lease()  # before two threads could each take one
+        with ThreadPoolExecutor(_AT_ONCE) as workers:
+            for done, _ in enumerate(workers.map(partial(self._redraw, progress=progress), due), 1):
+                progress.step("Drawing the collages at print size", done / len(due))
 
     def detail(self, foreseen: bool = False) -> dict[str, int]:
         """How many pixels across each picture truly has or, if `foreseen`, will have."""
@@ -45,16 +54,20 @@ class PrintCopies:
             for name, wanted in self._wanted.items()
         }
 
-    def _redraw(self, tools: Toolbox, name: str, across: int, progress: Progress) -> None:
+    def _redraw(self, name: str, progress: Progress) -> None:
         """Another version of FairyCraft may draw it differently; the chosen picture then stays."""
+        from fairycraft.painting.print_size import at_print_size
+
+        progress.check()
         request, folder = self._redrawable[name], self.edition.folder
-        larger = request.but(size=_scaled(request.size, across))
+        size = _scaled(request.size, self._wanted[name])
         try:
-            redrawn = carry_out(tools, folder, larger, Progress(stop=progress.stop))
+            picture = read_image(folder.picture(name))
+            redrawn = at_print_size(picture, request, cutouts_of(folder, request.figures), size)
         except FairyCraftError as error:
             progress.notice(f"A collage could not be drawn again at print size. {error}")
             return
-        if _look_alike(redrawn, read_image(folder.picture(name))):
+        if redrawn:
             folder.add_print_copy(name, redrawn)
 
     @cached_property
@@ -96,11 +109,6 @@ class PrintCopies:
                 name, image.resize(_scaled(image.size, wanted), Resampling.LANCZOS)
             )
         return folder.print_copy(name)
-
-
-def _look_alike(one: Image, other: Image) -> bool:
-    small = [np.asarray(image.resize((48, 48), Resampling.BOX), int) for image in (one, other)]
-    return bool(np.abs(small[0] - small[1]).max() < _MOST_DRIFT)
 
 
 def _across(file: Path) -> int:

@@ -18,7 +18,9 @@ from fairycraft.paths import asset_table
 from fairycraft.progress import Progress
 from fairycraft.publishing.papers import INCH, paper_for
 from fairycraft.studio.cover import paint_cover
+from fairycraft.studio.edition import Edition
 from fairycraft.studio.exporting import WITH_COVER, check, export
+from fairycraft.studio.print_copies import PrintCopies
 from fairycraft.studio.shelf import file_stem, from_shelf
 from fairycraft.studio.studio import Studio
 from fairycraft.studio.toolbox import Toolbox
@@ -95,6 +97,13 @@ class Print:
             findings = chosen.findings(self._studio.tools, folder)
         except FairyCraftError as error:
             return {"findings": [str(error)], "preview": None}
+        if chosen.suffix == ".pdf":  # while the writer reads the proof
+            catalogue = self._studio.tools.catalogue
+            copies = PrintCopies(
+                Edition.of(catalogue, folder, ".pdf", chosen.paper, chosen.printer)
+            )
+            key = copies.edition.book, offer
+            self._studio.jobs.work_ahead("errands", book, copies.redraw, _EXPORT, key)
         # An address that is new each time, so that the frame shows the latest words.
         options = chosen.model_dump(include={"suffix", "paper", "printer"})
         preview = reader.address(folder, preview=token_hex(4), **options)
