@@ -101,7 +101,7 @@ def _sitting(tab: Page, book: str, pages: int, photo: Path) -> Iterator[tuple[st
         return 1000 * (perf_counter() - started)
 
     tab.goto(book)
-    yield "open the book", since_start(".desk .picture img")
+    yield "open the book", since_start(".desk .printed img")
     tab.wait_for_timeout(PAUSE_MS)
     yield from _at_the_desk(tab, pages)
 
@@ -140,7 +140,7 @@ def _at_the_desk(tab: Page, pages: int) -> Iterator[tuple[str, float]]:
 
     for run in range(RUNS):
         tile = f'part("strip").children[{pages - 1 - run % 2}]'
-        yield "turn the page", until_changed(f"{tile}.click()", 'part("text").value')
+        yield "turn the page", until_changed(f"{tile}.click()", 'part("text").textContent')
     for run in range(RUNS):
         type_on(f" The king counted {run + 2} sheep.")
         yield "save", until('part("text").blur()', 'part("saved").textContent === "Saved"')
@@ -150,9 +150,11 @@ def _at_the_desk(tab: Page, pages: int) -> Iterator[tuple[str, float]]:
         type_on(f" The queen baked {run + 2} pies.")
         yield "suggest, with no pause", until('part("suggest").click()', SUGGESTED)
         yield "suggest quickly", until('part("quick").click()', SUGGESTED)
-    select = 'part("text").setSelectionRange(part("text").value.lastIndexOf("The queen"), 1e6)'
+    tab.get_by_label("Page text").press("Control+End")
+    for _ in f"The queen baked {RUNS + 1} pies.":
+        tab.keyboard.press("Shift+ArrowLeft")
     for _ in range(RUNS):
-        yield "rewrite", until(f'{select}; part("rewrites").children[3].click()', SUGGESTED)
+        yield "rewrite", until('part("rewrites").children[3].click()', SUGGESTED)
     picture = 'part("picture").firstChild.src'
     for run in range(RUNS):
         type_on(f" The king rode past {run + 2} trees.")

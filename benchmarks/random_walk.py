@@ -27,11 +27,13 @@ from tables import print_table
 
 from fairycraft.book.character import Character
 from fairycraft.book.folder import BookFolder
-from fairycraft.book.model import USUAL_CYCLES, Book, Page
+from fairycraft.book.language import is_tag
+from fairycraft.book.model import USUAL_CYCLES, Book, Page, Run
 from fairycraft.book.picture import Picture
 from fairycraft.book.scene import Scene
 from fairycraft.painting.styles import styles
 from fairycraft.paths import data_folder
+from fairycraft.publishing.fonts import typefaces
 from fairycraft.studio.pages import prompt_of
 from fairycraft.studio.shelf import shelve
 from fairycraft.writing.ranking import weights_of
@@ -40,23 +42,40 @@ Key = tuple[str, str]  # a field, such as "scene.place", and whose it is
 
 WORDS = ("fox", "Zoë", "🦊", "<b>", "${1+1}", "kite", "山", "o'clock")
 TABS = {"Write": ".strip button", "Cast": ".cast h1", "Story": ".story form", "Print": ".print p"}
+EMPHASES = ("italic", "bold", "big")
 PATIENCE = 10  # seconds for the screen and the disk to agree
 # The fields that a button may change, of one page or character. No other button may change any.
 ALLOWED = {
-    "Delete": ("text", "page.", "scene.", "picture."),
+    "Delete": ("text", "frame", "page.", "scene.", "picture."),
     "Split": ("text",),
-    "Join": ("text", "page.", "scene.", "picture."),
+    "Join": ("text", "frame", "page.", "scene.", "picture."),
+    **{name.title(): ("text",) for name in EMPHASES},
+    "Put the words back": ("frame",),
     "Plan from the page": ("page.prompt", "scene."),
     "Discard my": ("page.prompt", "scene."),
     "Erase it": ("picture.",),
     "Remove": ("character.",),
 }
+FOLLOWS = {"page.prompt": ("scene.",), "page.layout": ("frame",), "character.name": ("character.",)}
+ARROWS = ("ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown")
+TYPED_FOR_THE_BOOK = (
+    *("title", "subtitle", "author", "notes", "dedication", "credits"),
+    *("blurb", "about_author", "isbn", "copyright", "language", "second_language"),
+)
+# The page's words are a line to an element, and each emphasised letter is followed by a digit.
+VALUE = """(control) => control.isContentEditable
+  ? [...control.children].map((line) => [...line.children].map((run) => {
+      const bits = ["big", "bold", "italic"].map((name) => +run.classList.contains(name));
+      return run.textContent.replace(/\\S/gu, `$&${" ₁₂₃₄₅₆₇"[parseInt(bits.join(""), 2)].trim()}`);
+    }).join("")).join("\\n")
+  : control.type === "radio" ? control.closest(".layouts").querySelector(":checked").value
+  : control.type === "checkbox" ? String(control.checked) : control.value"""
 # Every field that can be seen, with whose it is and what it shows.
-SCREEN = """() => [...document.querySelectorAll("[data-field], [data-part=text]")]
+SCREEN = f"""() => [...document.querySelectorAll("[data-field], [data-part=text]")]
   .filter((control) => control.checkVisibility()).map((control) => [
     control.dataset.field ?? "text",
     [...document.querySelectorAll(".member")].indexOf(control.closest(".member")),
-    control.type === "checkbox" ? String(control.checked) : control.value,
+    ({VALUE})(control),
   ])"""
 
 
@@ -76,12 +95,19 @@ def sample_book() -> BookFolder:
     return folder
 
 
+def with_emphasis(run: Run) -> str:
+    bits = sum(getattr(run, name) << place for place, name in enumerate(EMPHASES))
+    return re.sub(r"\S", r"\g<0>" + " ₁₂₃₄₅₆₇"[bits].strip(), run.text)
+
+
 def shown_for(book: Book, page: Page, field: str, member: int) -> str:
     """What a field should show, worked out from the disk alone."""
     owner, _, name = field.partition(".")
     scene, own_style = page.scene or Scene(), book.style not in styles()
     special = {
-        "text": page.text,
+        "text": "".join(map(with_emphasis, page.runs)),
+        "page.spread": str(page.spread).lower(),
+        "book.typeface": book.typeface or next(iter(typefaces())),
         "book.outline": "\n".join(f"{n}. {beat}" for n, beat in enumerate(book.beats, 1)),
         "book.style": "" if own_style else book.style,
         "book.own_style": book.style if own_style else "",
@@ -98,15 +124,18 @@ def shown_for(book: Book, page: Page, field: str, member: int) -> str:
 
 
 def made_by_writer(book: Book, folder: BookFolder) -> dict[Key, str]:
-    made = {(f"book.{name}", ""): getattr(book, name) for name in ("title", "author", "notes")}
-    made |= {("book.dedication", ""): book.dedication, ("book.credits", ""): book.credits}
+    made = {(f"book.{name}", ""): getattr(book, name) for name in TYPED_FOR_THE_BOOK}
+    made["frame", book.cover.id] = str(book.cover.text_frame or "")
     beats = book.outline.beats if book.outline else ()
     made["book.outline", ""] = "".join(beat.text for beat in beats if not beat.machine)
     for member in book.cast:
         made["character.description", member.name] = member.description
         made["character.aliases", member.name] = " ".join(member.aliases)
     for page in book.pages:
-        made["text", page.id] = "".join(run.text for run in page.runs if not run.machine)
+        made["text", page.id] = "".join(with_emphasis(run) for run in page.runs if not run.machine)
+        made["frame", page.id] = str(page.text_frame or "")
+        for name in ("layout", "spread", "translation", "art_note"):
+            made[f"page.{name}", page.id] = str(getattr(page, name) or "")
         made["page.prompt", page.id] = page.own_prompt
         if page.scene and page.own_scene:
             made["scene.action", page.id] = page.scene.action
@@ -116,6 +145,12 @@ def made_by_writer(book: Book, folder: BookFolder) -> dict[Key, str]:
             if folder.picture(picture.file).exists():
                 made[f"picture.{picture.file}", page.id] = picture.file
     return {key: value for key, value in made.items() if value}
+
+
+def all_words(book: Book) -> list[str]:
+    story = (with_emphasis(run) for page in book.pages for run in page.runs)
+    notes, translations = zip(*((one.art_note, one.translation) for one in book.pages), strict=True)
+    return ["".join("".join(texts).split()) for texts in (story, notes, translations)]
 
 
 def letters(text: str) -> str:
@@ -138,7 +173,13 @@ class Walk:
     def run(self, steps: int) -> None:
         """Raises `Fault` at the first one."""
         self._open("Write")
-        moves = {self.edit: 10, self.press: 8, self.change_tab: 3, self.reload: 0.3}
+        moves = {
+            self.edit: 10,
+            self.press: 8,
+            self.change_tab: 3,
+            self.move_frame: 1,
+            self.reload: 0.3,
+        }
         for step in range(1, steps + 1):
             [move] = self.dice.choices(list(moves), list(moves.values()))
             self.agreed, self.doing = False, move.__name__
@@ -174,12 +215,24 @@ class Walk:
         is_refused = field == "character.name" and (
             not typed.strip() or any(one.answers_to(" ".join(typed.split())) for one in cast)
         )
+        is_refused |= field.endswith("language") and not is_tag(typed.strip())
         is_planned = field == "page.prompt" and not typed.strip()
         is_followed = field == "text" and saved.startswith(typed)  # by a story being written
         if letters(saved) != letters(typed) and not (is_refused or is_planned or is_followed):
             raise Fault(f"“Saved”, but the disk has {saved!r} and not {typed!r}")
-        follows = {"page.prompt": ("scene.",), "character.name": ("character.",)}
-        return (field, *follows.get(field, ()))
+        return (field, *FOLLOWS.get(field, ()))
+
+    def move_frame(self) -> tuple[str, ...]:
+        if not (frame := self._any(".text-frame:visible")):
+            return self.change_tab()
+        self.tally["frame"] += 1
+        is_cover = frame.evaluate("one => Boolean(one.closest('.cover'))")
+        frame.press(self.dice.choice(["", "Shift+"]) + self.dice.choice(ARROWS))
+        self._until(self._unsaved)
+        book = self.folder.load()
+        if not (book.cover if is_cover else self._page(book)).text_frame:
+            raise Fault("“Saved”, but the disk has no frame")
+        return ("frame",)
 
     def press(self) -> tuple[str, ...]:
         button = self._any(".widget button:visible:enabled:not([data-part=read])")
@@ -202,11 +255,10 @@ class Walk:
         self._settle()
         after = self.folder.load()
         if name in ("Undo", "Redo"):
-            return ("*", "text", "page.", "scene.", "picture.")
+            return ("*", "text", "frame", "page.", "scene.", "picture.")
         if name in ("Delete", "Split", "Join") and abs(len(after.pages) - len(before.pages)) > 1:
             raise Fault("it acted twice")
-        words = ["".join("".join(p.text for p in one.pages).split()) for one in (before, after)]
-        if name in ("Split", "Join") and words[0] != words[1]:
+        if name in ("Split", "Join") and all_words(before) != all_words(after):
             raise Fault("the words changed")
         if name in ("Erase it", "Remove") and not self.agreed:
             return ()
@@ -229,13 +281,11 @@ class Walk:
         kind, word = control.evaluate("one => one.type"), self.dice.choice(WORDS)
         keys = self.tab.keyboard
         control.focus()
-        if kind == "checkbox":
-            keys.press("Space")
-            return str(control.is_checked()).lower()
-        if kind in ("range", "select-one"):
-            keys.press(self.dice.choice(["ArrowUp", "ArrowDown"]))
-            return control.input_value()
-        way = self.dice.choice(["type", "paste", "delete", "cut", "input method"])
+        if kind in ("checkbox", "radio", "range", "select-one"):
+            keys.press("Space" if kind in ("checkbox", "radio") else self.dice.choice(ARROWS[2:]))
+            return control.evaluate(VALUE)
+        ways = ["type", "paste", "delete", "cut", "input method"]
+        way = self.dice.choice(ways if kind else [*ways, "emphasis", "emphasis", "line", "undo"])
         self.tally[way] += 1
         keys.press("Control+End")
         if way == "type":
@@ -248,9 +298,14 @@ class Walk:
         elif way == "cut":
             keys.press("Control+Shift+ArrowLeft")
             keys.press("Control+x")
+        elif way == "emphasis":
+            keys.press("Control+Shift+ArrowLeft")
+            keys.press(self.dice.choice(["Control+i", "Control+b", "Control+Shift+B"]))
+        elif way in ("line", "undo"):
+            keys.press("Enter" if way == "line" else "Control+z")
         else:
             keys.insert_text(word)
-        return control.input_value()
+        return control.evaluate(VALUE)
 
     def _suffer(self, mishap: str) -> None:
         if mishap == "reload":

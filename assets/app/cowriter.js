@@ -64,26 +64,28 @@ export function cowriter({ parts, editor, act, hint, writeStory }) {
   parts.suggest.onclick = () => suggest(false);
   parts.quick.onclick = () => suggest(true);
   parts.direction.onkeydown = (event) => {
-    if (event.key !== "Enter") return;
+    if (event.key !== "Enter" || event.isComposing) return;
     if (editor.around.selection.trim()) ask("rewrite", editor.around, { manner: "as_told" });
     else suggest(false);
   };
   for (const button of parts.rewrites.querySelectorAll("button")) {
     button.onclick = () => ask("rewrite", editor.around, { manner: button.value });
   }
-  document.addEventListener("selectionchange", () => {
+  editor.addEventListener("select", () => {
     parts.rewrites.hidden = !editor.around.selection.trim();
-    if (document.activeElement === parts.text && parts.rewrites.hidden) thinkAhead();
+    if (editor.hasFocus && parts.rewrites.hidden) thinkAhead();
   });
-  for (const field of [parts.text, parts.direction, parts.amount]) field.addEventListener("input", thinkAhead);
-  parts.writing.addEventListener("keydown", (event) => {
+  editor.addEventListener("edit", thinkAhead);
+  for (const field of [parts.direction, parts.amount]) field.addEventListener("input", thinkAhead);
+  parts.text.onkeydown = parts.writing.onkeydown = (event) => {
+    if (event.isComposing) return;
     const digit = /^Digit([1-3])$/.exec(event.code);
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) suggest(event.shiftKey);
     else if (event.altKey && !event.ctrlKey && digit && offered.length) take(digit[1] - 1);
     else if (event.key === "Escape") dismiss();
     else return;
     event.preventDefault();
-  });
+  };
   const length = () => Math.round(Number(parts.length.value));
   parts.writeStory.onmousedown = (event) => event.preventDefault(); // a double click must not take the focus back
   parts.writeStory.onclick = () => writeStory(length());

@@ -1,12 +1,14 @@
 // The open book. Everything is drawn from the server's view, except words not yet saved.
 
 import { cowriter } from "./cowriter.js";
-import { call, fill, ignoreDoubleClicks, inTurn, keepFresh, make, onShown, openBook, partsOf, unlessBusy } from "./dom.js";
+import { call, fill, ignoreDoubleClicks, inTurn, isShown, keepFresh, make, onShown, openBook, partsOf, unlessBusy } from "./dom.js";
 import { drafts } from "./drafts.js";
 import { picturePanel } from "./picture.js";
 import { Editor } from "./editor.js";
 import { freshView, showSaving } from "./fields.js";
 import { newsOf } from "./news.js";
+import { emphasisButtons, pageSettings } from "./page-settings.js";
+import { spread } from "./spread.js";
 
 const CONFLICT = "This page was also changed somewhere else. Both versions are kept: yours is on this new page.";
 
@@ -21,9 +23,10 @@ export function start(element, server, upload) {
   const news = newsOf(parts);
   const queue = inTurn(news.complain);
 
-  const editor = new Editor(parts.text, parts.mirror, edited);
+  const editor = new Editor(parts.text);
   const writing = cowriter({ parts, editor, act, hint, writeStory });
   const painting = picturePanel({ parts, act, upload, news });
+  const panels = [spread({ parts, editor, turnTo }), pageSettings(parts), writing, painting]; // each draws every view
   drafts.connect({ saveText, saveField: ({ field, value }) => call(server, "save_field", { book, ...field, value }) });
 
   function edited() {
@@ -112,15 +115,15 @@ export function start(element, server, upload) {
     if (!draft) base = view.page.runs.map((run) => run.text).join("");
     if (turned || (!draft && base !== editor.text)) writing.dismiss(); // they answer other words
     if (turned || !draft) editor.show(draft?.runs ?? view.page.runs, turned);
-    parts.text.disabled = false;
+    parts.text.contentEditable = true;
+    parts.text.lang = view.language;
     parts.title.textContent = document.title = view.title || "Untitled";
     parts.undo.ariaDisabled = !view.can_undo;
     parts.redo.ariaDisabled = !view.can_redo;
     parts.starters.hidden = !view.starters;
     parts.starters.firstElementChild.textContent = view.starters;
     drawStrip(turned);
-    writing.draw(view);
-    painting.draw(view);
+    for (const panel of panels) panel.draw(view);
   }
 
   function drawStrip(turned) {
@@ -153,6 +156,9 @@ export function start(element, server, upload) {
 
   onShown(element, refresh);
   ignoreDoubleClicks(element);
+  emphasisButtons(parts.emphasis, editor);
+  editor.addEventListener("edit", edited);
+  drafts.addEventListener("saved", () => isShown(element) && refresh()); // to lay the page out again
   parts.text.onblur = () => drafts.release();
   parts.add.onclick = async () => {
     await turnTo(await act("add_page"));
@@ -164,8 +170,8 @@ export function start(element, server, upload) {
   parts.redo.onclick = (event) => travel("redo", event);
   parts.read.onclick = () => drafts.flush().then(() => location.assign(`/read${location.search}`), news.complain);
   element.addEventListener("keydown", (event) => {
-    // In a text field the browser's own undo, which is finer, has these keys.
-    if (event.code !== "KeyZ" || !(event.ctrlKey || event.metaKey) || event.target.matches("input, textarea")) return;
+    // In a text field its own undo, which is finer, has these keys.
+    if (event.code !== "KeyZ" || !(event.ctrlKey || event.metaKey) || event.target.matches("input:not([type=radio], [type=checkbox]), textarea, [contenteditable]")) return;
     event.preventDefault();
     (event.shiftKey ? parts.redo : parts.undo).click();
   });

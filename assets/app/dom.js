@@ -63,6 +63,26 @@ export function fill(node, items, draw) {
   for (const child of children.slice(items.length)) child.remove();
 }
 
+/** Make `node` hold `html`, changing only what differs, so that no picture or font loads again. */
+export function morph(node, html) {
+  const template = make("template");
+  template.innerHTML = html;
+  matchChildren(node, template.content);
+}
+
+function matchChildren(node, model) {
+  const [old, wanted] = [[...node.childNodes], [...model.childNodes]];
+  for (const extra of old.slice(wanted.length)) extra.remove();
+  wanted.forEach((child, n) => {
+    if (!old[n]) return node.append(child);
+    if (old[n].isEqualNode(child)) return;
+    if (!child.attributes || old[n].nodeName !== child.nodeName) return old[n].replaceWith(child);
+    for (const name of old[n].getAttributeNames()) if (!child.hasAttribute(name)) old[n].removeAttribute(name);
+    for (const { name, value } of child.attributes) if (old[n].getAttribute(name) !== value) old[n].setAttribute(name, value);
+    matchChildren(old[n], child);
+  });
+}
+
 /** Call a server function; an error that it explains is thrown with that message. */
 export async function call(server, name, args = {}) {
   const reply = await server[name](args).catch(() => null);
@@ -82,7 +102,7 @@ export function inTurn(complain) {
 /** Under `node`, a double click is one click, even if the first brings something else under the pointer. */
 export function ignoreDoubleClicks(node) {
   const ignore = (event) => {
-    if (event.detail < 2 || event.target.closest("[data-repeats], label, input, textarea, summary")) return;
+    if (event.detail < 2 || event.target.closest("[data-repeats], label, input, textarea, [contenteditable], summary")) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   };

@@ -96,6 +96,7 @@ class Drafts extends EventTarget {
     if (!draft || key === this.#held) return;
     await (draft.field ? this.#sendField(key, draft, this.#ownSavers.get(draft.field.owner) ?? saveField) : this.#sendText(key, draft, saveText));
     this.changes++;
+    this.dispatchEvent(new Event("saved"));
   }
 
   async #sendField(key, draft, save) {

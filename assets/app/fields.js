@@ -29,6 +29,7 @@ export function bind(control, owner, name, ids = () => [], { held = false } = {}
     if (typingIn === JSON.stringify(field()) && document.activeElement === control) return;
     const value = drafts.unsaved(field())?.value ?? saved;
     if (isBox) control.checked = Boolean(value);
+    else if (control.type === "radio") control.checked = control.value === value;
     else if (control.value !== String(value)) control.value = value;
   };
 }

@@ -4,6 +4,7 @@ import { make } from "./dom.js";
 import { drafts } from "./drafts.js";
 
 const [SMALLEST, STEP] = [0.1, 0.02]; // shares of the page
+const SLIP = 4; // pixels that a click may stray
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
@@ -12,15 +13,13 @@ export function placeFrame(pageId, edges) {
   drafts.keepField({ owner: "page", ids: [pageId], name: "text_frame" }, edges.map((edge) => edge.toFixed(3)).join(), false);
 }
 
-/** Lay a frame over the words of `page`. Drag it or its corner; or use the arrows, with Shift to resize. */
-export function movableFrame(page, pageId, label) {
+/** Lay a frame over the words of `page`. Drag it, its grip or its corner; or use the arrows, with Shift to resize. */
+export function movableFrame(page, pageId, label, onClick = () => {}) {
   const words = page.querySelector("[data-frame]");
   if (!words) return null;
   let edges = words.dataset.frame.split(",").map((edge) => clamp(Number(edge), 0, 1));
-  const corner = make("span");
-  const frame = make("div", { class: "text-frame", tabindex: 0, role: "group", "aria-label": `${label}. Arrows move it; with Shift they resize it.` }, corner);
-  frame.style.cssText = "position:absolute;outline:1px dashed #fff;box-shadow:0 0 0 2px #0007;cursor:move;touch-action:none";
-  corner.style.cssText = "position:absolute;right:-9px;bottom:-9px;width:18px;height:18px;border:2px solid #333;border-radius:50%;background:#fff;cursor:nwse-resize";
+  const corner = make("span", { class: "corner" });
+  const frame = make("div", { class: "text-frame", tabindex: 0, role: "group", "aria-label": `${label}. Arrows move it; with Shift they resize it.` }, make("span", { class: "grip" }), corner);
 
   function show([left, top, right, bottom], dx = 0, dy = 0, resizing = false) {
     if (resizing) edges = [left, top, clamp(right + dx, left + SMALLEST, 1), clamp(bottom + dy, top + SMALLEST, 1)];
@@ -32,7 +31,12 @@ export function movableFrame(page, pageId, label) {
     const [from, { width, height }] = [edges, page.getBoundingClientRect()];
     frame.setPointerCapture(down.pointerId);
     frame.classList.add("moving");
-    frame.onpointermove = (move) => show(from, (move.clientX - down.clientX) / width, (move.clientY - down.clientY) / height, down.target === corner);
+    frame.onpointermove = (move) => {
+      const [dx, dy] = [move.clientX - down.clientX, move.clientY - down.clientY];
+      if (edges !== from || Math.hypot(dx, dy) > SLIP) show(from, dx / width, dy / height, down.target === corner);
+    };
+    frame.onpointercancel = () => (show(from), (edges = from)); // the finger was scrolling
+    frame.onclick = () => edges === from && down.target === frame && onClick();
     frame.onlostpointercapture = () => {
       frame.onpointermove = null;
       frame.classList.remove("moving");

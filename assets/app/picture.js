@@ -15,7 +15,6 @@ export function picturePanel({ parts, act, upload, news }) {
   const onPage = () => [shown.page.id];
   const scene = sceneEditor({ parts, onPage });
   const arranging = arrangeTools({ beside: parts.paint, news, refresh: () => act("view") });
-  const showLayout = bind(parts.layout, "page", "layout", onPage);
   const showPrompt = bind(parts.prompt, "page", "prompt", onPage);
   const showAlt = bind(parts.alt, "picture", "alt", () => [shown.page.id, shown.page.picture?.file ?? ""]);
 
@@ -101,9 +100,6 @@ export function picturePanel({ parts, act, upload, news }) {
     parts.paintOutdated.hidden = !view.outdated;
     parts.paintOutdated.textContent = `Repaint ${view.outdated} out of date`;
     parts.altRow.hidden = !picture;
-    const layouts = [["", "Like the rest of the book"], ...Object.entries(view.layouts)];
-    fill(parts.layout, layouts, ([value, label]) => make("option", { value }, label));
-    showLayout(page.layout ?? "");
     showPrompt(page.prompt);
     showAlt(picture?.alt ?? "");
     fill(parts.alternatives, page.alternatives.length > 1 ? page.alternatives : [], ({ file, thumbnail, chosen }, n) =>

@@ -50,12 +50,14 @@ export function start(element, server) {
     const view = await freshView(() => call(server, "view", { book: openBook() }));
     if (view) draw(view);
     const cover = await freshView(() => call(server, "cover", { book: openBook() }));
-    if (cover) drawCover(cover);
+    if (cover && isShown(element)) drawCover(cover);
     return !view;
   }
 
   parts.form.onsubmit = (event) => event.preventDefault();
   parts.unplace.onclick = () => placeFrame("cover", []);
+  // The cover's style sheet names only its own fonts, and would hold for the desk's pages too.
+  new ResizeObserver(() => isShown(element) || (parts.cover.innerHTML = drawnCover = "")).observe(element);
   showSaving(element, parts.saving, news);
   onShown(element, keepFresh(() => isShown(element) && news.trying(load), 1000));
 }

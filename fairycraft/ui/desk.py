@@ -1,18 +1,20 @@
 """The desk: what assets/app/desk.js may ask for, and the view that it draws."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 from fairycraft.book.folder import BookFolder
+from fairycraft.book.language import language_of
 from fairycraft.book.model import Book, Outline, Page, Run
 from fairycraft.book.scene import Feeling, TimeOfDay, Weather
 from fairycraft.painting.styles import style_of
 from fairycraft.studio import pages
+from fairycraft.studio.edition import Edition
 from fairycraft.studio.history import History
 from fairycraft.studio.illustrating import needs_repainting
 from fairycraft.studio.shelf import from_shelf
 from fairycraft.studio.studio import Studio
-from fairycraft.ui import arrange_actions, images
+from fairycraft.ui import arrange_actions, images, reader
 from fairycraft.ui.fields import save_field
 from fairycraft.ui.parts import Json, actions_of, job_view, widget
 from fairycraft.ui.picture_actions import PictureActions
@@ -21,6 +23,7 @@ from fairycraft.ui.writing_actions import WritingActions
 from fairycraft.writing.ranking import CRITERIA
 
 _SNIPPET = 60
+_PLACEHOLDER = Run(text="Once upon a time…")
 _SCENE_CHOICES = {
     "feeling": get_args(Feeling),
     "time": get_args(TimeOfDay),
@@ -40,6 +43,7 @@ class Desk:
 
     studio: Studio
     _histories: dict[str, History] = field(default_factory=dict)
+    _last_printed: dict[str, tuple[object, Json]] = field(default_factory=dict)  # by book
 
     def view(self, book: str, page: str) -> Json:
         folder = from_shelf(book)
@@ -51,6 +55,8 @@ class Desk:
         numbers = {one.id: number for number, one in enumerate(story.pages, 1)}
         return {
             "title": story.title,
+            "language": language_of(story),
+            "second_language": story.second_language,
             "style": style_of(story.style).name,
             "length": len(story.beats) or (story.outline or Outline()).pages,
             "beats": story.beats,
@@ -66,7 +72,8 @@ class Desk:
             ],
             "diffusion": self.studio.tools.painter_can("inpainting"),
             "pages": [_tile(folder, one) for one in story.pages],
-            "page": _spread(folder, story, shown),
+            "page": _open_page(folder, story, shown)
+            | {"printed": self._printed(book, story, shown)},
             "jobs": [job | {"page": numbers.get(job["subject"])} for job in jobs],
         }
 
@@ -105,6 +112,20 @@ class Desk:
     def stop(self, book: str, page: str, lane: Literal["writing", "painting"]) -> None:
         self.studio.jobs.stop(book, lane)
 
+    def _printed(self, book: str, story: Book, page: Page) -> Json:
+        """The page's spread. It is laid out only after a change, since the desk asks so often."""
+        folder = from_shelf(book)
+        source = story, page.id, page.picture and images.is_whole(folder, page.picture.file)
+        known, printed = self._last_printed.get(book, (None, {}))
+        if known != source:
+            if not (page.has_words or page.picture):  # a blank page shows where its words will go
+                story = story.with_pages({page.id: {"runs": [_PLACEHOLDER]}})
+            edition = replace(Edition.of(self.studio.tools.catalogue, folder), book=story)
+            html = reader.spread(edition, page.id)
+            printed = {"html": html, "is_placed": page.text_frame is not None}
+            self._last_printed[book] = source, printed
+        return printed
+
     def _history(self, book: str) -> History:
         if book not in self._histories:
             self._histories[book] = History(from_shelf(book))
@@ -116,12 +137,12 @@ def _tile(folder: BookFolder, page: Page) -> Json:
     return {"id": page.id, "words": page.text[:_SNIPPET], "thumbnail": thumbnail}
 
 
-def _spread(folder: BookFolder, book: Book, page: Page) -> Json:
+def _open_page(folder: BookFolder, book: Book, page: Page) -> Json:
     picture = page.picture
     return {
         "id": page.id,
         "runs": [run.model_dump() for run in page.runs],
-        "layout": page.layout,
+        **page.model_dump(include={"layout", "spread", "translation", "art_note"}),
         "prompt": pages.prompt_of(book, page),
         "own_prompt": bool(page.own_prompt),
         "scene": page.scene and page.scene.model_dump(),

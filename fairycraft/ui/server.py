@@ -28,6 +28,7 @@ from fairycraft.ui.theme import theme
 
 # On Windows these come from the registry, which often calls them plain text.
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_STYLE_SHEETS = ("app", "desk", "spread")
 
 
 def serve(tools: Toolbox, port: int | None, browser: bool, seed: int | None) -> None:
@@ -101,7 +102,7 @@ def _launch(app: gr.Blocks, tools: Toolbox, port: int | None, login: Login) -> s
         max_file_size=f"{archive.MOST_MEGABYTES}mb",  # a whole book is the largest upload
         theme=theme(),
         # Linked, because Gradio rewrites the selectors of a stylesheet that it is given.
-        head="".join(f'<link rel="stylesheet" href="/app/{name}.css">' for name in ("app", "desk")),
+        head="".join(f'<link rel="stylesheet" href="/app/{name}.css">' for name in _STYLE_SHEETS),
         favicon_path=asset("app/icon.svg"),
         app_kwargs={"routes": routes, **guards(login)},
     )

@@ -28,13 +28,13 @@ def test_every_screen_passes_axe_and_fits_a_small_laptop(page, app, scheme):
     start_book(page, "Mia", OPENING)
     characters.edit(shelved()[0], "Mia", description="a girl")
     click(page, "Paint this page")
-    expect(page.locator(".picture img")).to_be_visible()
+    expect(page.locator("figure img")).to_be_visible()
     click(page, "Quick")
     suggestion = page.locator(RANKED).first
     expect(suggestion).to_be_in_viewport()
     for width in (390, 700, 1024):
         page.set_viewport_size({"width": width, "height": 768})
-        if suggestion.evaluate("one => one.scrollWidth > one.closest('.leaf').clientWidth"):
+        if suggestion.evaluate("one => one.scrollWidth > one.closest('.card').clientWidth"):
             faults.append(f"a suggestion is too wide at {width}")
     page.get_by_text("More for this picture").click()
     check("Write")

@@ -30,6 +30,15 @@ def start_book(page, title, words):
     return text
 
 
+def select(text, start, end):
+    script = """async (area, offsets) => {
+      const { pointAt } = await import("/app/lines.js");
+      area.focus();
+      getSelection().setBaseAndExtent(...offsets.flatMap((offset) => pointAt(area, offset)));
+    }"""
+    text.evaluate(script, [start, end])
+
+
 def choose_file(page, button, file):
     with page.expect_file_chooser() as chooser:
         click(page, button)
@@ -67,7 +76,7 @@ def test_cowrite_lock_paint_repaint_reload_and_export(story_model, page, photo, 
     suggestions.nth(1).click()
     page.keyboard.type(" Mia smiled.")
     whole = f"{OPENING} {taken} Mia smiled."
-    expect(text).to_have_value(whole)
+    expect(text).to_have_text(whole)
 
     tab(page, "Cast")
     lock_mia(page, photo)
@@ -79,18 +88,18 @@ def test_cowrite_lock_paint_repaint_reload_and_export(story_model, page, photo, 
     click(page, "Paint this page")
     expect(page.get_by_label("Picture prompt")).to_have_value(re.compile("girl"))
     expect(page.locator("figcaption")).to_contain_text("Collage")
-    first = page.locator(".picture img").get_attribute("src")
+    first = page.locator("figure img").get_attribute("src")
     click(page, "Paint again")
     expect(page.locator(".alternatives button")).to_have_count(2)
-    expect(page.locator(".picture img")).not_to_have_attribute("src", first)
+    expect(page.locator("figure img")).not_to_have_attribute("src", first)
     click(page, "Picture 1")
-    expect(page.locator(".picture img")).to_have_attribute("src", first)
+    expect(page.locator("figure img")).to_have_attribute("src", first)
 
     page.reload()
-    expect(text).to_have_value(whole)
-    expect(page.locator(".mirror mark")).to_have_text(taken)
-    expect(page.locator(".picture img")).to_have_attribute("src", first)
-    expect(page.locator(".picture img")).to_have_js_property("naturalWidth", 1024)
+    expect(text).to_have_text(whole)
+    expect(page.locator(".typed mark")).to_have_text(taken)
+    expect(page.locator("figure img")).to_have_attribute("src", first)
+    expect(page.locator("figure img")).to_have_js_property("naturalWidth", 1024)
     assert saved_book(page).pages[0].picture.request.figures[0].lock.seen.skin
 
     tab(page, "Print")
@@ -125,12 +134,12 @@ def test_a_pause_in_typing_asks_ahead_for_just_what_the_click_will_ask(page):
 def test_a_missing_picture_is_named_as_such_and_painted_again(page):
     start_book(page, "Gone", OPENING)
     click(page, "Paint this page")
-    expect(page.locator(".picture img")).to_be_visible()
+    expect(page.locator("figure img")).to_be_visible()
     [folder] = shelved()
     folder.picture(folder.load().pages[0].picture.file).unlink()
-    expect(page.locator(".picture")).to_contain_text("missing or damaged")
+    expect(page.locator("figure")).to_contain_text("missing or damaged")
     click(page, "Paint all")
-    expect(page.locator(".picture img")).to_have_js_property("naturalWidth", 1024)
+    expect(page.locator("figure img")).to_have_js_property("naturalWidth", 1024)
 
 
 def test_a_plan_is_changed_field_by_field_and_painted_as_changed(page):
@@ -145,7 +154,7 @@ def test_a_plan_is_changed_field_by_field_and_painted_as_changed(page):
     prompt = "a grey owl flies, kite, ball, setting: beach, at night"
     expect(page.get_by_label("Picture prompt")).to_have_value(prompt)
     click(page, "Paint this page")
-    expect(page.locator(".picture img")).to_be_visible()
+    expect(page.locator("figure img")).to_be_visible()
     assert prompt in saved_book(page).pages[0].picture.request.prompt
 
 
@@ -155,7 +164,7 @@ def test_machine_words_stay_marked_through_edits_undo_and_rewrites(story_model, 
     taken = " " + page.locator(f"{RANKED} .words").first.text_content()
     page.keyboard.press("Alt+1")
     page.keyboard.press("Control+z")
-    expect(text).to_have_value(OPENING)
+    expect(text).to_have_text(OPENING)
     page.keyboard.press("Control+Shift+z")
     page.keyboard.press("ArrowLeft")
     page.keyboard.insert_text("🦊")
@@ -168,7 +177,7 @@ def test_machine_words_stay_marked_through_edits_undo_and_rewrites(story_model, 
         Run(text=taken[-1], machine=True),
     )
 
-    text.evaluate("(area, end) => area.setSelectionRange(4, end)", 4 + len(OPENING))
+    select(text, 4, 4 + len(OPENING))
     click(page, "More vivid")
     vivid = page.locator(f"{RANKED} .words").first.text_content()
     page.locator(RANKED).first.click()
@@ -185,7 +194,7 @@ def test_no_word_is_lost_to_a_paint_job_a_reload_or_a_crash(page, app):
     text.press("Control+End")
     page.keyboard.type(odd)
     page.reload()
-    expect(text).to_have_value(OPENING + odd)
+    expect(text).to_have_text(OPENING + odd)
     expect(page.get_by_role("heading", level=1)).to_have_text("${1+1} <b>")
     assert saved_book(page).pages[0].text == OPENING + odd
 
@@ -220,7 +229,8 @@ def test_pasted_story_settings_and_cast_edits_are_saved(story_model, page):
     expect(page.locator(".toast-body.error")).to_be_visible()
     page.get_by_label("Or paste the story").fill(f"The River\n\n{OPENING}\n##\nThe fox swam away.")
     click(page, "Make it a book")
-    expect(page.get_by_label("Page text")).to_have_value(OPENING)
+    click(page, "Make the book")
+    expect(page.get_by_label("Page text")).to_have_text(OPENING)
     tab(page, "Story")
     expect(page.get_by_label("Title")).to_have_value("The River")
     page.get_by_label("Author").press_sequentially("Zoë Quick-Typist")
@@ -229,7 +239,7 @@ def test_pasted_story_settings_and_cast_edits_are_saved(story_model, page):
     page.get_by_role("slider", name="Reader's age").press("ArrowRight")
     page.get_by_role("slider", name="Simplicity").press("End")
     page.get_by_label("Or a style").fill("wax crayon, bold")
-    page.get_by_label("Picture shape").select_option("portrait")
+    page.get_by_label("Page shape").select_option("portrait")
     tab(page, "Cast")
     click(page, "Find the characters in the story")
     page.get_by_role("form", name="Fox").get_by_label("Looks like").fill("a white fox")
@@ -285,9 +295,9 @@ def test_own_pictures_are_found_uploaded_and_restyled(page, photo, tmp_path):
     expect(page.locator(".matches img")).to_have_count(3)
     expect(page.locator(".matches img").first).to_have_attribute("alt", "fox-by-the-river.png")
     page.locator(".matches button").first.click()
-    expect(page.locator(".picture img")).to_have_js_property("naturalWidth", 90)
+    expect(page.locator("figure img")).to_have_js_property("naturalWidth", 90)
     choose_file(page, "Use my own picture", photo)
-    expect(page.locator(".picture img")).to_have_js_property("naturalWidth", 512)
+    expect(page.locator("figure img")).to_have_js_property("naturalWidth", 512)
     click(page, "Bring it into the book's look")
     expect(page.locator("figcaption")).to_contain_text("Your picture, reworked")
     expect(page.locator(".alternatives button")).to_have_count(3)
@@ -320,7 +330,7 @@ def test_two_tabs_on_one_book_follow_each_other_and_lose_nothing(page):
     other = page.context.new_page()
     other.goto(page.url)
     other_text = other.get_by_label("Page text")
-    expect(other_text).to_have_value(OPENING)
+    expect(other_text).to_have_text(OPENING)
     other.route("**/component_server/**", lambda route: route.abort())  # asleep, so out of date
     text.fill("The first tab's words.")
     saved_book(page)
@@ -335,16 +345,16 @@ def test_two_tabs_on_one_book_follow_each_other_and_lose_nothing(page):
 
 def test_pages_are_split_moved_deleted_and_brought_back(page, app):
     text = start_book(page, "Pages", "One. Two.")
-    text.evaluate("area => area.setSelectionRange(4, 4)")
+    select(text, 4, 4)
     click(page, "Split")
-    expect(text).to_have_value("Two.")
+    expect(text).to_have_text("Two.")
     click(page, "Move this page earlier")
     click(page, "Delete")
-    expect(text).to_have_value("One.")
+    expect(text).to_have_text("One.")
     click(page, "Undo")
-    expect(text).to_have_value("Two.")
+    expect(text).to_have_text("Two.")
     click(page, "Join")
-    expect(text).to_have_value("Two.\n\nOne.")
+    expect(text.locator("div")).to_have_text(["Two.", "", "One."])
 
     page.goto(app.address)
     click(page, "Copy Pages")

@@ -24,4 +24,4 @@ def test_only_a_browser_that_had_the_link_gets_in_and_its_bookmarks_last(browser
         app.kill()
         app.start()
         page.goto(bookmark)
-        expect(page.get_by_label("Page text")).to_have_value("A hen.")
+        expect(page.get_by_label("Page text")).to_have_text("A hen.")

@@ -27,7 +27,7 @@ def folder(page, app):
     first = Page.of("One.").showing(Picture(file=file, request=None, label="Your picture"))
     folder.change(lambda book: book.but(pages=[first, Page.of("Two."), Page()]))
     page.goto(f"{app.address}/book?id={folder.path.name}")
-    expect(page.get_by_label("Page text")).to_have_value("One.")
+    expect(page.get_by_label("Page text")).to_have_text("One.")
     return folder
 
 
@@ -110,22 +110,22 @@ def test_the_desk_answers_in_view_and_leaves_the_caret_after_the_change(page, fo
     expect(problem).to_be_hidden()
 
     click(page, "Page 3")
-    expect(text).to_have_value("")
+    expect(text).to_have_text("")
     click(page, "Write the whole story")
     expect(problem).to_be_visible()  # there is no model, so the test writes in its place
     last, written = folder.load().pages[2].id, Run(text="A hen ran.", machine=True)
     folder.change_page(last, lambda old: old.followed_by(written))
-    expect(text).to_have_value("A hen ran.")
+    expect(text).to_have_text("A hen ran.")
     page.keyboard.type(" Mine")
-    expect(text).to_have_value("A hen ran. Mine")
+    expect(text).to_have_text("A hen ran. Mine")
 
     click(page, "Undo")
-    expect(text).to_have_value("A hen ran.")
+    expect(text).to_have_text("A hen ran.")
     click(page, "Redo")
-    expect(text).to_have_value("A hen ran. Mine")
+    expect(text).to_have_text("A hen ran. Mine")
     expect(text).to_be_focused()
     page.keyboard.type("!")
-    expect(text).to_have_value("A hen ran. Mine!")
+    expect(text).to_have_text("A hen ran. Mine!")
 
 
 def test_an_export_fails_in_view_and_its_link_outlasts_a_change_of_tab(page, folder):
@@ -151,16 +151,16 @@ def test_an_export_fails_in_view_and_its_link_outlasts_a_change_of_tab(page, fol
     page.reload()
     tab(page, "Print")
     expect(link).to_be_visible()
-    picture = page.locator(".picture img").get_attribute("src")
+    picture = page.locator("figure img").get_attribute("src")
     cached = "async (address) => (await fetch(address)).headers.get('cache-control')"
     assert page.evaluate(cached, picture) == "no-store"
 
 
 def test_every_screen_fits_from_a_phone_up(page, app, folder, tmp_path):
     outside = """() => [...document.querySelectorAll(".widget *, .gradio-container button")]
-      .filter((one) => one.checkVisibility() && !one.closest(".strip, [aria-hidden=true]"))
+      .filter((one) => one.checkVisibility() && !one.closest(".strip, .page, [aria-hidden=true]"))
       .filter((one) => one.getBoundingClientRect().right > innerWidth + 1
-        || (one.matches(".leaf, .card, .member, .suggestion") && one.scrollWidth > one.clientWidth))
+        || (one.matches(".card, .member, .suggestion") && one.scrollWidth > one.clientWidth))
       .map((one) => one.outerHTML.slice(0, 80))"""
 
     def check(screen, sign):

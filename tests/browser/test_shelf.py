@@ -30,7 +30,7 @@ def test_a_damaged_book_is_recovered_and_then_shared_with_the_command_line(page,
     page.get_by_role("link", name=TITLE).click()
 
     text = page.get_by_label("Page text")
-    expect(text).to_have_value(words := folder.load().pages[0].text)
+    expect(text).to_have_text(words := folder.load().pages[0].text)
     text.press("Control+End")
     lock = [sys.executable, ROOT / "app.py", "lock", folder.path, "Toy", photo, "--kind", "thing"]
     with subprocess.Popen(lock) as command:
