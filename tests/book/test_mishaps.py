@@ -15,6 +15,7 @@ from filelock import FileLock
 from PIL import Image
 
 from fairycraft.book import archive
+from fairycraft.book.composition import Composition
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Book
 from fairycraft.book.picture import Picture
@@ -60,7 +61,7 @@ def other_process(folder, first, then=""):
         yield process
 
 
-def test_kills_lose_nothing_and_would_be_noticed_if_they_did():
+def test_kills_lose_nothing_and_would_be_noticed_if_they_did(no_encoder):
     works = ["saving", "locking", "importing", "overwriting"]
     command = [sys.executable, ROOT / "benchmarks/kills.py", "--kills", "10", "--only", *works]
     ran = subprocess.run(command, stdout=subprocess.PIPE, check=True)
@@ -227,8 +228,9 @@ def test_a_missing_or_damaged_picture_is_told_and_stops_nothing(folder, fairycra
     book, history = folder.load(), History(folder)
     folder.picture(book.pages[0].chosen).unlink()
     folder.picture(book.pages[2].chosen).write_bytes(b"\xff\xd8 cut short")
-    fairycraft("export", folder.path, tmp_path / "out.html")
-    assert "missing or damaged on pages 1" in fairycraft.notices
+    with pytest.raises(SystemExit, match="Skipped page 1, page 3; the rest is done"):
+        fairycraft("export", folder.path, tmp_path / "out.html")
+    assert (tmp_path / "out.html").exists()
     fairycraft("export", folder.path, tmp_path / "out.fairycraft")
     assert book.pages[2].chosen in fairycraft.notices
     assert archive.unpack(tmp_path / "out.fairycraft", tmp_path / "new").load() == book
@@ -313,12 +315,16 @@ def test_discarding_a_book_spares_the_writers_own_files(folder):
 
 
 def test_a_copy_has_every_file_and_an_archive_all_that_cannot_be_drawn_again(folder, tmp_path):
-    collage, draft = (page.chosen for page in folder.load().pages[:2])
+    old_collage, draft, collage = (page.chosen for page in folder.load().pages[:3])
     folder.add_latent(draft, b"numbers")
-    for name in (collage, draft):
+    for name in (old_collage, draft, collage):
         folder.add_print_copy(name, Image.new("RGB", (8, 8)))
+    third = folder.load().pages[2]
+    composed = third.picture.but(request=third.picture.request.but(composition=Composition()))
+    folder.change_page(third.id, lambda page: page.but(pictures=[composed]))
     shelf.duplicate(folder)
     archive.pack(folder, tmp_path / "out.fairycraft", Progress())
     opened = archive.unpack(tmp_path / "out.fairycraft", tmp_path / "new")
-    assert snapshot(shelf.shelved()[0].path).keys() == snapshot(folder.path).keys()
-    assert snapshot(folder.path).keys() - snapshot(opened.path).keys() == {Path("print", collage)}
+    files = snapshot(folder.path).keys() - {Path("book.format-1.json")}
+    assert snapshot(shelf.shelved()[0].path).keys() == files
+    assert files - snapshot(opened.path).keys() == {Path("print", collage)}
