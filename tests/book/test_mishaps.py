@@ -315,13 +315,13 @@ def test_discarding_a_book_spares_the_writers_own_files(folder):
 
 
 def test_a_copy_has_every_file_and_an_archive_all_that_cannot_be_drawn_again(folder, tmp_path):
-    old_collage, draft, collage = (page.chosen for page in folder.load().pages[:3])
+    first, second, *_ = folder.load().pages
+    collage, draft, old_collage = first.chosen, second.chosen, second.pictures[0].file
     folder.add_latent(draft, b"numbers")
     for name in (old_collage, draft, collage):
         folder.add_print_copy(name, Image.new("RGB", (8, 8)))
-    third = folder.load().pages[2]
-    composed = third.picture.but(request=third.picture.request.but(composition=Composition()))
-    folder.change_page(third.id, lambda page: page.but(pictures=[composed]))
+    composed = first.picture.but(request=first.picture.request.but(composition=Composition()))
+    folder.change_page(first.id, lambda page: page.but(pictures=[composed]))
     shelf.duplicate(folder)
     archive.pack(folder, tmp_path / "out.fairycraft", Progress())
     opened = archive.unpack(tmp_path / "out.fairycraft", tmp_path / "new")
