@@ -1,7 +1,7 @@
 """A page's picture as the layout sees it, and the ways to place one."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from math import ceil, floor
 from pathlib import Path
 
@@ -57,11 +57,14 @@ class Art:
         return self._frame(box, box.holding(width, height, down, across).inset(-bare * scale / 2))
 
     def cameo(self, room: Box) -> PictureFrame:
-        """The main figure, in a circle."""
+        """The figures in a circle, or only the main one if they stand far apart."""
         side = min(room.width, room.height)
         box, unit = room.holding(side, side), Box(0, 0, self.aspect, 1)
         painted = unit.inset(self.border * min(self.aspect, 1))
         hero, most = self._hero(unit) or painted, min(painted.width, painted.height)
+        figures = [unit.part(one.area) for one in self.elements if one.face]
+        if figures and (together := reduce(Box.around, figures)).width < 0.9 * most:
+            hero = together
         seen = min(most, max(0.6 * most, 1.25 * max(hero.width, hero.height)))
         x, y, *_ = hero.holding(seen, seen)
         x = min(max(x, painted.x), painted.right - seen)

@@ -32,7 +32,9 @@ class Palette:
 
     @property
     def deep(self) -> str:
-        return self._shade(0.24, 0.6)
+        """A dark yellow or lime is muddy, so it leans to amber or to green."""
+        hue = 0.07 if 0.1 < self.hue <= 0.18 else 0.42 if 0.18 < self.hue < 0.33 else self.hue
+        return Palette(hue)._shade(0.26, 0.6)
 
     @property
     def soft(self) -> str:

@@ -66,7 +66,7 @@ class Covers:
             room = room.below(frame.box.bottom + 22)
         if blurb:
             room = room.holding(room.width * 0.86, room.height)
-            words = shrunk(blurb, room, 18 * self.paper.type_scale).within(room, 0.4, "center")
+            words = shrunk(blurb, room, 20 * self.paper.type_scale).within(room, 0.4, "center")
             texts.append(replace(words, colour=WHITE))
         rectangles = []
         if digits := isbn.digits_of(self.book.isbn):
@@ -88,11 +88,13 @@ class Covers:
         author = replace(subtitle, runs=(Run(text=self.book.author, bold=True),))
         under = [subtitle, author] if with_author else []
         passages = [shrunk(one, lesser, max(17, size * 0.26)) for one in under if one]
-        left = room._replace(height=room.height - sum(one.height for one in passages))
+        gap = 0.04 * room.height
+        left = room._replace(height=room.height - sum(one.height + gap for one in passages))
         if title := self.text.saying(" ".join(self.book.title.split()), is_title=True):
             passages.insert(0, shrunk(title, left, size))
-        rest, frames = room.holding(room.width, sum(one.height for one in passages)), []
+        rest = room.holding(room.width, sum(one.height + gap for one in passages) - gap)
+        frames = []
         for passage in passages:
             frames.append(replace(passage.within(rest, 0, "center"), room=room))
-            rest = rest.below(frames[-1].box.bottom)
+            rest = rest.below(frames[-1].box.bottom + gap)
         return frames

@@ -8,6 +8,8 @@ from pathlib import Path
 from uuid import NAMESPACE_OID, uuid5
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
+from fairycraft.book.model import Book
+from fairycraft.book.punctuation import untyped_marks
 from fairycraft.progress import Progress
 from fairycraft.publishing.document import Document
 from fairycraft.publishing.encoding import encoded, for_screen
@@ -18,9 +20,8 @@ _SCALE = 2  # pixels to the point
 
 
 def write_epub(
-    document: Document, files: Mapping[str, Path], target: Path, progress: Progress, identity: str
+    document: Document, files: Mapping[str, Path], target: Path, progress: Progress, book: Book
 ) -> None:
-    """`identity` is the same for every edition of a book, so that a new one replaces the old."""
     addresses = {name: f"picture-{number}.jpg" for number, name in enumerate(files, 1)}
     subsets = font_subsets(document)
     font_names = {font: f"font-{n}{font.path.suffix}" for n, font in enumerate(subsets, 1)}
@@ -30,7 +31,8 @@ def write_epub(
         addresses=addresses,
         font_address=font_names.__getitem__,
         scale=_SCALE,
-        identifier=uuid5(NAMESPACE_OID, identity),
+        identifier=uuid5(NAMESPACE_OID, book.pages[0].id),  # so a new edition replaces the old
+        untyped_marks=untyped_marks(book),
         modified=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
     )
     cover = BytesIO(first_page(document, files, progress))

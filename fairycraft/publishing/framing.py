@@ -69,7 +69,7 @@ def words_area(book: Book, page: Page, layout: Layout, index: int, rtl: bool) ->
     bottom = 0.3 if lines <= 3 else 0.4 if lines <= 6 else 0.56
     if layout != "spread":
         return Area(left=0.08, top=0.07, right=0.92, bottom=bottom)
-    left = 0.54 if (index % 3 == 2) != rtl else 0.04
+    left = 0.54 if (index % 5 in (2, 3)) != rtl else 0.04
     return Area(left=left, top=0.07, right=round(left + 0.42, 2), bottom=bottom)
 
 
@@ -102,5 +102,6 @@ def _lines(book: Book, page: Page) -> int:
     letters = _LETTERS_TO_A_LINE["young" if book.age <= 7 else "older"] * PAGE_ASPECTS[book.shape]
     lines = f"{page.text}\n{page.translation}".strip().splitlines()
     widths = (sum(1 + (east_asian_width(letter) == "W") for letter in line) for line in lines)
-    loud = 2 * any(run.big for run in page.runs)
+    big = [run.big for run in page.runs if run.text.strip()]
+    loud = any(big) * (4 if all(big) else 2)
     return loud + sum(max(1, round(width / letters + 0.25)) for width in widths)

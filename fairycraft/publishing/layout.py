@@ -14,11 +14,12 @@ from fairycraft.publishing.fonts import family_of
 from fairycraft.publishing.framing import framing_of, layouts_of, words_area
 from fairycraft.publishing.papers import MOST_BOUND_PAGES, Paper
 from fairycraft.publishing.parts import Parts
-from fairycraft.publishing.phrases import valid_tag
+from fairycraft.publishing.phrases import phrases_for, valid_tag
 from fairycraft.publishing.story import Compositor, StoryPage
 from fairycraft.publishing.typesetting import Text, mostly_verse, tidy
 
 _UNKNOWN_LANGUAGE = "und"
+_THE_END_SCALE = 2
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,7 @@ class Designer:
         story = [one for one in pictured if one.text or one.art or (is_bound and one.two_pages)]
         if not any(page.text or page.art for page in story):
             raise FairyCraftError("The book is empty. Write a page first.")
-        # Where nothing says where the hero stands, the cover is the likeliest to show them whole.
-        first = self._stand_in if self._stand_in and self._stand_in.elements else self._covers.art
-        parts = Parts(self._covers, first, small_print)
+        parts = Parts(self._covers, self._cameo, small_print)
         pages, story = self._bound(parts, story) if is_bound else (self._loose(parts, story), story)
         remarks = [(said, one.number) for one in story for said in self._set(one)[1]]
         cover = (self._covers.back(), self._covers.front()) if self.paper.press else ()
@@ -130,6 +129,11 @@ class Designer:
             self._made[page] = self._compositor.set(page)
         return self._made[page]
 
+    def _text_of(self, page: Page) -> Text:
+        text = replace(self._text, runs=page.runs, translation=page.translation)
+        is_the_end = not page.translation and phrases_for(text.language).is_the_end(page.text)
+        return replace(text, is_title=True, title_scale=_THE_END_SCALE) if is_the_end else text
+
     def _pictured(self, page: StoryPage) -> StoryPage:
         return replace(page, art=self.art_of(self.book.page_numbered(page.number)))
 
@@ -153,7 +157,7 @@ class Designer:
         return [
             StoryPage(
                 number=index + 1,
-                text=replace(self._text, runs=page.runs, translation=page.translation),
+                text=self._text_of(page),
                 art=None,
                 layout=layout,
                 words_area=words_area(book, page, layout, index, is_rtl(self._text.language)),
@@ -171,6 +175,12 @@ class Designer:
     @cached_property
     def _stand_in(self) -> Art | None:
         return next(self._arts(self.book.pages), None)
+
+    @property
+    def _cameo(self) -> Art | None:
+        """For the title page: a happy hero, if a page says where they stand, or else the cover."""
+        happy = [page for page in self.book.pages if page.scene and page.scene.feeling == "happy"]
+        return next((art for art in self._arts(happy[:3]) if art.elements), self._covers.art)
 
     @cached_property
     def _covers(self) -> Covers:

@@ -21,6 +21,9 @@ class Phrases(Frozen):
     cover: str
     page: str
 
+    def is_the_end(self, text: str) -> bool:
+        return bool(self.the_end) and text.strip(" \n.!。").casefold() == self.the_end.casefold()
+
 
 @cache
 def languages() -> dict[str, Phrases]:

@@ -14,6 +14,8 @@ from fairycraft.publishing.typesetting import Passage, Text, flowed, framed, lar
 
 _SMALLEST_TYPE = 12
 _MOST_SHRINK = 0.8  # of the book's type size, before the picture has to give way instead
+_SLIGHTLY_LESS = 0.88
+_LOUD_SIZES = (1.5, 0.5)  # of the book's type size: sound words alone fill the room that they have
 _SMALLEST_PICTURE = 0.5  # of the height between the margins
 _MOST_CROP_ALONE, _MOST_CROP_BEHIND = 0.14, 0.25
 _SAMPLE = 48  # pages that decide the book's type size
@@ -48,12 +50,16 @@ class Compositor:
 
     @classmethod
     def of(cls, paper: Paper, age: int, rtl: bool, story: Sequence[StoryPage]) -> "Compositor":
-        """One type size for the book: the largest at which nine pages in ten fit."""
+        """One type size for the book: the largest at which nine pages in ten fit.
+
+        If the rest need only a little less, they all get that, since a change of size shows.
+        """
         best = cls(paper, round((22 if age <= 5 else 20 if age <= 7 else 16) * paper.type_scale))
         room = best.live._replace(height=best.live.height * 0.8)
         fitted = (largest(one.text, room, best.size, 0.7 * best.size) for one in story[:_SAMPLE])
-        sizes = sorted(passage.size for passage in fitted if passage)
-        return cls(paper, sizes[len(sizes) // 10] if sizes else best.size, rtl)
+        sizes = sorted(one.size for one in fitted if one and not one.text.is_loud) or [best.size]
+        usual = sizes[len(sizes) // 10]
+        return cls(paper, next(size for size in sizes if size >= _SLIGHTLY_LESS * usual), rtl)
 
     @property
     def page(self) -> Box:
@@ -126,11 +132,12 @@ class Compositor:
         if page.is_placed:
             return self._with_words(made, page, self._placed(page, canvas))
         costs: dict[TextFrame, float] = {}
+        most, least = _LOUD_SIZES if page.text.is_loud else (1, _MOST_SHRINK)
         for rank, (room, down) in enumerate(self._rooms(page, art, frame, canvas)):
-            if passage := largest(page.text, room, self.size, self.size * _MOST_SHRINK):
+            if passage := largest(page.text, room, self.size * most, self.size * least):
                 words = passage.within(room, down)
                 if not any(words.box.overlap(face) for face in art.faces(frame)):
-                    shrink = 1 - passage.size / self.size
+                    shrink = 0 if page.text.is_loud else 1 - passage.size / self.size
                     costs[words] = (
                         _disturbance(words.box, art, frame) + 2 * shrink + 0.25 * (rank > 0)
                     )
@@ -216,7 +223,7 @@ class Compositor:
         if len(frames) > 1:
             yield _FLOWS_ON
         for one, words in frames[:1]:
-            if words.size < self.size * 0.9:
+            if words.size < self.size * 0.9 and not page.text.is_loud:
                 yield _SMALLER
             if not Passage(page.text, words.size, words.room.width).keeps_its_lines:
                 yield _WRAPS

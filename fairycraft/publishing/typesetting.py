@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import accumulate, count, groupby, pairwise
+from itertools import accumulate, count, groupby, islice, pairwise
 from typing import Literal, NamedTuple
 
 import regex
@@ -13,14 +13,17 @@ import regex
 from fairycraft.book.language import is_rtl
 from fairycraft.book.model import Run
 from fairycraft.book.prose import ends_sentence
+from fairycraft.book.punctuation import curled
 from fairycraft.publishing import fonts
 from fairycraft.publishing.document import Align, Box, Line, Span, TextFrame
+from fairycraft.publishing.phrasing import line_ends
 
 _LEADING, _DISPLAY_LEADING, _TALL_SCRIPT = 1.42, 1.06, 0.26
 _STANZA_GAP, _TRANSLATION_GAP, _INDENT = 0.7, 0.9, 0.4  # in ems
 _TRANSLATION_SCALE = 0.85
 _LOUD_IN_A_LINE, _LOUD_LINE, _LOUD_PAGE = 1.3, 2.3, 4.0
 _SHORT_LINE, _LONGEST_VERSE = 60, 84  # letters
+_FEW_LINES = 8
 
 _UNPRINTED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 _NEW_LINE = re.compile(r"\r\n|[\r\v\f\x85\u2028\u2029]")
@@ -49,10 +52,16 @@ class Text:
     translation: str = ""
     second_language: str = ""
     is_title: bool = False
+    title_scale: float = 1  # of the size that it is set at
     in_verse: bool = False  # the book is, so a stanza need not look like verse by itself
 
     def __bool__(self) -> bool:
         return bool(_typed_lines(self))
+
+    @property
+    def is_loud(self) -> bool:
+        """Whether it is all sound words."""
+        return all(run.big or not any(map(str.isalnum, run.text)) for run in self.runs)
 
     def saying(self, words: str, italic: bool = False, is_title: bool = False) -> "Text":
         """Other words, in the same typeface and language."""
@@ -114,24 +123,16 @@ class Passage:
         lines = [line for line in self.lines if not line.is_translation]
         is_short = len(lines) <= 3 or len(self.lines) == len(typed)
         align = align or ("center" if is_short and not is_verse else "start")
-        even = self._evened() if len(self.lines) <= 8 else self
-        return framed(even.lines, self.size, room, down, align, across)
+        lines = list(self._lines(phrased=True) if len(self.lines) <= _FEW_LINES else self.lines)
+        return framed(lines, self.size, room, down, align, across)
 
-    def _evened(self) -> "Passage":
-        """In the least measure that adds no line, so that the last is not left with one word."""
-        best = self
-        while (narrower := replace(best, measure=best.measure - self.size)).keeps_its_lines:
-            if not self.lines or len(narrower.lines) > len(self.lines):
-                break
-            best = narrower
-        return best
-
-    def _lines(self) -> Iterator[Line]:
+    def _lines(self, phrased: bool = False) -> Iterator[Line]:
         typed = _typed_lines(self.text)
         for line, following in zip(typed, (*typed[1:], None), strict=False):
             room = self.measure / self.size
             indent = line.indent if line.indent < room / 2 else 0
             rows = list(_wrapped(line.words, room - indent, self.text.family))
+            rows = _phrased(rows, room - indent) if phrased and rows[1:] else rows
             for index, words in enumerate(rows):
                 ending: Literal["", " ", "\n", "\n\n"] = " " if words[-1].space else ""
                 if index == len(rows) - 1:
@@ -243,6 +244,15 @@ def _wrapped(words: Iterable[_Word], room: float, family: str) -> Iterator[list[
     yield row
 
 
+def _phrased(rows: list[list[_Word]], room: float) -> list[list[_Word]]:
+    """As many rows, broken by their sense."""
+    words = [word for row in rows for word in row]
+    texts = ["".join(span.text for span in word.spans).rstrip() for word in words]
+    widths, spaces = [word.width for word in words], [word.space for word in words]
+    ends = line_ends(texts, widths, spaces, len(rows), room)
+    return [words[start:end] for start, end in pairwise([0, *ends])] or rows
+
+
 def _letters_of(word: _Word, family: str) -> Iterator[_Word]:
     for span in word.spans:
         for before, letter in pairwise(["", *regex.findall(r"\X *", span.text)]):
@@ -265,20 +275,25 @@ def _typed_lines(text: Text) -> tuple[_TypedLine, ...]:
 
 
 def _lines_of(runs: Sequence[Run], text: Text, is_translation: bool) -> Iterator[_TypedLine]:
+    language = text.second_language if is_translation else text.language
+    letters = iter(curled("".join(run.text for run in runs), language))
     rows: list[list[Span]] = [[]]
     for run in runs:
-        for index, part in enumerate(_printable(run.text).split("\n")):
+        words = "".join(islice(letters, len(run.text)))
+        for index, part in enumerate(_printable(words).split("\n")):
             rows += [[]] * bool(index)
             rows[-1].append(Span(part, 1, run.italic, run.bold, run.big or text.is_title))
-    is_all_loud = all(map(_is_loud, rows))
-    language = text.second_language if is_translation else text.language
+    is_all_loud = text.is_loud
     stanzas = (list(run) for is_full, run in groupby(rows, _has_letters) if is_full)
     for number, stanza in enumerate(stanzas):
         typed = ["".join(span.text for span in row).rstrip() for row in stanza]
         is_verse = _is_verse(typed, text.in_verse)
         for index, (row, plain) in enumerate(zip(stanza, typed, strict=True)):
             loud = _LOUD_PAGE if is_all_loud else _LOUD_LINE if _is_loud(row) else _LOUD_IN_A_LINE
-            sizes = (_TRANSLATION_SCALE if is_translation else 1, 1 if text.is_title else loud)
+            sizes = (
+                _TRANSLATION_SCALE if is_translation else 1,
+                text.title_scale if text.is_title else loud,
+            )
             rtl = _is_rtl(plain, is_rtl(language))
             spans = [_styled(span, sizes[span.display], rtl) for span in row]
             yield _TypedLine(

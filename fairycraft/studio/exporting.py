@@ -97,7 +97,7 @@ def export(
         if suffix == ".html":
             scratch.write_bytes(to_html(document, files, progress))
         elif suffix == ".epub":
-            write_epub(document, files, scratch, progress, edition.book.pages[0].id)
+            write_epub(document, files, scratch, progress, edition.book)
         else:
             write_pages(document, files, scratch, progress)
         if document.cover:

@@ -103,6 +103,24 @@ def test_a_phone_shows_large_words_and_keeps_its_place(read, tmp_path):
     expect(seen).to_be_in_viewport(ratio=1)
 
 
+def test_on_a_phone_verse_shrinks_before_it_wraps(read, tmp_path):
+    lines = [
+        "Down by the river, where tall rushes grew,",
+        "lived Hattie the hippo, with nothing to do.",
+    ]
+    page = read("\n".join([*lines, lines[0]]) + " too")
+    page.set_viewport_size({"width": 390, "height": 800})
+    seen = page.locator(".shown[data-number] .line")
+    while not seen.count():
+        page.keyboard.press("ArrowRight")
+    page.screenshot(path=tmp_path / "Verse.png", animations="disabled")
+    rows = (
+        "all => all.map((one) => one.offsetHeight / parseFloat(getComputedStyle(one).lineHeight))"
+    )
+    assert list(map(round, seen.evaluate_all(rows))) == [1, 1, 1]
+    assert 16 <= seen.first.evaluate("one => parseFloat(getComputedStyle(one).fontSize)") < 18
+
+
 def test_the_browser_fits_the_words_where_the_layout_said(read):
     page = read(
         *(SENTENCE * count for count in (1, 2, 3, 5, 9, 60)), "W" * 200, "A\n  verse\n\nends."

@@ -14,7 +14,7 @@ VERSE = (
     Run(text=" small mole.\n\n"),
     Run(text="CLANG!", bold=True, big=True),
 )
-PROSE = "He looked for it under every stone and behind every root, but it was not there. " * 3
+PROSE = 'He looked for it under every stone and behind every root, but it wasn\'t "there". ' * 3
 ILLUSTRATED = Book(
     title="Digby's *Din*",
     subtitle="A Noisy Story",

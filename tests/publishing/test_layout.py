@@ -5,6 +5,7 @@ from fairycraft.book.character import Character
 from fairycraft.book.composition import Element
 from fairycraft.book.model import COVER, Book, Page, Run
 from fairycraft.book.picture import Picture, PictureRequest
+from fairycraft.book.punctuation import curled
 from fairycraft.book.scene import Scene
 from fairycraft.book.schema import Area
 from fairycraft.publishing import fonts, isbn
@@ -177,6 +178,49 @@ def test_chinese_breaks_anywhere_but_before_a_stop(design):
     assert "".join(line.text for line in lines) == text
     assert len(lines) > 3
     assert not any(line.text[0] in "，。" for line in lines)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Then Biscuit saw a squirrel. WHOOSH!", "Off he shot, dragging Zuri through the mud."],
+        ["On Saturday, Baba took her to see Dr. Okafor.", "The big chair went up, up, up."],
+        ["小蜗牛早上醒来发现自己的帽子不见了。", "她爬到大树下面仔细地找了很久。"],
+    ],
+)
+def test_a_few_lines_of_prose_break_where_a_reader_pauses(design, lines):
+    text = (" " if lines[0][0].isascii() else "").join(lines)
+    pages = design(Book(pages=[Page.of(text)], layout="bleed", age=6)).document(["©"]).pages
+    (words,) = next(page.texts for page in pages if page.number and page.texts)
+    assert [line.text for line in words.lines] == lines
+
+
+@pytest.mark.parametrize(
+    ("typed", "language", "printed"),
+    [
+        ("\"Can't you?\" The dogs' tea.", "en", "“Can’t you?” The dogs’ tea."),
+        ("'Don't,' he said. 'Tis late.", "en", "‘Don’t,’ he said. ’Tis late."),
+        ('"It goes on', "en", "“It goes on"),
+        ('"Hallo", rief er.', "de", "„Hallo“, rief er."),
+        ('A 6" nail, f("x") and f(\'x\')', "en", 'A 6" nail, f("x") and f(\'x\')'),
+        ('name = "Mia"', "en", 'name = "Mia"'),
+        ('"שלום"', "he", '"שלום"'),
+    ],
+)
+def test_quotation_marks_are_a_printers(typed, language, printed):
+    assert curled(typed, language) == printed
+
+
+def test_the_type_keeps_one_size_but_for_sound_words_and_the_end(design):
+    long = "She sniffed. There was smoke! There was something bright,\nand it was night."
+    loud = Page(runs=[Run(text="BOOM! BOOM!", big=True)])
+    pages = [*(Page.of(LINE) for _ in range(10)), Page.of(long), loud, Page.of("The End")]
+    made = design(Book(pages=pages, layout="spread", age=6)).document(["©"])
+    *told, boom, end = (page.texts[0].lines[0].spans[0] for page in made.pages if page.number)
+    (size,) = {span.size for span in told}
+    assert 17 <= size < 20
+    assert not made.remarks
+    assert (boom.size > 4 * size, end.display, end.size) == (True, True, 2 * size)
 
 
 def test_the_bundled_fonts_have_every_letter_of_books_in_nine_languages(data):

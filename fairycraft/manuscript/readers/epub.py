@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 from cssselect2 import ElementWrapper
 
+from fairycraft.book.punctuation import straightened
 from fairycraft.manuscript.document import Document, Gap, Line, Role, give
 from fairycraft.manuscript.readers import tables
 from fairycraft.manuscript.readers.builder import SPACES_TO_THE_POINT, Builder, numeral
@@ -14,7 +15,7 @@ from fairycraft.manuscript.readers.css import Styles
 from fairycraft.manuscript.readers.exports import read_exported_epub
 from fairycraft.manuscript.readers.package import Package, attributes, linked
 from fairycraft.manuscript.readers.units import points
-from fairycraft.manuscript.styled import Style
+from fairycraft.manuscript.styled import Style, Styled
 
 _METADATA = {"title": "title", "author": "creator", "language": "language", "blurb": "description"}
 # By tag, class or EPUB type.
@@ -54,6 +55,10 @@ def read_epub(package: Package) -> Document:
         value = ", ".join(found if detail == "author" else found[:1])
         out.document.details[detail] = re.sub(r"</?\w[^<>]*>", "", value)
     if exported := read_exported_epub(package, parts, out):
+        for untyped in contents.iterfind(".//{*}meta[@name='fairycraft:untyped-marks']"):
+            for line in (line for line in exported.lines if not line.picture):
+                typed = straightened(line.plain, untyped.get("content", ""))
+                line.text = Styled(typed, line.text.styles)
         return exported
     for part in parts:
         reader.read_page(part, out)
