@@ -119,6 +119,9 @@ def shown_for(book: Book, page: Page, field: str, member: int) -> str:
         return str(any(one.id == name for one in book.figures(scene))).lower()
     holders = {"book": book, "page": page, "scene": scene, "picture": page.picture}
     holder = dict(enumerate(book.cast)).get(member) if owner == "character" else holders.get(owner)
+    if holder and name.startswith("appearance."):
+        trait = getattr(holder.appearance, name.removeprefix("appearance."))
+        return str(trait).lower() if isinstance(trait, bool) else trait or ""
     value = special[field] if field in special else getattr(holder, name, "")
     return ", ".join(value) if isinstance(value, tuple) else str(value or "")
 
@@ -131,6 +134,8 @@ def made_by_writer(book: Book, folder: BookFolder) -> dict[Key, str]:
     for member in book.cast:
         made["character.description", member.name] = member.description
         made["character.aliases", member.name] = " ".join(member.aliases)
+        for trait, value in member.appearance.model_dump(exclude_none=True).items():
+            made[f"character.appearance.{trait}", member.name] = str(value)
     for page in book.pages:
         made["text", page.id] = "".join(with_emphasis(run) for run in page.runs if not run.machine)
         made["frame", page.id] = str(page.text_frame or "")
