@@ -26,7 +26,7 @@ export function start(element, server, upload) {
   const editor = new Editor(parts.text);
   const writing = cowriter({ parts, editor, act, hint, writeStory });
   const painting = picturePanel({ parts, act, upload, news });
-  const panels = [spread({ parts, editor, turnTo }), pageSettings(parts), writing, painting]; // each draws every view
+  const panels = [spread({ parts, editor, turnTo }), pageSettings(parts), writing, painting]; // a new one goes in `parts.margin`
   drafts.connect({ saveText, saveField: ({ field, value }) => call(server, "save_field", { book, ...field, value }) });
 
   function edited() {

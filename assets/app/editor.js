@@ -37,7 +37,8 @@ export class Editor extends EventTarget {
     on("dragstart", ({ dataTransfer }) => writeLetters(dataTransfer, this.#slice((this.#dragged = this.#selected()))));
     on("dragend", () => (this.#dragged = null));
     on("drop", this.#onDrop);
-    on("focus", () => rangeIn(area, this.#browserRange()) || this.#select(this.#selection));
+    // The browser would start from the first letter. A click places the caret after this.
+    on("focus", () => rangeIn(area, this.#browserRange())?.to || this.#select(this.#selection));
     document.addEventListener("selectionchange", () => (this.#selected(), this.dispatchEvent(new Event("select"))));
   }
 

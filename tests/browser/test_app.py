@@ -232,7 +232,7 @@ def test_pasted_story_settings_and_cast_edits_are_saved(story_model, page):
     click(page, "Make the book")
     expect(page.get_by_label("Page text")).to_have_text(OPENING)
     tab(page, "Story")
-    expect(page.get_by_label("Title")).to_have_value("The River")
+    expect(page.get_by_label("Title", exact=True)).to_have_value("The River")
     page.get_by_label("Author").press_sequentially("Zoë Quick-Typist")
     page.get_by_text("What counts").click()
     page.get_by_role("slider", name="Warmth").fill("7")

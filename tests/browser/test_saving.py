@@ -144,7 +144,7 @@ def test_an_export_fails_in_view_and_its_link_outlasts_a_change_of_tab(page, fol
     link = page.get_by_role("link", name="Save book.zip")
     expect(link).to_be_visible()
     tab(page, "Story")
-    page.get_by_label("Title").fill("Hens")
+    page.get_by_label("Title", exact=True).fill("Hens")
     tab(page, "Print")
     expect(page.get_by_text("The book has changed since this was made")).to_be_visible()
     expect(page.get_by_text("The book has no title")).to_be_hidden()
