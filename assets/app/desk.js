@@ -115,8 +115,7 @@ export function start(element, server, upload) {
     if (!draft) base = view.page.runs.map((run) => run.text).join("");
     if (turned || (!draft && base !== editor.text)) writing.dismiss(); // they answer other words
     if (turned || !draft) editor.show(draft?.runs ?? view.page.runs, turned);
-    parts.text.contentEditable = true;
-    parts.text.lang = view.language;
+    Object.assign(parts.text, { contentEditable: true, ariaDisabled: null, lang: view.language });
     parts.title.textContent = document.title = view.title || "Untitled";
     parts.undo.ariaDisabled = !view.can_undo;
     parts.redo.ariaDisabled = !view.can_redo;
