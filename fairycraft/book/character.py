@@ -49,6 +49,7 @@ class Character(Frozen):
     group: bool = False  # the Villagers, a flock of sheep
     description: str = ""  # a noun phrase, the same in every prompt: "a boy in a blue coat"
     appearance: Appearance = Appearance()  # the writer's choices, which outrank all else
+    defaults: Appearance = Appearance()  # what format 1 drew; a description or photos outrank it
     lock: Lock | None = None
 
     @property

@@ -58,24 +58,10 @@ _HAIRDOS: dict[str, Stored] = {
     "plaits": {"hair_length": "long", "hairstyle": "plaits"},
     "bunches": {"hair_length": "medium", "hairstyle": "bunches"},
 }
-_COLOUR = (
-    "(?:red|scarlet|crimson|orange|ginger|auburn|yellow|gold|golden|green|teal|turquoise|blue|navy"
-    "|purple|violet|lilac|pink|brown|sandy|black|dark|grey|gray|silver|white|pale|fair|light|olive"
-    r"|tan)[ -](?:(?!and |in |with )\w+[ -])?"
-)
 _TOPS = (
     "shirt|sweater|jumper|blouse|tunic|vest|waistcoat|uniform|clothes|pyjamas|pajamas|suit|coat"
     "|jacket|raincoat|mackintosh|dress|gown|frock|skirt|robe|sari|petticoat|pinafore|nightgown"
 )
-_DESCRIBED = {  # what the description settled, and still does
-    "skin": f"{_COLOUR}(?:skin|skinned)",
-    "hair_colour": f"blonde?|{_COLOUR}(?:hair|haired|curls|locks|braid|plait|pigtail|beard)",
-    "top_colour": f"{_COLOUR}(?:{_TOPS})",
-    "bottom_colour": f"{_COLOUR}(?:trousers|pants|jeans|shorts|overalls|dungarees)",
-    "shoe_colour": f"{_COLOUR}(?:shoe|boot|slipper|clog|sandal)",
-    "pattern": _TOPS,
-    "headwear": "hat|cap|bonnet|helmet|hood",
-}
 _DESCRIBED_HAIRDO = "long hair|short hair|curly|curls|afro|braid|plait|pigtail|bald"
 _SUBJECT_ENDS = r"\b(?:in|with|wearing|who|that|on|at|by|near|from|of|and|named|called)\b"
 
@@ -85,7 +71,12 @@ def freeze_looks(cast: Sequence[Stored], everyone: Iterable[Stored]) -> None:
     members = {name.casefold(): one for one in cast for name in _names(one)}
     members |= {one["name"].casefold(): one for one in cast}
     for character in everyone:
-        character["appearance"] = _look(members.get(character["name"].casefold(), character))
+        member = members.get(character["name"].casefold(), character)
+        character["defaults"] = _look(member)
+        # Measured colours outranked the description. They go when their lock does.
+        lock = member.get("lock") or {}
+        if member.get("kind", "person") == "person" and not member.get("group"):
+            character["appearance"] = {"skin": lock.get("skin"), "hair_colour": lock.get("hair")}
 
 
 def _look(character: Stored) -> Stored:
@@ -109,11 +100,8 @@ def _look(character: Stored) -> Stored:
         look |= _HAIRDOS["short" if look["age"] == "baby" else hairdo]
     if _says("goldilocks", name):
         look |= {"hair_colour": "#ecc565", "hair_texture": "curly", "hairstyle": "loose"}
-    for trait in ["accent", *(one for one, said in _DESCRIBED.items() if _says(said, description))]:
-        look.pop(trait, None)
-    lock = character.get("lock") or {}
-    measured = {"skin": lock.get("skin"), "hair_colour": lock.get("hair")}
-    return look | {trait: colour for trait, colour in measured.items() if colour}
+    del look["accent"]
+    return look | ({"pattern": None} if _says(_TOPS, description) else {})
 
 
 def _drawn(random: Random, name: str, description: str) -> Stored:

@@ -37,10 +37,10 @@ _OUTFITS = {
 def appearance_of(character: Character, cast: Sequence[Character] = ()) -> Appearance:
     """Every trait that a painter needs, each from the first of these that gives it.
 
-    The writer's choice; the description; the photos; a relative; what the description suggests;
-    and a default picked by the character's id.
+    The writer's choice; the description; the photos; what format 1 drew; a relative; what the
+    description suggests; and a default picked by the character's id.
     """
-    known, suggested = known_appearance(character), _suggested(character)
+    known, suggested = known_appearance(character).over(character.defaults), _suggested(character)
     random = Random(character.id)
     if known.species or suggested.species:
         look = known.over(suggested)

@@ -1,4 +1,5 @@
-from fairycraft.book.character import Character
+from fairycraft.book.appearance import Appearance
+from fairycraft.book.character import Character, Lock
 from fairycraft.book.migrations import migrated
 from fairycraft.painting.appearance import appearance_of
 
@@ -42,3 +43,12 @@ def test_a_picture_stays_up_to_date_though_its_figure_was_renamed():
 def test_an_animal_known_only_by_name_keeps_its_species():
     (peter,) = opened([{"name": "Peter Rabbit", "kind": "animal"}])
     assert appearance_of(peter).species == "rabbit"
+
+
+def test_new_photos_and_new_words_outrank_what_format_1_drew():
+    (mia,) = opened([{"name": "Mia", "description": "a girl"}])
+    seen = Appearance(skin="#f0d0b0", hair_colour="#dcae56", hair_length="short")
+    look = appearance_of(mia.but(lock=Lock(portraits=["1.jpg"], seen=seen)))
+    assert (look.skin, look.hair_colour, look.hairstyle) == ("#f0d0b0", "#dcae56", "loose")
+    assert look.top_colour == appearance_of(mia).top_colour
+    assert appearance_of(mia.but(description="a girl with red hair")).hair_colour == "#bd5a2c"
