@@ -9,6 +9,7 @@ from fairycraft.book.model import COVER, Book
 from fairycraft.book.prose import words
 from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError, explain
+from fairycraft.painting.composition.matching import is_indoors, is_subject
 from fairycraft.progress import Progress
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.toolbox import Toolbox
@@ -31,13 +32,18 @@ def cover_scene(book: Book) -> Scene | None:
         return sorted(often, key=lambda one: one not in named)
 
     appearances = [name for scene in scenes for name in scene.characters if book.character(name)]
-    heroes = (ranked(appearances, len(scenes) / 2) or ranked(appearances, 1)[:1])[:2]
-    things = ranked((thing for scene in scenes for thing in set(scene.things)), 2)[:1]
+    heroes = (ranked(appearances, len(scenes) / 2) or ranked(appearances, 1)[:1])[:3]
     theirs = [scene for scene in scenes if set(heroes[:1]) <= set(scene.characters)]
-    place = _commonest([scene.place for scene in theirs if scene.place] or [""])
+    mentions = (thing for scene in theirs for thing in dict.fromkeys(scene.things))
+    things = ranked(filter(is_subject, mentions), 2)[:1]
+    theirs = [scene for scene in theirs if set(things) <= set(scene.things)]
+    places = [scene.place for scene in theirs if scene.place] or [""]
+    # A title looks better on a sky than on a wall.
+    place = max(places, key=lambda one: places.count(one) * (1 if is_indoors(one) else 2.5))
+    action = [f"{hero} waves" for hero in heroes[:1]] + [f"with the {one}" for one in things]
     return Scene(
         characters=tuple(heroes),
-        action=" with ".join(filter(None, (" and ".join(heroes), *things))),
+        action=" ".join(action + [f"beside {one}" for one in heroes[1:]]) if heroes else "",
         feeling="happy",
         place=place,
         # A cover is bright, unless the night or the weather is most of the story.

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -107,3 +109,10 @@ def test_painting_can_be_stopped(embed):
     (progress := Progress()).stop.set()
     with pytest.raises(Stopped):
         CollagePainter(embed).paint(request_of("Mia waves"), progress)
+
+
+def test_nothing_is_drawn_in_a_way_that_is_slow_at_print_size(embed):
+    night = staged(embed, "Mia rides a bike", time="night")
+    svg = "".join(layer.svg for layer in layers_of(night, {}))
+    svg += "".join(drawing(name).whole.svg for name, art in gallery().items() if not art.emoji)
+    assert not re.search(r" opacity=|Gradient|filter", svg)

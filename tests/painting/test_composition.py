@@ -3,13 +3,14 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from pydantic import ValidationError
-from staging import CAST, bearer, one, staged
+from staging import CAST, bearer, one, request_of, staged
 
 from fairycraft.book.composition import Framing
 from fairycraft.book.schema import Area
 from fairycraft.errors import FairyCraftError
 from fairycraft.painting.composition import editing
 from fairycraft.painting.composition.areas import centre, overlap
+from fairycraft.painting.composition.composing import compose
 from fairycraft.painting.composition.describing import alt_text, drawn
 from fairycraft.painting.composition.matching import Index, Matcher
 from fairycraft.painting.composition.thumbnails import search
@@ -24,6 +25,8 @@ from fairycraft.painting.composition.thumbnails import search
         ("Mia watches Dad dancing", {"Mia": "stand", "Dad": "dance"}),
         ("Mia quietly crept past Fox", {"Mia": "tiptoe", "Fox": "stand"}),
         ("Mia falls asleep", {"Mia": "sleep"}),
+        ("Dad gives Mia a big hug", {"Mia": "hug", "Dad": "hug"}),
+        ("Mia creeps past the sleeping Fox", {"Mia": "tiptoe", "Fox": "sleep"}),
         ("Mia walks with Dad", {"Mia": "walk", "Dad": "walk"}),
     ],
 )
@@ -43,6 +46,9 @@ def test_each_character_takes_the_pose_of_their_own_verb(embed, action, poses):
         ("Mia sits on Dad's shoulders", "park", "Mia", ("on", "Dad")),
         ("Dad puts Fox in a box", "park", "Fox", ("in", "box")),
         ("Mia waves", "open sea", "Mia", ("in", "boat")),
+        ("Mia curls up under her quilt", "bedroom", "Mia", ("in", "bed")),
+        ("Mia wakes Dad", "bedroom", "Dad", ("in", "bed")),
+        ("Mia flies a rocket", "space", "Mia", ("in", "rocket")),
         ("Mia smiles", "bus", "Mia", ("on", "bus seat")),
     ],
 )
@@ -107,6 +113,33 @@ def test_counts_colours_clothes_and_absences(embed):
     assert [thing["what"] for thing in drawn(staged(embed, "Dad stands without Mia"))] == ["Dad"]
     moon = staged(embed, "A castle on the moon", place="moon")
     assert (moon.place, [element.what for element in moon.elements]) == ("moon", ["castle"])
+
+
+def test_where_the_action_says_outranks_a_landmark_named_as_the_place(embed):
+    moon = staged(embed, "A castle stands on the moon", place="castle")
+    assert (moon.place, [element.what for element in moon.elements]) == ("moon", ["castle"])
+
+
+def test_the_writers_without_holds_though_the_plan_drops_it(embed):
+    request = request_of("Dad waves to Mia").but(prompt="Dad in the garden without Mia")
+    assert [element.what for element in compose(request, lambda: embed).elements] == ["Dad"]
+
+
+def test_too_many_and_what_cannot_be_worn_are_reported(embed):
+    assert staged(embed, "Mia counts 40 apples").not_drawn == ("40 apples (shown as 10)",)
+    assert staged(embed, "Mia wears a monocle").not_drawn == ("monocle",)
+
+
+def test_a_door_is_in_its_wall_or_its_house(embed):
+    inside = staged(embed, "Mia points at the door", place="hall")
+    assert one(inside, "door").area.bottom == pytest.approx(inside.camera.back, abs=0.03)
+    assert one(staged(embed, "Mia knocks on the door"), "house")
+
+
+def test_a_child_is_in_bed_at_night_unless_up_and_about(embed):
+    bedtime = {"place": "bedroom", "time": "night"}
+    assert bearer(staged(embed, "Dad reads to Mia", **bedtime), "Mia") == ("in", "bed")
+    assert not one(staged(embed, "Mia dances", **bedtime), "Mia").to
 
 
 def test_what_has_no_art_is_said_and_not_described(embed, monkeypatch):

@@ -6,13 +6,15 @@ from random import Random
 from typing import Any, Literal
 
 from fairycraft.book.schema import Colour, Frozen
-from fairycraft.painting.collage.cutout import Cutout, dyed, render
+from fairycraft.painting.collage.cutout import Cutout, dyed, outlined, render, tinted
 from fairycraft.painting.collage.shapes import to_svg
 from fairycraft.paths import asset_table
 from fairycraft.publishing import emoji
 
 _FILES = ("props", "scenery", "furniture", "vehicles", "outdoors", "objects")
 _BOUNDS = (-340, -440, 680, 480)  # every drawing fits in this view box before it is scaled
+
+_EDGE, _WARM = 0.6, "#e6c9a4"
 
 ArtRole = Literal[
     "held", "loose", "furniture", "hung", "vehicle", "afloat", "landmark", "sky", "detail", "mark"
@@ -51,6 +53,8 @@ class Art(Named):
     top: float | None = None  # the height at which things can be put on it
     encloses: bool = False  # all of it is drawn over whoever is in it
     aloft: bool = False  # it floats above whoever holds it
+    overhead: bool = False  # it is held above the head
+    stands_for: tuple[str, ...] = ()  # other art, in a place that has this
     outside: bool = False  # from a room, it is seen only through the window
 
 
@@ -63,7 +67,7 @@ class Place(Named):
     airless: bool = False  # stars at any hour
     # What the action uses, if it does not say.
     seat: str = ""
-    table: str = "table"
+    table: str = ""  # small things are put on it
     bed: bool = False  # sleepers are given one
     seats_child: bool = False  # a child is put in the seat
     seated: bool = False  # everyone sits
@@ -84,6 +88,7 @@ class Place(Named):
     fence: str = ""
     sides: str = ""  # frames the picture
     near: tuple[str, ...] = ("grass", "grass", "wildflower")
+    foreground: tuple[str, ...] = ("fern", "wildflower", "grass", "wildflower")
     way: Literal["none", "path", "road", "platform", "pitch"] = "none"
     snowy: bool = False
     groundless: bool = False
@@ -133,8 +138,8 @@ def place_named(name: str) -> Place:
 
 
 @lru_cache(maxsize=1024)
-def drawing(name: str, colour: str | None = None, seed: int = 0) -> Drawing:
-    """Without a `colour`, the seed picks one of its tints."""
+def drawing(name: str, colour: str | None = None, seed: int = 0, edged: bool = False) -> Drawing:
+    """Without a `colour`, the seed picks one of its tints. Props are `edged`, and scenery not."""
     art = gallery()[name]
     left, top, right, bottom = (edge * art.size for edge in _extent(name))
     origin = (-(left + right) / 2, -bottom)
@@ -142,6 +147,8 @@ def drawing(name: str, colour: str | None = None, seed: int = 0) -> Drawing:
     back, front = (
         f'<g transform="{placing}">{svg}</g>' if svg else "" for svg in _layers(art, colour, seed)
     )
+    if edged and art.role != "mark":
+        back, front = outlined(back, _EDGE), outlined(front, _EDGE)
     if art.encloses:
         back, front = "", back
     return Drawing(back, front, right - left, bottom - top, origin)
@@ -162,6 +169,7 @@ def _layers(art: Art, colour: str | None, seed: int) -> tuple[str, str]:
     back = art.svg.replace("currentColor", tint) + to_svg(art.shapes, tint, use)
     if art.emoji:
         back = f'<g transform="translate(-50 -100)">{emoji.drawing(art.emoji, 100)}</g>'
+        back = tinted(back, _WARM, 0.14)  # screen colours, brought nearer to the rest
     front = to_svg(art.front, tint, use)
     says_which_part = "currentColor" in art.svg or "tint" in art.shapes + art.front
     if colour and not says_which_part:

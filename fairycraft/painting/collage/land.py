@@ -13,6 +13,8 @@ _SNOW, _GRASS, _DEEP_WATER = "#f6f9fd", "#a8cd72", "#55a8d4"
 
 def land(view: View, haze: str) -> str:
     place = view.place
+    if place.groundless and place.airless:
+        return ""
     if place.groundless:
         clouds = _far(view, view.bottom + 10, 1.5) + _far(view, view.bottom + 50, 2.2)
         return tinted(clouds, haze, 0.2)
@@ -40,7 +42,7 @@ def land(view: View, haze: str) -> str:
         svg += tinted(fence, haze, 0.15)
     bay = view.composition.water if place.water == "sea" else None
     svg += water(view) + tinted(view.row(bay and (view.x(bay[0]), view.x(bay[1]))), haze, 0.1)
-    return svg + _sides(view) + _strewn(view)
+    return svg + _sides(view) + _strewn(view) + _foreground(view)
 
 
 def water(view: View) -> str:
@@ -165,3 +167,22 @@ def _strewn(view: View) -> str:
             if not (is_wet or is_trodden):
                 svg += view.piece(random.choice(names), x, view.ground * depth, 0.4 + 0.4 * depth)
     return svg
+
+
+def _foreground(view: View) -> str:
+    """Large, dark plants in the bottom corners, which give the picture depth."""
+    names, composition = view.place.foreground if view.place.near else (), view.composition
+    if not names or view.is_snowy or composition.framing.vignette:
+        return ""
+    svg, unit = "", composition.camera.span / 500
+    wet = composition.water or (1, 0)
+    for edge, way in ((0, 1), (1, -1)):
+        random = view.random(f"foreground {edge} {composition.camera.pan}")
+        count = round(random.choice((2, 4)) * composition.framing.aspect)
+        for n in range(0 if wet[0] - 0.2 < edge < wet[1] + 0.2 else count):
+            name = names[n % len(names)]
+            height = (105 - 62 * n / count) * random.uniform(0.8, 1.1) * unit
+            x = view.x(edge) + way * (8 + 30 * n) * unit
+            scale = height / max(drawing(name).height, 42)
+            svg += view.piece(name, x, view.bottom + 8 * unit, scale, n)
+    return tinted(svg, "#24504a", 0.14)

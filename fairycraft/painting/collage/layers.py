@@ -7,15 +7,12 @@ from typing import NamedTuple
 from fairycraft.book.composition import Composition, Element
 from fairycraft.painting.collage.cutout import line, oval, shape
 from fairycraft.painting.collage.land import land, water
-from fairycraft.painting.collage.room import room, wall_colour
-from fairycraft.painting.collage.sky import Light, sky, weather
+from fairycraft.painting.collage.room import room
+from fairycraft.painting.collage.sky import Light, glow, sky, weather
 from fairycraft.painting.collage.sprites import Sprite, figure_sprite, prop_sprite
 from fairycraft.painting.collage.view import HEIGHT, View
-from fairycraft.painting.colours import mix
 
 Cutouts = Mapping[str, Path]  # of the characters who are shown as themselves, by name
-
-_VEILS = 14
 
 
 class Layer(NamedTuple):
@@ -37,8 +34,9 @@ def layers_of(composition: Composition, cutouts: Cutouts) -> list[Layer]:
     fronts: dict[int, list[Layer]] = {}
     for at, element in enumerate(composition.elements):
         if sprite := sprite_of(element, composition.scenery_seed, cutouts):
-            # Barely, so that a character's colours hold from page to page.
-            back, front = (light.on(svg, 0.22) for svg in _placed(element, sprite, composition))
+            # A character's colours must hold from page to page.
+            exposure = 0.12 if element.figure else 0.3
+            back, front = (light.on(svg, exposure) for svg in _placed(element, sprite, composition))
             layers.append(Layer(element.id, back))
             if front:
                 last = max([at, *_occupants(element, composition)])
@@ -65,29 +63,10 @@ def _backdrop(view: View, light: Light) -> str:
     rules = f".sky{{fill:{light.overhead}}}" + ("" if view.is_snowy else ".snow{display:none}")
     rules += ".pane{fill:#ffd76e}" if view.composition.time == "night" else ""
     if view.place.walls:
-        exposure = 0.75 if view.place.name == "bedroom" or view.place.arch else 0.3  # lamps are lit
-        svg = light.on(room(view) + water(view), exposure)
-        svg += _veil(view, mix(wall_colour(view), light.colour, light.strength * exposure))
+        svg = light.on(room(view) + water(view)) + glow(view)
     else:
-        svg = sky(view, light) + light.on(land(view, haze=light.horizon)) + weather(view)
+        svg = sky(view, light) + light.on(land(view, light.horizon)) + glow(view) + weather(view)
     return f"<style>{rules}</style>{view.framed(svg)}"
-
-
-def _veil(view: View, colour: str) -> str:
-    """Fades whatever still lies under the words into the wall."""
-    if not (words := view.composition.framing.words):
-        return ""
-    left, top, right = view.x(words.left), view.y(words.top), view.x(words.right)
-    left = view.left - 99 if words.left < 0.1 else left
-    right = view.right + 99 if words.right > 0.9 else right
-    top, bottom = view.top - 99 if words.top < 0.1 else top, view.y(words.bottom)
-    step = view.composition.camera.span * 0.006
-    return "".join(
-        f'<rect x="{left - more:.1f}" y="{top - more:.1f}" width="{right - left + 2 * more:.1f}" '
-        f'height="{bottom - top + 2 * more:.1f}" rx="{more + 6 * step:.1f}" fill="{colour}" '
-        'opacity=".13"/>'
-        for more in (step * (n - 3) for n in range(_VEILS))
-    )
 
 
 def _placed(element: Element, sprite: Sprite, composition: Composition) -> tuple[str, str]:

@@ -10,7 +10,7 @@ _BOARDS, _TRIM = "#ddb583", "#fdf6e6"
 
 def room(view: View) -> str:
     place = view.place
-    wall = wall_colour(view)
+    wall = view.random("wall").choice(place.walls)
     svg = shape(view.across(view.top - 5, view.bottom + 5), wall) + _pattern(view, wall)
     svg += _dado(view, wall) + _floor(view, wall)
     pieces = view.row()
@@ -19,12 +19,8 @@ def room(view: View) -> str:
         spots = ((n + 0.25) * step for n in view.steps(step))
         pieces += "".join(view.hung(place.high, x, -_CEILING) for x in spots)
     # A little paler than the figures, so that they stand out.
-    svg += tinted(pieces + _rug(view), wall, 0.16)
+    svg += tinted(pieces + _rug(view), wall, 0.2)
     return svg + (_arch(view, place.arch) if place.arch else "")
-
-
-def wall_colour(view: View) -> str:
-    return view.random("wall").choice(view.place.walls)
 
 
 def _pattern(view: View, wall: str) -> str:

@@ -16,7 +16,7 @@ Each `-` after it darkens it, each `+` lightens it, and `/40` makes it 40% opaqu
 import re
 from collections.abc import Callable
 
-from fairycraft.painting.collage.cutout import mix
+from fairycraft.painting.colours import mix
 
 _PALETTE = {
     "bark": "#87603f", "wood": "#c08a57", "oak": "#e0b780", "mud": "#8a6446", "sand": "#f0d9a8",
@@ -76,4 +76,6 @@ def _colour(paint: str, tint: str) -> str:
     for step in steps:
         colour = mix(colour, "#4a2c3a", 0.16) if step == "-" else mix(colour, "#ffffff", 0.32)
     extra = f' class="{name}"' if name in ("sky", "pane") else ""
-    return f'"{colour}"{extra}' + (f' opacity="{int(opacity) / 100}"' if opacity else "")
+    if opacity:
+        extra += f' fill-opacity="{int(opacity) / 100}" stroke-opacity="{int(opacity) / 100}"'
+    return f'"{colour}"{extra}'

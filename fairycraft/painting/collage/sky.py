@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 
-from fairycraft.painting.collage.cutout import line, oval, shape, tinted
+from fairycraft.painting.collage.cutout import line, lit, oval, shape, tinted
 from fairycraft.painting.collage.view import HEIGHT, View
 from fairycraft.painting.colours import mix
 
-# The sky overhead and at the horizon, the light's colour, and how much of it the land takes.
+# The sky overhead and at the horizon, and the light's colour.
 _TIMES = {
-    "day": ("#97d0ee", "#eaf6ee", "#ffffff", 0),
-    "sunrise": ("#b0cbec", "#ffe0b5", "#ffc9a3", 0.14),
-    "sunset": ("#c39ecb", "#ffc478", "#f59a62", 0.17),
-    "night": ("#27346b", "#5a6ca8", "#2c3f85", 0.42),
+    "day": ("#97d0ee", "#eaf6ee", "#ffffff"),
+    "sunrise": ("#b0cbec", "#ffe0b5", "#ffeedd"),
+    "sunset": ("#c39ecb", "#ffc478", "#ffd9b8"),
+    "night": ("#222f68", "#5f74b8", "#7288d4"),
 }
+_LAMPLIGHT, _DUSK_INDOORS, _SKY_BANDS = "#ffe3a0", "#989adc", 48
 _GLOOM = {"cloudy": 0.3, "snow": 0.3, "rain": 0.55, "storm": 0.85}
 
 
@@ -21,33 +22,50 @@ class Light:
     overhead: str
     horizon: str
     colour: str
-    strength: float
 
     @classmethod
     def of(cls, view: View) -> "Light":
-        time, weather = view.composition.time, view.composition.weather
-        overhead, horizon, colour, strength = _TIMES[time]
-        if view.place.airless:
-            return cls("#171c45", "#39407c", colour, 0)
-        if view.place.water == "under":
-            return cls("#4fb2d2", "#b2e6e2", "#6cc4d6", 0.12)
-        if time == "night" or not (gloom := _GLOOM.get(weather)):
-            return cls(overhead, horizon, colour, strength)
-        greyed = mix(overhead, "#68738c", gloom), mix(horizon, "#b4bcc8", gloom)
-        return cls(*greyed, "#59678a", gloom * 0.25)
+        time, weather, place = view.composition.time, view.composition.weather, view.place
+        overhead, horizon, colour = _TIMES[time]
+        if place.airless:
+            return cls("#171c45", "#39407c", "#ffffff")
+        if place.water == "under":
+            return cls("#4fb2d2", "#b2e6e2", "#dcf6fc")
+        if time == "night" and place.walls:  # lamps are lit, except where people sleep
+            is_dark = place.seat == "bed"
+            return cls(overhead, horizon, mix(_DUSK_INDOORS, "#ffe8d0", 0.1 if is_dark else 0.55))
+        if time != "night" and (gloom := _GLOOM.get(weather)):
+            overhead, horizon = mix(overhead, "#68738c", gloom), mix(horizon, "#b4bcc8", gloom)
+            colour = mix(colour, "#a9b6d6", gloom * 0.6)
+        return cls(overhead, horizon, mix(colour, "#ffffff", 0.7 if place.walls else 0))
 
     def on(self, svg: str, exposure: float = 1) -> str:
-        return tinted(svg, self.colour, self.strength * exposure) if self.strength else svg
+        colour = mix("#ffffff", self.colour, exposure)
+        return svg if colour == "#ffffff" else lit(svg, colour)
+
+
+def glow(view: View) -> str:
+    """At night, a pool of light round the figures, from a lamp or from the moon."""
+    areas = [one.area for one in view.composition.elements if one.figure]
+    place = view.place
+    if view.composition.time != "night" or not areas or place.groundless or place.airless:
+        return ""
+    left, right = view.x(min(one.left for one in areas)), view.x(max(one.right for one in areas))
+    across = (right - left) / 2 + 90
+    y, down = (-20, 105) if place.walls else (view.ground * 0.92, view.ground * 0.36)
+    rings = (0.75, 0.9, 1.05, 1.2)
+    return "".join(
+        oval((left + right) / 2, y, across * ring, down * ring, _LAMPLIGHT, 0.075) for ring in rings
+    )
 
 
 def sky(view: View, light: Light) -> str:
     composition, place = view.composition, view.place
     end = 1 if place.groundless else min(max(composition.camera.back - 0.1, 0.2), 1)
-    svg = (
-        f'<linearGradient id="sky" x2="0" y2="{end:.2f}"><stop stop-color="{light.overhead}"/>'
-        f'<stop offset="1" stop-color="{light.horizon}"/></linearGradient>'
-    )
-    svg += shape(view.across(view.top - 5, view.bottom + 5), "url(#sky)")
+    svg = shape(view.across(view.y(end), view.bottom + 5), light.horizon)
+    for n in range(_SKY_BANDS):
+        band = view.across(view.y(end * (n - 1) / _SKY_BANDS), view.y(end * (n + 1) / _SKY_BANDS))
+        svg += shape(band, mix(light.overhead, light.horizon, n / _SKY_BANDS))
     unit, random = composition.camera.span / HEIGHT, view.random(composition.camera.pan)
     count = round(50 * composition.framing.aspect)
     spots = [(view.x(random.random()), view.y(random.random() * end)) for _ in range(count)]
@@ -69,13 +87,18 @@ def sky(view: View, light: Light) -> str:
         lamp = "swallows"  # a sun on every page grows dull
     if (place.airless or not gloom) and not staged & {"sun", "moon", "earth"}:
         height = end * 0.85 if composition.time in ("sunrise", "sunset") else 0.2
-        svg += view.hung(lamp, view.x(random.choice((0.16, 0.84))), view.y(height), unit * 1.1)
+        sides = random.sample((0.16, 0.84), 2)
+        lamps = (view.hung(lamp, view.x(side), view.y(height), unit * 1.1) for side in sides)
+        svg += next(filter(None, lamps), "")
     if place.airless:
+        for x, own in view.scattered("planets", 420 * unit, 0) if place.groundless else ():
+            name, y = own.choice(place.far), view.y(own.uniform(0.55, 0.98))
+            svg += tinted(view.hung(name, x, y, own.uniform(0.7, 1.5) * unit), light.horizon, 0.35)
         return svg
     for x, own in view.scattered("clouds", (190 if gloom else 430) * unit, 100):
         scale = (own.uniform(0.8, 1.4) + gloom) * unit
         cloud = view.hung("cloud", x, view.y(own.uniform(0.1, 0.5) * end + 0.04), scale)
-        svg += light.on(tinted(cloud, "#66708a", gloom * 0.7), 1.6)
+        svg += light.on(tinted(cloud, "#66708a", gloom * 0.7))
     if composition.weather == "storm":
         svg += view.hung("lightning", view.x(0.8), view.y(0.36), unit * 2.2)
     return svg

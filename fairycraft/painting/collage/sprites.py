@@ -46,7 +46,7 @@ def prop_sprite(prop: Prop, seed: int) -> Sprite | None:
     """None for art that is not listed, as a book from another version may ask for."""
     if prop.art not in gallery():
         return None
-    art = drawing(prop.art, prop.colour, seed)
+    art = drawing(prop.art, prop.colour, seed, edged=True)
     back, front = (svg and f'<g transform="scale(-1 1)">{svg}</g>' for svg in (art.back, art.front))
     box = (-art.width / 2, -art.height, art.width / 2, 0)
     return Sprite(back, box, front, origin=(-art.origin[0], art.origin[1]))
@@ -67,7 +67,8 @@ def _drawn(figure: Figure, seed: int) -> Sprite:
         if art.role != "held":
             held = held.scaled(min(1, _LARGEST_HELD / max(held.width, held.height)))
         tall = _drawn(Figure(appearance=figure.appearance), seed).height
-        held = held.scaled(min(1, 0.7 * tall / held.height, 0.5 * tall / held.width))
+        fitting = min(1, 0.7 * tall / held.height, 0.5 * tall / held.width)
+        held = held.scaled(tall / held.height if art.overhead else fitting)
         if art.aloft:
             grip = 0.28 * (held.height + _STRING)  # a hand closes about a third of the way up
             string = line(f"M0 {-grip}V{-_STRING - 8}", "#6b6470", 0.8)
@@ -97,7 +98,7 @@ def _drawn(figure: Figure, seed: int) -> Sprite:
 def _cutout(prop: Prop | None, seed: int) -> Cutout | None:
     if prop is None or prop.art not in gallery():
         return None
-    return drawing(prop.art, prop.colour, seed).whole.mirrored()
+    return drawing(prop.art, prop.colour, seed, edged=True).whole.mirrored()
 
 
 @lru_cache(maxsize=8)

@@ -12,7 +12,7 @@ from fairycraft.painting.collage.art import Place, drawing, gallery, place_named
 HEIGHT = 1000  # of every picture, in drawing units
 
 _GAP, _EMPTY_SLOT, _SILL = 16, 110, 88  # centimetres
-_MOST_SHRUNK = 0.45
+_MOST_SHRUNK, _MOST_SHRUNK_INDOORS = 0.45, 0.7
 
 
 @dataclass(frozen=True)
@@ -101,20 +101,20 @@ class View:
         words, half = self.composition.framing.words, art.width * 0.4
         if words and self.is_under_words(x - half, y - art.height, x + half, y):
             share = (y - self.y(words.bottom)) / art.height
-            if not self.place.walls and share < _MOST_SHRUNK:
+            if share < (_MOST_SHRUNK_INDOORS if self.place.walls else _MOST_SHRUNK):
                 return ""
-            art = art if self.place.walls else art.scaled(min(share, 1))
+            art = art.scaled(min(share, 1))
         return art.at(x, y) if self.left - art.width / 2 < x < self.right + art.width / 2 else ""
 
     def hung(self, name: str, x: float, y: float, scale: float = 1) -> str:
         """A piece that can be done without, and so gives way to words."""
         art = drawing(name)
         half, top = art.width * scale / 2, y - art.height * scale
-        is_hidden = self.is_under_words(x - half, top, x + half, y - 12)
+        is_hidden = self.is_under_words(x - half, top + 14, x + half, y - 12)
         return "" if is_hidden else self.piece(name, x, y, scale)
 
     def row(self, clear: tuple[float, float] | None = None) -> str:
-        """The place's own pieces, less those that the action has brought forward."""
+        """The place's own pieces, less those that the action brings forward or hides."""
         staged = {one.prop.art for one in self.composition.elements if one.prop}
         svg = ""
         for n, (slot, x) in enumerate(self._slots()):
@@ -123,13 +123,26 @@ class View:
             above, _, below = slot.rpartition("/")
             if below and gallery()[below].role == "hung":
                 above, below = below, ""
-            if above and above not in staged:
+            if above and above not in staged and not self._is_covered(above, x, -_SILL - 40):
                 under = drawing(below).height if below else 0
                 svg += self.hung(above, x, -max(_SILL, under + 14))
-            if below and (below not in staged or self.place.row.count(slot) > 1):
+            is_spare = below not in staged or self.place.row.count(slot) > 1
+            if below and is_spare and not self._is_covered(below, x, -70):
                 variant = 0 if self.place.walls else sum(map(ord, str(round(x))))
                 svg += self.piece(below, x, 7 + 3 * (n % 2), variant=variant)
         return svg
+
+    def _is_covered(self, name: str, x: float, y: float) -> bool:
+        """By a prop that reaches up to `y`, with which it would make a muddle."""
+        width = drawing(name).width
+        for one in self.composition.elements:
+            art, area = one.prop and gallery().get(one.prop.art), one.area
+            if art and art.role not in ("mark", "sky", "held") and self.y(area.top) < y:
+                left, right = self.x(area.left), self.x(area.right)
+                shared = min(right, x + width / 2) - max(left, x - width / 2)
+                if shared > width * (0.08 if self.y(area.bottom) < 20 else 0.7):
+                    return True
+        return False
 
     def _slots(self) -> Iterator[tuple[str, float]]:
         """From the middle outwards. The row repeats if it must, and half of all books mirror it."""

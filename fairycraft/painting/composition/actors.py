@@ -5,6 +5,7 @@ from typing import Literal
 
 from fairycraft.book.composition import Figure, Prop
 from fairycraft.painting.collage.art import Art, drawing, gallery
+from fairycraft.painting.collage.rig.model import plan_of
 from fairycraft.painting.collage.sprites import figure_sprite
 from fairycraft.painting.composition.vocabulary import listed
 from fairycraft.painting.species import Species, species_of
@@ -29,6 +30,7 @@ class Actor:
     touches: bool = False  # its target
     flees: bool = False  # it has its back to its target
     in_water: bool = False
+    on_floor: bool = False  # it is to be given no seat
     is_toy: bool = False
     is_named: bool = False  # by the action, rather than just listed or implied
     has_verb: bool = False
@@ -53,8 +55,22 @@ class Actor:
         return species_of(look)[0] if look and look.species else None
 
     @property
+    def has_hands(self) -> bool:
+        if not self.figure or self.figure.body or self.figure.as_itself:
+            return False
+        return plan_of(self.figure.appearance, self.species).rig == "upright"
+
+    @property
     def pose(self) -> str:
         return self.figure.pose if self.figure else ""
+
+    @property
+    def is_sitting(self) -> bool:
+        return bool(self.figure and {self.figure.pose, self.figure.legs} & set(SITTING))
+
+    @property
+    def is_child(self) -> bool:
+        return bool(self.figure and self.figure.appearance.age in ("baby", "child"))
 
     @property
     def height(self) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from fairycraft.book.schema import Edges
 from fairycraft.painting.collage.art import Place
@@ -32,6 +33,12 @@ class Group:
         for one in self.members:
             one.move(across, down)
 
+    def shrink(self, share: float) -> None:
+        """Towards the ground under it."""
+        x = self.base.x
+        for one in self.members:
+            one.x, one.y, one.scale = x + (one.x - x) * share, one.y * share, one.scale * share
+
 
 def arrange(
     actors: list[Actor], place: Place, sprite_of: Callable[[Actor], Sprite], way: int, aspect: float
@@ -49,6 +56,8 @@ def arrange(
         groups.append(Group(root, members, is_scenery and any(one.figure for one in actors)))
     tallest = max((one.height for one in actors if one.figure), default=110)
     for n, group in enumerate(groups):
+        if group.is_scenery and group.root.role == "landmark":  # it must not dwarf the figures
+            group.shrink(min(1, max(1.6 * tallest, 150) / group.base.height))
         _raise(group, place, n, tallest)
     for squeeze in (1, 0.82, 0.66, 0.52):
         _line_up(groups, actors, squeeze)
@@ -57,7 +66,7 @@ def arrange(
             break
     figures = [group for group in groups if group.root.figure and not group.root.touches]
     for group in figures[1::2] if squeeze < 0.8 and len(figures) > 2 else ():
-        group.move(0, -_BACK_ROW)
+        group.move(0, -_BACK_ROW * (1 if group.root.has_hands else 1.5))
     return sorted(groups, key=_depth)
 
 
@@ -107,6 +116,8 @@ def _way(root: Actor, order: list[Actor], actors: list[Actor], way: int) -> int:
         return way if root.role == "vehicle" else -1
     if figures[0].pose in MOVING or root.role in ("vehicle", "afloat"):
         return way
+    if len(kinds := [one.what for one in actors if one.figure]) > 2 and len(set(kinds)) == 1:
+        return way  # a herd that faced inwards would hide its own faces
     watchers = [one.root for one in actors if one.target in figures and one.root is not root]
     others = watchers or [one.root for one in actors if one.figure and one.root is not root]
     others = others or [one for one in order if one is not root]
@@ -149,41 +160,36 @@ def _raise(group: Group, place: Place, n: int, tallest: float) -> None:
 
 
 def _line_up(groups: list[Group], actors: list[Actor], squeeze: float) -> None:
-    for before, group in zip([None, *groups], groups, strict=False):
-        left, _, right, _ = group.box
-        if before is None:
-            group.move(-left, 0)
-            continue
-        start, _, end, _ = before.box
-        narrower = min(right - left, end - start)
-        pair = (before.root, group.root)
-        acting = [
-            one
-            for one in actors
-            if one.target and {one.root, one.target.root} == set(pair) and one.figure
-        ]
-        if any(one.pose in ("hug", "hold hands") for one in acting):
-            gap = (
-                -0.3 * (right - left + end - start)
-                if any(one.pose == "hug" for one in acting)
-                else -9
-            )
-            gap = max(gap, -0.8 * narrower)
-        elif acting and any(root.art and root.art.pillow for root in pair):  # at the bedside
-            gap = -0.9 * narrower
-        elif any(one.touches for one in acting):
-            gap = -0.16 * narrower
-        elif any(one.flees for one in acting):
-            gap = 22 * squeeze
-        elif before.is_scenery or group.is_scenery:
-            gap = -narrower * min(1, (0.1 if acting else 0.3) + 1.5 * (1 - squeeze))
-        elif before.root.what == group.root.what and not group.root.figure:
-            gap = -0.1 * narrower
-        elif acting and before.root.figure and group.root.figure:
-            gap = 12 * squeeze**3
-        else:
-            gap = 10 - narrower * (1 - squeeze)
-        group.move(end + gap - left, 0)
+    groups[0].move(-groups[0].box[0], 0)
+    for before, group in pairwise(groups):
+        group.move(before.box[2] + _gap(before, group, actors, squeeze) - group.box[0], 0)
+
+
+def _gap(before: Group, group: Group, actors: list[Actor], squeeze: float) -> float:
+    """Negative where the two overlap."""
+    narrower, wider = sorted(one.box[2] - one.box[0] for one in (before, group))
+    pair = {before.root, group.root}
+    arts = [root.art for root in pair if root.art]
+    acting = [
+        one for one in actors if one.figure and one.target and {one.root, one.target.root} == pair
+    ]
+    if poses := {one.pose for one in acting} & {"hug", "hold hands"}:
+        return max(-0.3 * (narrower + wider) if "hug" in poses else -9, -0.8 * narrower)
+    if acting and any(art.pillow for art in arts):  # at the bedside
+        return -0.9 * narrower
+    if before.is_scenery != group.is_scenery and any("door" in art.stands_for for art in arts):
+        return -0.36 * wider  # in front of a house, beside its door
+    if any(one.touches for one in acting):
+        return -0.16 * narrower
+    if any(one.flees for one in acting):
+        return 22 * squeeze
+    if before.is_scenery or group.is_scenery:
+        return -narrower * min(1, (0.1 if acting else 0.3) + 1.5 * (1 - squeeze))
+    if before.root.what == group.root.what and not group.root.figure:
+        return narrower * (0.35 if group.root.role == "sky" else -0.1)
+    if len(arts) == 1:  # a prop must not hide a face
+        return 10 - narrower * min(1 - squeeze, 0.2)
+    return 12 * squeeze**3 if acting and not arts else 10 - narrower * (1 - squeeze)
 
 
 def _depth(group: Group) -> tuple[bool, float, float]:

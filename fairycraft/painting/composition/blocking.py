@@ -14,6 +14,7 @@ from fairycraft.painting.composition.relations import (
     follow_suit,
     hold,
     relation_of,
+    tow,
 )
 from fairycraft.painting.composition.vocabulary import listed, meaning
 
@@ -34,7 +35,7 @@ class _Blocking:
 
     def run(self) -> None:
         for noun in self._clause.subjects:
-            self._subjects += self._actors(noun)
+            self._subjects += self._actors(noun) or self._missed(noun)
         take_verb(self._clause, self._subjects, self._casting)
         objects = [one for one in self._clause.objects if not self._is_settled(*one)]
         found = [(word, noun, self._actors(noun)) for word, noun in objects]
@@ -46,10 +47,15 @@ class _Blocking:
             before, _, previous = found[n - 1] if n else ("", noun, [])
             if actors and word == "with" and self._is_alongside(actors[0]):
                 companions += actors
+            elif actors and n and before in ("at", "for") and not previous:
+                for actor in self._subjects:  # it says where something else is
+                    face(actor, actors[0])
             elif actors and word:
                 self._place(word, noun, actors, self._described(word, before, previous, actors[0]))
             elif actors:
                 self._act_on(actors, is_part=actors == self._casting.named(noun.owner))
+            elif not word and self._does("wears", "lifts", "mounts"):
+                self._missed(noun)
         self._imply()
         for one, lead in product(companions, self._subjects[:1]):
             _accompany(one, lead)
@@ -81,14 +87,30 @@ class _Blocking:
         self._mentioned += [actors] if actors else []
         return actors
 
+    def _missed(self, noun: Noun) -> list[Actor]:
+        """Notes a new thing that has no art, unless the plan's own list will."""
+        casting, words = self._casting, noun.words
+        is_new = words[:1] in (["a"], ["an"]) and len(words) > 1
+        if is_new and not (casting.lists(words) or casting.matcher.places.named(words)):
+            casting.not_drawn.append(" ".join(words[1:]))
+        return []
+
     def _is_settled(self, word: str, noun: Noun) -> bool:
-        """Deals with what is no thing to place: an absence, water, clothes or a thought."""
+        """Deals with what has no place: an absence, water, a floor, clothes, a thought."""
         if word == "without" or noun.name:
             return word == "without"
         if noun.is_one_of("waters") and (word or self._casting.place.water):
             is_wet = word in ("in", "into", "through", "across", "under") or self._does("mounts")
             for actor in self._subjects if is_wet and not self._does("regards") else ():
                 actor.in_water = actor.pose not in ("fly", "give", "throw", "work")
+            return True
+        if noun.is_one_of("floors") and word:
+            others = (one for _, one in self._clause.objects if one.name)
+            for actor in [one for other in others for one in self._casting.named(other.name)]:
+                actor.on_floor = True
+                follow_suit(actor, "sit" if word == "on" else "stand")
+            for actor in self._subjects:
+                actor.on_floor = True
             return True
         if self._does("imagines") and word in ("of", "about", "for", "") and self._subjects:
             if thought := self._actors(noun):
@@ -98,7 +120,11 @@ class _Blocking:
                 self._casting.drop(thought[1:])
             return True
         puts_on = word == "on" and self._clause.verb in ("put", "pull", "try", "tie")
-        return (self._does("wears") or puts_on or word == "in") and self._wear(noun)
+        if (self._does("wears") or puts_on or word == "in") and self._wear(noun):
+            return True
+        art = self._casting.matcher.art.named(noun.words)
+        is_bare = word == "in" and len(noun.words) == 1 and not self._casting.lists(noun.words)
+        return is_bare and bool(art and art.role == "held")  # "in alarm"
 
     def _wear(self, noun: Noun) -> bool:
         is_worn = False
@@ -124,10 +150,14 @@ class _Blocking:
             return []
         if bearer.figure or (self._direct and self._does("puts")):
             return self._direct or previous
+        if word == "under" and bearer.role == "held" and not self._direct:  # an umbrella
+            return []
         if not previous[0].figure:
             return previous if bearer.role in ("held", "hung") or before == "at" else []
         if self._does("chases", "leads") or before == "with":
             return []
+        if bearer.role == "vehicle" and self._clause.verb in ("pull", "tow", "drag"):
+            return previous
         is_roomy = bearer.art and bearer.art.room and not bearer.art.pillow
         return previous + (self._subjects if is_roomy and self._does("touches") else [])
 
@@ -141,8 +171,7 @@ class _Blocking:
                 board(actor, thing)
                 follow_suit(thing, "walk")
             elif verb in ("pull", "tow") and thing.role == "vehicle":
-                actor.change(pose="walk")
-                actor.target, actor.touches, actor.flees = thing, True, True
+                tow(actor, thing)
             elif is_part or needs_tool or not can_take(actor, thing, verb):
                 face(actor, thing, touching=bool(needs_tool) or self._does("touches"))
             else:
@@ -165,6 +194,9 @@ class _Blocking:
         """What someone does who is chased, led, hugged or given something."""
         if self._does("chases"):
             chase(lead, other)
+        elif self._does("beds"):  # it is the other who is in bed
+            other.verbs, lead.verbs = [*other.verbs, "wake"], ["touch"]
+            lead.change(pose="give", expression="calm")
         elif self._does("leads") and lead.pose in (*MOVING, "hold") and not other.to:
             lead.change(pose="walk")
             other.target = lead
@@ -181,18 +213,28 @@ class _Blocking:
         for n, actor in enumerate(one for one in described or self._subjects if one not in things):
             thing = things[n % len(things)]
             relation = "" if is_gaze else relation_of(actor, self._clause.verb, word, thing, noun)
-            is_free = actor.figure and not actor.figure.held and not self._does("regards")
             if relation == "held":
                 hold(thing, actor, self._casting)
             elif relation and actor.attach(relation, thing):
                 continue
-            elif word in ("with", "under") and thing.role == "held" and is_free:
+            elif self._is_in_hand(actor, word, noun, thing):
                 self._take(actor, thing)
             else:
                 self._turn(actor, word, thing)
         for actor in self._subjects if described else ():
             is_put = self._does("puts")
             face(actor, things[0] if is_put else described[0], touching=is_put)
+            if actor.pose == "pull" and things[0].role == "vehicle":
+                tow(actor, things[0])
+
+    def _is_in_hand(self, actor: Actor, word: str, noun: Noun, thing: Actor) -> bool:
+        """As in "runs with a kite", "bites into a bun" and "frowns at her slate"."""
+        if thing.role != "held" or not actor.figure or actor.figure.held:
+            return False
+        if word in ("with", "under"):
+            return actor.pose not in ("lie", "sleep") or word == "with"
+        is_own = word == "at" and noun.words[:1] in (["his"], ["her"]) and actor.pose != "point"
+        return actor.has_hands and thing.size == 1 and (is_own or actor.pose in ("eat", "read"))
 
     def _turn(self, actor: Actor, word: str, thing: Actor) -> None:
         is_aside = meaning("prepositions", word) in ("by", "with")
@@ -207,9 +249,11 @@ class _Blocking:
 
     def _is_gaze(self, word: str) -> bool:
         """Who looks into a box is not in it, though they may be in the bed that they look from."""
+        is_leaving = any(one.pose in (*MOVING, "fall", "jump", "climb") for one in self._subjects)
+        if word in ("from", "out", "off") and is_leaving:
+            return True
         if word == "from":
-            is_leaving = any(actor.pose in (*MOVING, "fall", "jump") for actor in self._subjects)
-            return is_leaving or any(not thing.figure for thing in self._direct)
+            return any(not thing.figure for thing in self._direct)
         is_looking = self._does("regards") or self._clause.verb in ("peep", "peek", "lean", "bend")
         is_handling = any(thing.role == "held" for thing in self._direct)
         is_onward = word in ("into", "onto", "over", "out", "off")
@@ -225,6 +269,8 @@ class _Blocking:
             if (seat := meaning("seats", verb)) and not actor.to and not self._direct:
                 for bearer in casting.find([seat])[:1]:
                     board(actor, bearer)
+            if self._clause.particle == "in" and not self._clause.objects:  # "jumps in"
+                actor.in_water = bool(casting.place.water) and actor.pose in ("jump", "fall")
         is_marked = any(one.relation == "mark" and one.to in figures for one in casting.actors)
         if figures and (mark := meaning("marks", verb)) and not is_marked:
             casting.add_prop(mark).attach("mark", figures[0])

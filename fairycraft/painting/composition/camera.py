@@ -18,8 +18,8 @@ ADULT = 170  # centimetres
 # The shares of the free height and width that are filled, and the most that a grown-up may measure.
 _FILL: dict[Shot, tuple[float, float, float]] = {
     "wide": (0.64, 0.92, 1.2),
-    "medium": (0.8, 0.98, 1.7),
-    "close": (0.92, 1.06, 2.6),
+    "medium": (0.8, 0.95, 1.7),
+    "close": (0.92, 0.98, 2.6),
 }
 _FOREGROUND: dict[Shot, float] = {"wide": 0.07, "medium": 0.03, "close": 0}
 # How much of each side of a large prop may be cut off, and how much of its top.
@@ -80,7 +80,7 @@ def project(
         return min(tall / height, broad * (room[2] - room[0]) * aspect / width, most / ADULT)
 
     rooms = _free_areas(framing, random)
-    room = max(rooms, key=scale_in)
+    room = max(rooms, key=lambda one: round(scale_in(one), 6))
     scale = scale_in(room)
     slack = room[2] - room[0] - width * scale / aspect
     x = middle(room)[0] + random.uniform(-0.2, 0.2) * slack - middle(box)[0] * scale / aspect
@@ -124,19 +124,47 @@ def camera_for(
     )
 
 
+def set_back(groups: list[Group], projection: Projection, camera: Camera, framing: Framing) -> None:
+    """A door or a wardrobe goes against the wall, and a house into the middle distance."""
+    depth = (camera.back - projection.ground) / projection.scale
+    for group in filter(_is_distant, groups):
+        if group.root.role == "landmark":
+            group.move(0, depth * 0.3)
+        else:
+            group.shrink(min(1, 1.08 / (camera.span * projection.scale * group.base.scale)))
+            group.move(0, depth * 0.9)
+        area, words = projection.area(group.box), framing.words
+        is_under = words and area.left < words.right and area.right > words.left
+        ceiling = words.bottom if words and is_under and words.top < 0.3 else 0.02
+        foot = group.box[3]
+        group.shrink(min(max((area.bottom - ceiling) / (area.bottom - area.top), 0.55), 1))
+        group.move(0, foot - group.box[3])
+
+
+def _is_distant(group: Group) -> bool:
+    art = group.root.art
+    if not art or not group.is_scenery or group.root.in_water:
+        return False
+    return art.role in ("landmark", "hung") or (art.role == "furniture" and not art.seat)
+
+
 def _subject(groups: list[Group], shot: Shot) -> tuple[Edges, bool]:
     """What must be seen, and whether the picture cuts the figures off at the waist."""
     members = [one for group in groups for one in group.members]
     figures = [one for one in members if one.actor.figure]
     tallest = max((one.height for one in figures), default=1000)
+    distant = [one for group in filter(_is_distant, groups) for one in group.members]
     boxes = []
     for one in members:
         left, top, right, bottom = one.box
         bottom = bottom if one.level is None else min(bottom, one.level + 14)
         if one.actor.role in ("landmark", "furniture", "vehicle") and figures:
             side, above = _SPARED[shot]
+            side = max(side, 0.16) if one in distant and one.width > 1.5 * tallest else side
             top = max(top, bottom - max(tallest * 1.3, one.height * (1 - above)))
             left, right = left + side * one.width, right - side * one.width
+        if one in distant:
+            top = max(top, -tallest * (1.25 if one.actor.role == "landmark" else 1))
         boxes.append((left, top, right, bottom))
     left, top, right, bottom = union(boxes)
     bottom = max(bottom, 0)  # even a bird is seen above its ground
@@ -154,7 +182,7 @@ def _subject(groups: list[Group], shot: Shot) -> tuple[Edges, bool]:
 def _free_areas(framing: Framing, random: Random) -> list[Edges]:
     """The largest rectangles that hold neither words nor the fold, in any order."""
     margin = 2 * _MARGIN if framing.vignette else _MARGIN
-    side = margin / max(framing.aspect, 1)
+    side = margin if framing.vignette else margin / max(framing.aspect, 1) ** 0.5
     spans = (
         [(side, 0.5 - _GUTTER), (0.5 + _GUTTER, 1 - side)] if framing.gutter else [(side, 1 - side)]
     )

@@ -11,7 +11,7 @@ from fairycraft.painting.appearance import appearance_of
 from fairycraft.painting.collage.art import Art, Place, drawing, gallery
 from fairycraft.painting.composition.actors import Actor
 from fairycraft.painting.composition.matching import Matcher
-from fairycraft.painting.composition.vocabulary import is_plural, listed, meaning
+from fairycraft.painting.composition.vocabulary import is_plural, lemmas, listed, meaning
 from fairycraft.painting.description import colours_in, read, subject_of, vocabulary
 from fairycraft.painting.phrases import singulars, words_of
 from fairycraft.painting.species import UNKNOWN, species_words
@@ -100,7 +100,22 @@ class Casting:
 
     def find(self, words: list[str], *, guess: bool = False) -> list[Actor]:
         """What a noun phrase names, added if it is new. To `guess` allows a near synonym."""
-        return self._find(self._as_listed(words), guess)
+        return self._find(self._as_listed(self._trimmed(words)), guess)
+
+    def _trimmed(self, words: list[str]) -> list[str]:
+        """The phone, of "holds a phone high", and the cucumber, of "cucumber slices"."""
+        if len(words) < 2 or self.matcher.art.named(words) or _is_creature(words):
+            return words
+        is_portion = not set(singulars(words[-1])).isdisjoint(listed("words", "portions"))
+        return words[:-1] if is_portion or {"ADJ", "ADV"} & set(lemmas(words[-1])) else words
+
+    def _local(self, art: Art) -> Art:
+        """The place's own kind of it: a porthole for a window, or a house for its door."""
+        own = [*self._by_kind, self.place.seat, *sorted(self.place.pieces)]
+        pieces = (gallery()[name] for name in own if name in gallery())
+        if art.name in self.place.pieces:
+            return art
+        return next((piece for piece in pieces if art.name in piece.stands_for), art)
 
     def _find(self, words: list[str], guess: bool) -> list[Actor]:
         head = list(takewhile(lambda word: word != "of", words))
@@ -112,9 +127,7 @@ class Casting:
         if rest and (not art or art.name == "pile"):  # "a slice of cake", "a herd of goats"
             return self._find(rest, guess)
         art = art or (self.matcher.thing(head) if guess else None)
-        if art and art.name == "chair" and self.place.seat.endswith(("seat", "chair")):
-            art = gallery()[self.place.seat]
-        return self._props(art, head) if art else []
+        return self._props(self._local(art), head) if art else []
 
     def is_setting(self, words: list[str]) -> bool:
         """A forest has its trees already, and nobody is beside the bus that they are in."""
@@ -140,7 +153,7 @@ class Casting:
     def _as_listed(self, words: list[str]) -> list[str]:
         """The action's "chair" is the plan's "red armchair"."""
         for thing in self._listed if words and "of" not in words else ():
-            if thing and thing[-1].endswith(words[-1]) and self.matcher.art.named(thing):
+            if thing and words[-1] in _endings(thing[-1]) and self.matcher.art.named(thing):
                 return [word for word in words[:-1] if word not in thing] + thing
         return words
 
@@ -151,19 +164,22 @@ class Casting:
         kind = species or words[-1]
         if kind == UNKNOWN:  # "the animals" are those who are there
             return [one for one in self.figures if one.species][1:]
-        if kind not in self._by_kind:
-            is_many = is_plural(words[-1]) or words[-1] in listed("words", "crowds")
-            count = min(_number(words) or (3 if is_many else 1), MOST_FIGURES - len(self.figures))
-            is_toy = bool(set(words) & set(listed("words", "toys")))
-            self._by_kind[kind] = []
-            for n in range(count):
-                member = Character(
-                    name=f"{kind} {n}", kind="animal" if species else "person", description=noun
-                )
-                figure = Figure(appearance=appearance_of(member))
-                self._by_kind[kind].append(Actor(member.name, kind, figure, is_toy=is_toy))
-            self.actors += self._by_kind[kind]
-        return self._by_kind[kind]
+        found = self._by_kind.setdefault(kind, [])
+        is_many = is_plural(words[-1]) or words[-1] in listed("words", "crowds")
+        count = _number(words) or len(found) or (3 if is_many else 1)
+        is_toy = bool(set(words) & set(listed("words", "toys")))
+        found = self._by_kind[kind] = list(found)  # a character's own list must not grow
+        while len(found) < count and len(self.figures) < MOST_FIGURES:
+            name, kind_of = f"{kind} {len(found)}", "animal" if species else "person"
+            look = appearance_of(Character(name=name, kind=kind_of, description=noun))
+            found.append(Actor(name, kind, Figure(appearance=look), is_toy=is_toy))
+            self.actors.append(found[-1])
+        return self._counted(found, words)
+
+    def _counted(self, found: list[Actor], words: list[str]) -> list[Actor]:
+        if 0 < len(found) < _number(words):
+            self.not_drawn.append(f"{' '.join(words)} (shown as {len(found)})")
+        return found
 
     def _props(self, art: Art, words: list[str]) -> list[Actor]:
         is_toy = art.role not in ("held", "hung") and bool(
@@ -172,12 +188,17 @@ class Casting:
         if self.place.walls and art.outside and not is_toy:
             return [] if self.place.arch else self.find(["window"])
         is_indoors = bool(self.place.walls and not self.place.arch)
+        if is_indoors and art.role == "landmark" and not (is_toy or self.lists(words)):
+            return []  # the wall or the gate of a figure of speech
         is_toy |= is_indoors and self.place.bed and art.role in ("afloat", "sky") and bool(art.seat)
         is_toy |= is_indoors and self.place.bed and art.role == "vehicle" and _is_large(art)
         found = self._by_kind.setdefault(art.name, [])
         is_many = is_plural(words[-1]) and words[-1] not in art.labels
         is_small = art.role in ("held", "sky")
-        many = 3 if is_small else 1 if _is_large(art) else 2
+        is_key = any(thing[-1:] == words[-1:] for thing in self._listed[:1])
+        is_pair = art.name in listed("words", "pairs")
+        many = (2 + (is_key and not is_pair)) if is_small else 1 if _is_large(art) else 2
+        many = 1 if art.role in ("furniture", "hung") and not is_key else many
         count = min(_number(words) or (many if is_many else 1), 10 if is_small else 4)
         while len(found) < count and len(self.actors) < _MOST_ACTORS:
             found.append(self.add_prop(art.name))
@@ -187,12 +208,16 @@ class Casting:
                 actor.prop = _prop(art, words)
             if set(words) & set(listed("words", "large")):
                 actor.size = 2.2 if art.role == "held" else 1.25
-        return found
+        return self._counted(found, words)
 
 
 def _prop(art: Art, words: list[str]) -> Prop:
     adjectives = [word for word in words[:-1] if word not in " ".join(art.labels).split()]
     return Prop(art=art.name, colour=next(iter(colours_in(adjectives)), None))
+
+
+def _endings(word: str) -> set[str]:
+    return {form[at:] for form in singulars(word) for at in range(len(form))}
 
 
 def _number(words: list[str]) -> int:

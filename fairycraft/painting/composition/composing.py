@@ -1,5 +1,6 @@
 """From a scene plan to a composition: read the action, cast it, stage it and frame it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from math import isclose
 from pathlib import Path
@@ -16,14 +17,22 @@ from fairycraft.painting.collage.sprites import Sprite, figure_sprite, prop_spri
 from fairycraft.painting.composition.actors import Actor
 from fairycraft.painting.composition.arranging import Group, arrange
 from fairycraft.painting.composition.blocking import block
-from fairycraft.painting.composition.camera import Projection, camera_for, choose_shot, project
+from fairycraft.painting.composition.camera import (
+    Projection,
+    camera_for,
+    choose_shot,
+    project,
+    set_back,
+)
 from fairycraft.painting.composition.casting import Casting
 from fairycraft.painting.composition.furnishing import add_things, furnish
 from fairycraft.painting.composition.grouping import Placed
 from fairycraft.painting.composition.matching import Matcher
 from fairycraft.painting.composition.parsing import parse
 from fairycraft.painting.composition.pinning import keeping_pinned
+from fairycraft.painting.composition.vocabulary import listed
 from fairycraft.painting.engines import GetEmbedder
+from fairycraft.painting.phrases import words_of
 from fairycraft.painting.species import species_of
 
 NO_CUTOUTS: Mapping[str, Path] = MappingProxyType({})
@@ -49,15 +58,17 @@ def compose(
     if not isclose(framing.aspect, aspect, rel_tol=0.1):  # a size is rounded, but not that far
         framing = framing.but(aspect=aspect)
     settled = {part: getattr(earlier, part) for part in earlier.pinned} if earlier else {}
-    named = place_named(settled["place"]) if "place" in settled else matcher.place(scene.place)
+    named = place_named(settled["place"]) if "place" in settled else matcher.setting(scene)
     place = _place(named, request.figures, cast, neighbours)
-    casting = _cast(scene, request.figures, cast or request.figures, place, matcher)
+    # The planner may drop a "without", so the writer's own words are read too.
+    figures = [one for one in request.figures if not _is_left_out(one, request)]
+    casting = _cast(scene, figures, cast or request.figures, place, matcher)
     if scene.place and not named and not matcher.art.named(scene.place.casefold().split()):
         casting.not_drawn.append(scene.place)
     empty = Composition(
         place=place.name,
         time=scene.time,
-        weather=scene.weather,
+        weather="snow" if _is_wintry(scene) else scene.weather,
         shot="wide",
         framing=framing,
         scenery_seed=scenery_seed,
@@ -76,22 +87,24 @@ def compose(
     has_two_sides = len({one.root for one in casting.figures}) > 1
     free = framing.aspect * ((0.75 if has_two_sides else 0.5) if framing.gutter else 1)
     groups = arrange(casting.actors, place, sprite_of, way, free) if casting.actors else []
-    is_new_place = not neighbours or neighbours[0].place != place.name
+    is_new_place = bool(neighbours) and neighbours[0].place != place.name
     avoid = [one.shot for one in (*neighbours, earlier) if one]
     shot = choose_shot(scene, groups, is_new_place, avoid, random)
     if groups:
         projection = project(groups, shot, framing, place, random)
     else:
         projection = Projection({"wide": 0.002, "medium": 0.003}.get(shot, 0.004), 0.5, 0.92, 1)
+    camera = camera_for(projection, shot, framing, place, random)
+    set_back(groups, projection, camera, framing)
     members = [one for group in groups for one in group.members][:MOST_ELEMENTS]
     stand_ins = [
-        f"{one.actor.figure.appearance.species} (shown as the nearest animal: {one.sprite.stand_in})"
+        f"{one.actor.figure.appearance.species} (shown as {one.sprite.stand_in})"
         for one in members
         if one.sprite.stand_in and one.actor.figure and not one.actor.figure.as_itself
     ]
     staged = empty.but(
         shot=shot,
-        camera=camera_for(projection, shot, framing, place, random),
+        camera=camera,
         water=_water(groups, projection, place),
         elements=[_element(one, projection) for one in members],
         not_drawn=list(dict.fromkeys(casting.not_drawn + stand_ins)),
@@ -111,11 +124,24 @@ def _place(
     all_swim = (
         animals and len(animals) == len(looks) and all(one.lives == "water" for one in animals)
     )
-    if all_swim and (named is None or (named.water and not named.walls)):
+    if all_swim and (named is None or (named.water not in (None, "sea") and not named.walls)):
         return places()["underwater"]
     if named or neighbours:
         return named or place_named(neighbours[0].place)
     return place_named(animals[0].home if animals else "garden" if looks else "meadow")
+
+
+def _is_wintry(scene: Scene) -> bool:
+    words = words_of(" ".join([scene.place, *scene.things]))
+    return scene.weather in ("clear", "cloudy") and bool(
+        set(words) & set(listed("words", "wintry"))
+    )
+
+
+def _is_left_out(character: Character, request: PictureRequest) -> bool:
+    calls = "|".join(map(re.escape, (character.name, *character.aliases)))
+    asked = f"{request.scene.action}. {request.prompt}"
+    return bool(re.search(rf"\bwithout (?:the )?(?:{calls})(?![\w'’])", asked, re.IGNORECASE))
 
 
 def _cast(
@@ -133,8 +159,7 @@ def _cast(
     lacking = [noun for clause in clauses for word, noun in clause.objects if word == "without"]
     casting = Casting(place, scene.things, matcher)
     for character in figures:
-        if character.name not in {noun.name for noun in lacking}:
-            casting.add_character(character, cast)
+        casting.add_character(character, cast)
     block(clauses, casting)
     add_things(scene, casting, absent={word for noun in lacking for word in noun.words[-1:]})
     furnish(scene, casting)

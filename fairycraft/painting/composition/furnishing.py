@@ -2,17 +2,19 @@
 
 from fairycraft.book.scene import Scene
 from fairycraft.painting.collage.art import gallery
-from fairycraft.painting.composition.actors import MOVING, SITTING, Actor
+from fairycraft.painting.composition.actors import MOVING, Actor
 from fairycraft.painting.composition.casting import Casting, noun_phrase
 from fairycraft.painting.composition.posing import settle_pose, share_feeling
 from fairycraft.painting.composition.relations import board, hold
 from fairycraft.painting.composition.vocabulary import listed, meaning
-from fairycraft.painting.phrases import singulars, words_of
+from fairycraft.painting.phrases import phrases_of, singulars, words_of
 
 _HANDLING = ("hold", "carry", "give", "eat", "read", "work", "throw", "pull", "reach")
 _FREE_HANDED = ("stand", "walk", "run", "jump", "dance", "talk", "sit", "tiptoe", "search", "cheer")
+_RESTING = ("stand", "talk", "sing", "read", "think", "shiver", "cry", "hug", "hold", "gasp")
+_MOUNTED = ("ride", "climb", "lie")
 _LOW = ("kick", "kneel", "crouch", "bend", "crawl", "run", "fall")
-_SMALLEST_SHARE = 0.28  # of the tallest figure's height
+_SMALLEST_SHARE = 0.38  # of the tallest figure's height
 
 
 def add_things(scene: Scene, casting: Casting, absent: set[str]) -> None:
@@ -25,25 +27,27 @@ def add_things(scene: Scene, casting: Casting, absent: set[str]) -> None:
         is_water = place.water and set(singulars(words[-1])) & set(listed("words", "waters"))
         if not is_water and not casting.find(words, guess=True):
             casting.not_drawn.append(text)
-    art = casting.matcher.art.named(words_of(scene.place))  # "the old well"
+    art = casting.matcher.art.named(phrases_of(scene.place)[0])  # "the old well"
     if art and art.role == "landmark" and not place.walls and art.name not in place.pieces:
         casting.find([art.name])
 
 
 def furnish(scene: Scene, casting: Casting) -> None:
-    for actor in casting.figures:
+    for actor in sorted(casting.figures, key=lambda one: one.pose not in _HANDLING):
         _equip(actor, casting)
+        _play(actor, casting)
     for actor in casting.figures:
         _support(actor, scene, casting)
     if any(one.art and one.art.pillow for one in casting.actors):  # it has its own bedding
-        casting.drop([one for one in _spare(casting, "held") if one.what in ("blanket", "pillow")])
+        loose = (one for one in casting.actors if not one.to and not casting.attached(one))
+        casting.drop([one for one in loose if one.what in ("blanket", "pillow")])
     _lay_table(casting)
     for actor in list(casting.actors):
         _float(actor, casting)
     standing = [actor for actor in casting.figures if not actor.is_toy and not actor.to]
     tallest = max((actor.height for actor in standing), default=0)
     for actor in standing:  # a mouse beside a bear must still be seen
-        actor.size *= min(max(1, _SMALLEST_SHARE * tallest / actor.height), 1.7)
+        actor.size *= min(max(1, _SMALLEST_SHARE * tallest / actor.height), 2)
     for actor in casting.figures:
         settle_pose(actor, casting.place)
         _dress(actor)
@@ -60,51 +64,59 @@ def _equip(actor: Actor, casting: Casting) -> None:
     if not actor.figure or actor.figure.held or actor.is_toy or not actor.has_verb:
         return
     tool = next(filter(None, (meaning("tools", verb) for verb in actor.verbs)), "")
+    tool = next((one.what for one in _spare(casting, "held") if one.what in actor.verbs), tool)
     spare = sorted(_spare(casting, "held"), key=lambda one: one.what != tool)
     is_busy = actor.touches and actor.pose != "give"
-    is_free = actor.pose in _HANDLING or (actor.pose in _FREE_HANDED and not actor.species)
+    is_free = actor.pose in _HANDLING or (actor.pose in _FREE_HANDED and actor.has_hands)
     if spare and (spare[0].what == tool or (is_free and not tool and not is_busy)):
         hold(actor, spare[0], casting)
     elif tool and not (actor.species and actor.species.pet):
         hold(actor, casting.add_prop(tool), casting)
 
 
+def _play(actor: Actor, casting: Casting) -> None:
+    held = actor.figure and actor.figure.held
+    if held and "play" in actor.verbs and held.art in listed("words", "instruments"):
+        actor.change(pose="hold")
+        casting.add_prop("notes").attach("mark", actor)
+
+
 def _support(actor: Actor, scene: Scene, casting: Casting) -> None:
     is_ridden = any(one.figure and one.relation == "on" for one in casting.attached(actor))
-    if actor.to or actor.is_toy or actor.in_water or is_ridden or not actor.figure:
+    if actor.to or actor.is_toy or actor.in_water or actor.on_floor or is_ridden:
         return
     place = casting.place
     is_pet = bool(actor.species) and any(not one.species for one in casting.figures)
-    is_sitting = actor.pose in SITTING or actor.figure.legs in SITTING
-    is_abed = actor.pose == "sleep" or actor.does("in_bed")
+    is_abed = actor.pose == "sleep" or actor.does("in_bed") or _is_bedtime(actor, scene, casting)
+    is_perched = actor.species and actor.species.flies and actor.pose in _RESTING
     seats = _listed_seats(casting)
     beds = [one for one in seats if one.art and one.art.pillow]
     if place.vessel:
         bearers = _vessels(actor, scene, casting)
     elif is_abed and (beds or (place.bed and not is_pet)):
         bearers = beds or casting.find(["sofa" if place.seat == "sofa" else "bed"])
-    elif (
-        seats
-        and not actor.does("at_table")
-        and (is_sitting or actor.pose in ("ride", "climb", "lie"))
-    ):
+    elif seats and not actor.does("at_table") and (actor.is_sitting or actor.pose in _MOUNTED):
         bearers = seats
+    elif is_perched:
+        bearers = [one for one in seats if one.what in listed("words", "perches")]
     elif is_pet:
         bearers = []
-    elif (
-        place.walls
-        and not place.seated
-        and (actor.does("at_table") or (is_sitting and not place.seat))
-    ):
+    elif place.table and (actor.does("at_table") or (actor.is_sitting and not place.seat)):
         bearers = []
         actor.attach("at", _table(casting))
     else:
-        is_child = actor.figure.appearance.age == "child"
-        must_sit = (place.seated or (place.seats_child and is_child)) and actor.pose not in MOVING
-        may_sit = is_sitting and (place.walls or not actor.species)
-        bearers = [_free_seat(place.seat, casting)] if place.seat and (must_sit or may_sit) else []
+        must_sit = place.seated or (place.seats_child and actor.is_child)
+        may_sit = actor.is_sitting and (place.walls or not actor.species)
+        is_seated = may_sit or (must_sit and actor.pose not in MOVING)
+        bearers = [_free_seat(place.seat, casting)] if place.seat and is_seated else []
     for bearer in bearers[:1]:
         board(actor, bearer)
+
+
+def _is_bedtime(actor: Actor, scene: Scene, casting: Casting) -> bool:
+    """In a bedroom at night, a child is in bed unless the action has them up."""
+    is_up = actor.pose not in _RESTING or "stand" in actor.verbs or actor.touches
+    return scene.time == "night" and casting.place.seat == "bed" and actor.is_child and not is_up
 
 
 def _has_room(seat: Actor, casting: Casting) -> bool:
@@ -128,6 +140,8 @@ def _vessels(actor: Actor, scene: Scene, casting: Casting) -> list[Actor]:
     is_native = actor.species and actor.species.lives != "ground"
     if is_native or actor.pose in ("swim", "fly", "fall") or actor.body_role:
         return []
+    if casting.place.groundless and actor.pose in MOVING:
+        return []
     usual, named = gallery()[casting.place.vessel], casting.matcher.art.named(words_of(scene.place))
     vessel = named if named and named.role == usual.role and named.seat else usual
     there = [one for one in casting.actors if one.role == usual.role and one.art and one.art.seat]
@@ -149,16 +163,13 @@ def _lay_table(casting: Casting) -> None:
     at_foot = [one.target for one in figures if one.pose in _LOW or one.does("on_floor")]
     small = [one for one in casting.actors if one.role == "held" and one.prop and not one.to]
     small = [one for one in small if one.height < 60 and one not in at_foot]
-    is_tidy = not (place.bed or place.arch or place.water or place.seated)
-    is_tidy &= place.seat not in ("stool", "bench") and not any(at_foot)
-    is_meal = any(one.pose == "eat" and not one.species for one in figures)
-    if small and (_tables(casting) or (place.walls and (is_tidy or is_meal))):
+    if small and (_tables(casting) or (place.table and not any(at_foot))):
         table = _table(casting)
         for one in small[:6]:
             one.attach("on", table)
     for actor in figures:
-        poses = {actor.pose, actor.figure and actor.figure.legs}
-        if actor.to and actor.relation == "at" and poses & {*SITTING, "eat", "read"}:
+        is_seated = actor.is_sitting or actor.pose in ("eat", "read")
+        if actor.to and actor.relation == "at" and is_seated:
             chairs = [one for one in _spare(casting, "furniture") if one.what == "chair"]
             chair = chairs[0] if chairs else casting.add_prop("chair")
             chair.attach("at", actor.to)

@@ -197,9 +197,7 @@ class Grouping:
                 face = base.face or base.box
                 x = middle(face)[0] + base.way * ((face[2] - face[0]) / 2 + own.width * 0.5)
                 is_voice = own.actor.what in ("shout", "spray", "smell")
-                own.pin(
-                    foot, (x, face[3] - 4 if is_voice else face[1] + (face[3] - face[1]) * 0.25)
-                )
+                own.pin(foot, (x, face[3] - 4 if is_voice else face[1]))
             case _:
                 self._seat(own, base, spread, count)
 
@@ -230,16 +228,16 @@ class Grouping:
             and figure.pose in ("sleep", "lie")
             and art.pillow
             and own.sprite.face
-            and not own.actor.species
+            and own.actor.has_hands
         ):
             x, y = base.art_point(art.pillow)
-            sleepers = [one for one in self._attached(base.actor, "in") if not one.species]
+            sleepers = [one for one in self._attached(base.actor, "in") if one.has_hands]
             further = sleepers.index(own.actor) if own.actor in sleepers else 0
             own.pin(middle(own.sprite.face), (x + base.way * further * 30, y - 4 - 3 * further))
             own.level = base.art_point((0, art.seat[1] - 8 if art.seat else 0))[1]
             return
         if art.pillow and count > 1:  # the first has the head of the bed, and the rest its foot
-            is_first = spread == (count - 1) / 2 and not own.actor.species
+            is_first = spread == (count - 1) / 2 and own.actor.has_hands
             x = base.art_point((art.pillow[0] - 14 if is_first else -34 + 20 * spread, 0))[0]
         is_seated = figure and {figure.pose, figure.legs} & {"sit on seat", "ride"}
         own.pin(own.sprite.seat if is_seated else (0, 0) if figure else foot, (x, y))

@@ -1,5 +1,6 @@
 """From a story's words to the art, place or pose that shows them, or to nothing."""
 
+import re
 from collections.abc import Iterable, Mapping
 from difflib import SequenceMatcher
 from functools import cache, cached_property
@@ -7,6 +8,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from fairycraft.book.scene import Scene
 from fairycraft.models.embedder import Vectors
 from fairycraft.painting.collage.art import Art, Named, Place, gallery, places
 from fairycraft.painting.composition.vocabulary import lemmas, pose_words
@@ -19,6 +21,7 @@ NamedEntry = TypeVar("NamedEntry", bound=Named)
 
 # The least cosine similarity at which an unlisted word is shown as its nearest listed one.
 _SAME_THING, _SAME_PLACE, _SAME_POSE, _WORTH_OFFERING = 0.78, 0.55, 0.66, 0.4
+_WHERE = re.compile(r"\b(?:in|on|at|through) (?=(\w+(?: \w+){0,2}))")
 _OUTSIDE = {"outside", "front", "behind", "entrance", "gate", "steps"}
 
 
@@ -76,11 +79,24 @@ class Matcher:
         self._poses = Index(pose_words(), embedder)
 
     def thing(self, words: list[str]) -> Art | None:
-        return self.art.named(words) or self.art.synonym("".join(words[-1:]), _SAME_THING)
+        """A tugboat is a boat, and a tumbler a glass."""
+        last = "".join(words[-1:])
+        heads = (last[at:] for at in range(3, len(last) - 3) if lemmas(last[:at]))
+        art = self.art.named(words) or next(filter(None, map(self.art.exact, heads)), None)
+        return art or self.art.synonym(last, _SAME_THING)
 
     def pose(self, verb: str, particle: str) -> str | None:
         known = pose_words().get(f"{verb} {particle}") or pose_words().get(verb)
         return known or self._poses.synonym(verb, _SAME_POSE)
+
+    def setting(self, scene: Scene) -> Place | None:
+        """The action says where if the place does not. "On the moon" outranks a castle there."""
+        place = self.place(scene.place)
+        for phrase in _WHERE.findall(f"{scene.place}. {scene.action}".casefold()):
+            if said := self.places.named(phrases_of(phrase)[0]):
+                is_elsewhere = said.airless and not said.walls and not (place and place.walls)
+                place = said if is_elsewhere or not place else place
+        return place
 
     def place(self, text: str) -> Place | None:
         words = words_of(text)
@@ -109,6 +125,17 @@ class Matcher:
         labels = sorted(labels, key=len) + self.art.nearest(query, _WORTH_OFFERING)
         found = filter(None, [self.art.named(words), *map(entries.get, labels)])
         return list({art.name: art for art in found}.values())
+
+
+def is_subject(thing: str) -> bool:
+    """Whether a story may be about it. Furniture is on many pages only as part of a room."""
+    art = _art_by_label().get("".join(words_of(thing)[-1:]))
+    return not art or art.role not in ("furniture", "hung", "mark")
+
+
+def is_indoors(place: str) -> bool:
+    known = _by_label(places().values()).get("".join(words_of(place)[-1:]))
+    return bool(known and known.walls)
 
 
 @cache

@@ -64,9 +64,10 @@ def _tokens(action: str, names: Mapping[str, str]) -> list[str]:
     pattern = (
         rf"(?<!\w)(?:the )?({calls})(['’]s?)?(?![\w-])|([^\W_]+(?:-[^\W_]+)*)(?:['’]s\b)?|([,.;])"
     )
+    text = re.sub(r"\b(up|down)stairs\b", r"\1 the stairs", action.casefold())
     return [
         "@$"[bool(possessive)] + by_call[call] if call else word or mark
-        for call, possessive, word, mark in re.findall(pattern, action.casefold())
+        for call, possessive, word, mark in re.findall(pattern, text)
     ]
 
 
@@ -74,6 +75,7 @@ class _Parser:
     def __init__(self, tokens: list[str], is_thing: Callable[[str], bool]) -> None:
         self._tokens, self._is_thing = tokens, is_thing
         self._clauses = [Clause([])]
+        self._asides: list[Clause] = []  # from "the sleeping Fox"
         self._noun: Noun | None = None  # being read
         self._preposition = ""
         self._joined = 0  # how many of the last objects followed an "and"
@@ -97,7 +99,7 @@ class _Parser:
             else:
                 self._take_word(token)
             self._before = token
-        return [clause for clause in self._clauses if clause.subjects or clause.objects]
+        return [one for one in self._clauses if one.subjects or one.objects] + self._asides
 
     def _is_filler(self, word: str) -> bool:
         parts = set(lemmas(word))
@@ -178,6 +180,9 @@ class _Parser:
         continues = noun and noun.words[-1:] == ["of"] and token[0] != "@"
         if not noun or noun.name or (is_new and not continues):
             if token[0] == "@" and noun and not noun.name and noun.words[-1:] != ["of"]:
+                for word in noun.words[-1:]:
+                    if word.endswith("ing") and verb_of(word) in pose_words():
+                        self._asides.append(Clause([Noun(name=token[1:])], verb_of(word), word))
                 noun.words.clear()  # "his friend Leo"
             else:
                 noun = self._noun = Noun()

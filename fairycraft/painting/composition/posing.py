@@ -6,7 +6,7 @@ from fairycraft.painting.collage.rig import POSES
 from fairycraft.painting.composition.actors import MOVING, SITTING, Actor
 from fairycraft.painting.composition.casting import Casting
 from fairycraft.painting.composition.parsing import Clause
-from fairycraft.painting.composition.vocabulary import meaning, pose_words
+from fairycraft.painting.composition.vocabulary import listed, meaning, pose_words
 
 Poses = tuple[str, str | None]  # the whole figure's, and another for its legs
 
@@ -17,6 +17,7 @@ _LOW_SEAT = 26  # centimetres; on a lower one, legs stretch out
 def take_verb(clause: Clause, subjects: list[Actor], casting: Casting) -> None:
     if not clause.verb:
         return
+    _take_light_verb(clause, casting)
     verbs = [*_idiom(clause), clause.verb]
     pose = pose_words().get(verbs[0]) if len(verbs) > 1 else None
     pose = pose or _pose_of(clause, casting)
@@ -55,7 +56,7 @@ def settle_pose(actor: Actor, place: Place) -> None:
 
 def share_feeling(feeling: Feeling, figures: list[Actor]) -> None:
     """It is the main character's. Others share it, unless they are its cause or its comfort."""
-    has_child = any(one.figure and one.figure.appearance.age == "child" for one in figures)
+    has_child = any(one.is_child for one in figures)
     has_prey = any(not _is_fierce(one) for one in figures)
     for actor in figures:
         if not actor.figure or actor.figure.expression != "calm":
@@ -70,6 +71,25 @@ def share_feeling(feeling: Feeling, figures: list[Actor]) -> None:
         elif feeling in ("angry", "sleepy") and not is_with:
             own = "afraid" if actor.flees else "surprised" if feeling == "angry" else "calm"
         actor.change(expression=own)
+    for actor in list(filter(_is_idle, figures))[:2]:  # more would look drilled
+        posture = meaning("postures", actor.figure.expression if actor.figure else "")
+        is_onlooker = figures[0].has_verb and not actor.has_verb and actor is figures[-1]
+        if posture and (posture != "clap" or is_onlooker):
+            actor.change(pose=posture)
+
+
+def _is_idle(actor: Actor) -> bool:
+    is_empty = actor.figure and not actor.figure.held
+    return bool(is_empty) and actor.has_hands and actor.pose == "stand" and not actor.to
+
+
+def _take_light_verb(clause: Clause, casting: Casting) -> None:
+    """Who "gives Mia a hug" hugs her."""
+    direct = [noun for word, noun in clause.objects if not word and noun.words[:1] == ["a"]]
+    for noun in direct[-1:] if clause.verb in listed("objects", "light") else ():
+        if noun.words[-1] in pose_words() and not casting.matcher.art.named(noun.words):
+            clause.verb = noun.words[-1]
+            clause.objects.remove(("", noun))
 
 
 def _idiom(clause: Clause) -> list[str]:
@@ -86,8 +106,9 @@ def _pose_of(clause: Clause, casting: Casting) -> str | None:
     pose, place = casting.matcher.pose(clause.verb, clause.particle), casting.place
     if (clause.verb, clause.particle) == ("play", "with") and place.walls:
         return "kneel"
-    if clause.verb == "fly" and any(not word for word, _ in clause.objects):  # a kite
-        return "reach"
+    direct = [casting.matcher.art.named(noun.words) for word, noun in clause.objects if not word]
+    if clause.verb == "fly" and direct:  # a kite, or a rocket
+        return "ride" if direct[0] and direct[0].seat else "reach"
     if pose == "swim" and not place.water and clause.verb != "swim":
         return {"dive": "jump", "bathe": "sit"}.get(clause.verb, "fly")
     return pose
@@ -121,6 +142,10 @@ def _unborne(actor: Actor, place: Place) -> str:
         return "swim"
     if pose in _AFOOT and (place.groundless or (species and species.lives == "air")):
         return "fly"
+    if pose == "climb" and not actor.target:
+        return "walk"
+    if pose == "stand" and actor.has_hands and actor.target and actor.target.role == "sky":
+        return "point"
     if POSES[pose].rests == "seat":
         return "sit" if pose == "sit on seat" else "run"
     return pose

@@ -5,6 +5,8 @@ from fairycraft.painting.composition.casting import Casting
 from fairycraft.painting.composition.parsing import Noun
 from fairycraft.painting.composition.vocabulary import listed, meaning
 
+_HOLDING = {"stand": "hold", "walk": "carry"}
+
 
 def face(actor: Actor, other: Actor | None, touching: bool = False) -> None:
     """The first thing faced stays so, unless a figure is named later."""
@@ -24,6 +26,12 @@ def chase(chaser: Actor, chased: Actor) -> None:
         follow_suit(chased, chaser.pose if chaser.pose in MOVING else "walk")
 
 
+def tow(actor: Actor, vehicle: Actor) -> None:
+    actor.change(pose="walk")
+    actor.target, actor.touches, actor.flees = vehicle, True, True
+    vehicle.target = actor
+
+
 def board(actor: Actor, bearer: Actor) -> None:
     actor.attach("in" if bearer.art and bearer.art.front else "on", bearer)
 
@@ -39,8 +47,9 @@ def hold(holder: Actor, thing: Actor, casting: Casting) -> bool:
     elif is_held := not figure.held and thing in casting.actors:
         holder.change(held=thing.prop)
         casting.drop([thing])
-    if is_held and holder.pose in ("stand", "walk"):
-        holder.change(pose="hold" if holder.pose == "stand" else "carry")
+    if is_held and holder.pose in _HOLDING:
+        is_one_handed = thing.art and (thing.art.overhead or thing.art.aloft)
+        holder.change(pose=holder.pose if is_one_handed else _HOLDING[holder.pose])
     return is_held
 
 
@@ -65,6 +74,8 @@ def relation_of(actor: Actor, verb: str, word: str, thing: Actor, noun: Noun) ->
         return "behind" if art or actor.pose == "hide" else ""
     if not art:
         return _relation_to_figure(actor, word, thing, noun)
+    if kind == "under" and art.pillow and noun.words[-1:] != [art.name]:  # under the quilt
+        return "in"
     if kind == "under":
         return "under" if thing.role != "held" else ""
     if kind == "at" and art.top and art.role == "furniture":

@@ -3,15 +3,8 @@
 from dataclasses import dataclass, field
 from zlib import crc32
 
-from fairycraft.painting.collage.cutout import Cutout
+from fairycraft.painting.collage.cutout import Cutout, outline_of
 from fairycraft.painting.collage.rig.geometry import Axes, Shape, clockwise, on_curve, wound
-from fairycraft.painting.colours import lightness, mix
-
-INK = "#2b1d22"
-
-
-def outline_of(colour: str) -> str:
-    return mix(colour, INK, 0.42) if lightness(colour) > 0.36 else mix(colour, "#0d080b", 0.6)
 
 
 @dataclass

@@ -7,8 +7,7 @@ from typing import Any, Literal
 from fairycraft.book.appearance import Appearance
 from fairycraft.book.scene import Feeling
 from fairycraft.book.schema import Frozen
-from fairycraft.painting.collage.cutout import Cutout
-from fairycraft.painting.collage.rig.canvas import INK
+from fairycraft.painting.collage.cutout import INK, Cutout
 from fairycraft.painting.collage.rig.parts import Palette, Part, parts
 from fairycraft.painting.collage.rig.poses import Arm, Pose, Stance, stances
 from fairycraft.painting.colours import lightness, mix

@@ -7,9 +7,9 @@ from functools import cache
 from string import Template
 from typing import Any
 
-from fairycraft.painting.collage.cutout import shade
+from fairycraft.painting.collage.cutout import INK, outline_of, shade
 from fairycraft.painting.collage.rig import geometry
-from fairycraft.painting.collage.rig.canvas import INK, Canvas, outline_of
+from fairycraft.painting.collage.rig.canvas import Canvas
 from fairycraft.painting.collage.rig.geometry import Axes, Path, Shape
 from fairycraft.painting.colours import lightness, mix
 from fairycraft.paths import asset_table

@@ -4,8 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from fairycraft.painting.collage.cutout import Cutout, render
-from fairycraft.painting.collage.rig.canvas import INK, Canvas
+from fairycraft.painting.collage.cutout import INK, Cutout, render
+from fairycraft.painting.collage.rig.canvas import Canvas
 from fairycraft.painting.collage.rig.geometry import Axes, capsule, oval
 from fairycraft.painting.collage.rig.head import RADIUS, Head, draw_face
 from fairycraft.painting.collage.rig.limbs import Limb
