@@ -40,7 +40,7 @@ def cover_scene(book: Book) -> Scene | None:
     places = [scene.place for scene in theirs if scene.place] or [""]
     # A title looks better on a sky than on a wall.
     place = max(places, key=lambda one: places.count(one) * (1 if is_indoors(one) else 2.5))
-    action = [f"{hero} waves" for hero in heroes[:1]] + [f"with the {one}" for one in things]
+    action = [f"{hero} waving" for hero in heroes[:1]] + [f"with the {one}" for one in things]
     return Scene(
         characters=tuple(heroes),
         action=" ".join(action + [f"beside {one}" for one in heroes[1:]]) if heroes else "",

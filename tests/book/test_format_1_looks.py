@@ -5,7 +5,7 @@ from fairycraft.painting.appearance import appearance_of
 
 
 def opened(cast, figures=()):
-    pages = [{"pictures": [{"request": {"figures": list(figures)}}]}]
+    pages = [{"pictures": [{"label": "", "request": {"figures": list(figures)}}]}]
     book = migrated({"format": 1, "cast": cast, "pages": pages})
     figures = book["pages"][0]["pictures"][0]["request"]["figures"]
     return [Character(**one) for one in (*book["cast"], *figures)]

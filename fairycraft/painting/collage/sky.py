@@ -62,7 +62,7 @@ def glow(view: View) -> str:
 def sky(view: View, light: Light) -> str:
     composition, place = view.composition, view.place
     end = 1 if place.groundless else min(max(composition.camera.back - 0.1, 0.2), 1)
-    svg = shape(view.across(view.y(end), view.bottom + 5), light.horizon)
+    svg = shape(view.across(view.top - 5, view.bottom + 5), light.horizon)
     for n in range(_SKY_BANDS):
         band = view.across(view.y(end * (n - 1) / _SKY_BANDS), view.y(end * (n + 1) / _SKY_BANDS))
         svg += shape(band, mix(light.overhead, light.horizon, n / _SKY_BANDS))

@@ -128,7 +128,7 @@ def _raise(group: Group, place: Place, n: int, tallest: float) -> None:
     """Up into the air or the sky, back behind the figures, or down into the water."""
     root, base = group.root, group.base
     if root.in_water:
-        share = {"afloat": 0.06, "landmark": 0}.get(root.role, 0.36)
+        share = {"afloat": 0.06, "landmark": 0}.get(root.body_role or root.role, 0.36)
         depth = share * base.height
         depth = (
             min(depth, base.box[3] - base.face[3])

@@ -149,7 +149,7 @@ class _Blocking:
         if not is_place or word in ("from", "out", "through", "off") or not previous:
             return []
         if bearer.figure or (self._direct and self._does("puts")):
-            return self._direct or previous
+            return self._direct or [one for one in previous if one.role in ("figure", "held")]
         if word == "under" and bearer.role == "held" and not self._direct:  # an umbrella
             return []
         if not previous[0].figure:
@@ -205,11 +205,9 @@ class _Blocking:
         elif lead.pose in ("hug", "hold hands") and not other.to:
             face(other, lead, touching=True)
             follow_suit(other, lead.pose)
-        elif lead.pose == "give" and lead.figure and lead.figure.held:
-            follow_suit(other, "hold")
 
     def _place(self, word: str, noun: Noun, things: list[Actor], described: list[Actor]) -> None:
-        is_gaze = not described and self._is_gaze(word)
+        is_gaze = not described and self._is_gaze(word, things[0])
         for n, actor in enumerate(one for one in described or self._subjects if one not in things):
             thing = things[n % len(things)]
             relation = "" if is_gaze else relation_of(actor, self._clause.verb, word, thing, noun)
@@ -238,22 +236,23 @@ class _Blocking:
 
     def _turn(self, actor: Actor, word: str, thing: Actor) -> None:
         is_aside = meaning("prepositions", word) in ("by", "with")
+        if word == "beside" and actor.pose in ("walk", "carry", "push"):
+            follow_suit(thing, "walk")
         if is_aside and (actor.target or self._direct or actor.pose in MOVING):
             return
         face(actor, thing, touching=self._does("touches"))
         actor.flees = word in ("from", "out", "off") and actor.pose in (*MOVING, "hide")
         if word == "after":
             chase(actor, thing)
-        elif word == "to" and actor.pose == "give":
-            follow_suit(thing, "hold")
 
-    def _is_gaze(self, word: str) -> bool:
+    def _is_gaze(self, word: str, place: Actor) -> bool:
         """Who looks into a box is not in it, though they may be in the bed that they look from."""
         is_leaving = any(one.pose in (*MOVING, "fall", "jump", "climb") for one in self._subjects)
         if word in ("from", "out", "off") and is_leaving:
             return True
         if word == "from":
-            return any(not thing.figure for thing in self._direct)
+            is_bed = place.art and place.art.pillow
+            return not is_bed and any(not thing.figure for thing in self._direct)
         is_looking = self._does("regards") or self._clause.verb in ("peep", "peek", "lean", "bend")
         is_handling = any(thing.role == "held" for thing in self._direct)
         is_onward = word in ("into", "onto", "over", "out", "off")

@@ -9,7 +9,7 @@ from fairycraft.book.composition import Camera, Framing, Shot
 from fairycraft.book.scene import Scene
 from fairycraft.book.schema import Area, Edges
 from fairycraft.painting.collage.art import Place
-from fairycraft.painting.composition.actors import MOVING
+from fairycraft.painting.composition.actors import MOVING, Actor
 from fairycraft.painting.composition.arranging import Group
 from fairycraft.painting.composition.grouping import middle, union
 
@@ -58,7 +58,7 @@ def choose_shot(
     is_moving = any(actor.pose in MOVING for actor in figures)
     is_felt = scene.feeling in ("sad", "afraid", "angry", "surprised")
     scores: dict[Shot, float] = {
-        "wide": 0.2 + 0.6 * is_new_place + 0.4 * is_moving + (not figures),
+        "wide": 0.55 + 0.35 * is_new_place + 0.2 * is_moving + (not figures),
         "medium": 0.75,
         "close": 0.6 + 0.7 * is_felt - 0.35 * is_new_place - 0.3 * is_moving,
     }
@@ -125,17 +125,21 @@ def camera_for(
 
 
 def set_back(groups: list[Group], projection: Projection, camera: Camera, framing: Framing) -> None:
-    """A door or a wardrobe goes against the wall, and a house into the middle distance."""
+    """A door goes against the wall, a house into the middle distance, and the sun up high."""
     depth = (camera.back - projection.ground) / projection.scale
     for group in filter(_is_distant, groups):
         if group.root.role == "landmark":
             group.move(0, depth * 0.3)
-        else:
+        elif group.root.role != "sky":
             group.shrink(min(1, 1.08 / (camera.span * projection.scale * group.base.scale)))
-            group.move(0, depth * 0.9)
+            group.move(0, depth * 0.92 - group.base.y * group.base.grounded)
         area, words = projection.area(group.box), framing.words
         is_under = words and area.left < words.right and area.right > words.left
         ceiling = words.bottom if words and is_under and words.top < 0.3 else 0.02
+        if group.root.role == "sky":
+            group.shrink(min(1, 0.3 / (area.bottom - area.top)))
+            group.move(0, (ceiling + 0.03 - projection.area(group.box).top) / projection.scale)
+            continue
         foot = group.box[3]
         group.shrink(min(max((area.bottom - ceiling) / (area.bottom - area.top), 0.55), 1))
         group.move(0, foot - group.box[3])
@@ -145,7 +149,11 @@ def _is_distant(group: Group) -> bool:
     art = group.root.art
     if not art or not group.is_scenery or group.root.in_water:
         return False
-    return art.role in ("landmark", "hung") or (art.role == "furniture" and not art.seat)
+    return (
+        art.outside
+        or art.role in ("landmark", "hung")
+        or (art.role == "furniture" and not art.seat)
+    )
 
 
 def _subject(groups: list[Group], shot: Shot) -> tuple[Edges, bool]:
@@ -209,11 +217,14 @@ def _fold(groups: list[Group]) -> float | None:
     lined = sorted(groups, key=lambda group: middle(group.box)[0])
     centre = middle(union([group.box for group in groups]))[0]
     peopled = [group for group in lined if any(one.actor.figure for one in group.members)]
-    if any(one.actor.pose in ("give", "hold hands") for group in peopled for one in group.members):
-        return None
     gaps = [
         (one.box[2] + other.box[0]) / 2
         for one, other in pairwise(peopled)
-        if other.box[0] - one.box[2] > -4
+        if other.box[0] - one.box[2] > -4 and not _are_joined(one.root, other.root)
     ]
     return min(gaps, key=lambda gap: abs(gap - centre), default=None)
+
+
+def _are_joined(one: Actor, other: Actor) -> bool:
+    pairs = ((one, other), (other, one))
+    return any(a.pose in ("give", "hold hands") and a.target is b for a, b in pairs)

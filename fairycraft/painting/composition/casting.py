@@ -107,7 +107,8 @@ class Casting:
         if len(words) < 2 or self.matcher.art.named(words) or _is_creature(words):
             return words
         is_portion = not set(singulars(words[-1])).isdisjoint(listed("words", "portions"))
-        return words[:-1] if is_portion or {"ADJ", "ADV"} & set(lemmas(words[-1])) else words
+        parts = set(lemmas(words[-1]))
+        return words[:-1] if is_portion or {"ADJ", "ADV"} & parts or parts == {"VERB"} else words
 
     def _local(self, art: Art) -> Art:
         """The place's own kind of it: a porthole for a window, or a house for its door."""
@@ -119,7 +120,7 @@ class Casting:
 
     def _find(self, words: list[str], guess: bool) -> list[Actor]:
         head = list(takewhile(lambda word: word != "of", words))
-        rest = words[len(head) + 1 :]
+        head, rest = self._trimmed(head), words[len(head) + 1 :]
         art = self.matcher.art.named(head)
         is_compound = art and len(head) > 1 and self.matcher.art.exact(" ".join(head[-2:]))
         if not is_compound and _is_creature(head) and not (art and art.name in head[-1:]):
@@ -193,13 +194,7 @@ class Casting:
         is_toy |= is_indoors and self.place.bed and art.role in ("afloat", "sky") and bool(art.seat)
         is_toy |= is_indoors and self.place.bed and art.role == "vehicle" and _is_large(art)
         found = self._by_kind.setdefault(art.name, [])
-        is_many = is_plural(words[-1]) and words[-1] not in art.labels
-        is_small = art.role in ("held", "sky")
-        is_key = any(thing[-1:] == words[-1:] for thing in self._listed[:1])
-        is_pair = art.name in listed("words", "pairs")
-        many = (2 + (is_key and not is_pair)) if is_small else 1 if _is_large(art) else 2
-        many = 1 if art.role in ("furniture", "hung") and not is_key else many
-        count = min(_number(words) or (many if is_many else 1), 10 if is_small else 4)
+        count = self._how_many(art, words)
         while len(found) < count and len(self.actors) < _MOST_ACTORS:
             found.append(self.add_prop(art.name))
             found[-1].is_toy = is_toy
@@ -208,7 +203,20 @@ class Casting:
                 actor.prop = _prop(art, words)
             if set(words) & set(listed("words", "large")):
                 actor.size = 2.2 if art.role == "held" else 1.25
-        return self._counted(found, words)
+        return self._counted(found, words) if is_plural(words[-1]) else found
+
+    def _how_many(self, art: Art, words: list[str]) -> int:
+        if not is_plural(words[-1]):  # a four-poster bed
+            return 1
+        is_small = art.role in ("held", "sky")
+        if number := _number(words):
+            return min(number, 10 if is_small else 4)
+        if words[-1] in art.labels or art.role == "hung" or (_is_large(art) and not is_small):
+            return 1
+        is_key = any(thing[-1:] == words[-1:] for thing in self._listed[:1])
+        if is_small:
+            return 3 if is_key and art.name not in listed("words", "pairs") else 2
+        return 2 if is_key or art.role != "furniture" else 1
 
 
 def _prop(art: Art, words: list[str]) -> Prop:

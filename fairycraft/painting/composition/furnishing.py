@@ -5,7 +5,7 @@ from fairycraft.painting.collage.art import gallery
 from fairycraft.painting.composition.actors import MOVING, Actor
 from fairycraft.painting.composition.casting import Casting, noun_phrase
 from fairycraft.painting.composition.posing import settle_pose, share_feeling
-from fairycraft.painting.composition.relations import board, hold
+from fairycraft.painting.composition.relations import board, follow_suit, hold
 from fairycraft.painting.composition.vocabulary import listed, meaning
 from fairycraft.painting.phrases import phrases_of, singulars, words_of
 
@@ -33,9 +33,13 @@ def add_things(scene: Scene, casting: Casting, absent: set[str]) -> None:
 
 
 def furnish(scene: Scene, casting: Casting) -> None:
-    for actor in sorted(casting.figures, key=lambda one: one.pose not in _HANDLING):
+    for actor in sorted(
+        casting.figures, key=lambda one: (not _tool(one), one.pose not in _HANDLING)
+    ):
         _equip(actor, casting)
         _play(actor, casting)
+        if actor.pose == "give" and actor.target and actor.figure and actor.figure.held:
+            follow_suit(actor.target, "hold")
     for actor in casting.figures:
         _support(actor, scene, casting)
     if any(one.art and one.art.pillow for one in casting.actors):  # it has its own bedding
@@ -60,11 +64,16 @@ def _spare(casting: Casting, role: str) -> list[Actor]:
     return [one for one in idle if one.role == role]
 
 
+def _tool(actor: Actor) -> str:
+    return next(filter(None, (meaning("tools", verb) for verb in actor.verbs)), "")
+
+
 def _equip(actor: Actor, casting: Casting) -> None:
     if not actor.figure or actor.figure.held or actor.is_toy or not actor.has_verb:
         return
-    tool = next(filter(None, (meaning("tools", verb) for verb in actor.verbs)), "")
-    tool = next((one.what for one in _spare(casting, "held") if one.what in actor.verbs), tool)
+    tool = next(
+        (one.what for one in _spare(casting, "held") if one.what in actor.verbs), _tool(actor)
+    )
     spare = sorted(_spare(casting, "held"), key=lambda one: one.what != tool)
     is_busy = actor.touches and actor.pose != "give"
     is_free = actor.pose in _HANDLING or (actor.pose in _FREE_HANDED and actor.has_hands)

@@ -109,6 +109,8 @@ def _pose_of(clause: Clause, casting: Casting) -> str | None:
     direct = [casting.matcher.art.named(noun.words) for word, noun in clause.objects if not word]
     if clause.verb == "fly" and direct:  # a kite, or a rocket
         return "ride" if direct[0] and direct[0].seat else "reach"
+    if any(direct) and (handling := meaning("transitive", clause.verb)):
+        return handling
     if pose == "swim" and not place.water and clause.verb != "swim":
         return {"dive": "jump", "bathe": "sit"}.get(clause.verb, "fly")
     return pose
