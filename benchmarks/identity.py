@@ -6,12 +6,15 @@ and injected into pages drawn with strangers. Writes build/identity.png. See doc
 
 import json
 import os
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
-from time import process_time
+from typing import Any
 
 import numpy as np
 import torch
@@ -25,6 +28,7 @@ from tables import print_table
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
 from fairycraft.book.model import Book
+from fairycraft.book.picture import PictureRequest
 from fairycraft.identity.deep_lock import learn, read_token
 from fairycraft.identity.injection import MOST_CYCLES, inject
 from fairycraft.identity.regions import Region
@@ -38,21 +42,46 @@ PUBLISHED_SETTINGS = {"guidance": 3.5}  # the best of those tried for it, on oth
 
 Pages = Sequence[Image.Image]
 
+_work: Callable[[Any], Any]  # what the forked processes of `on_every_core` inherit
+
 
 class Bench:
     def __init__(self, painter: LatentPainter, folder: BookFolder, seed: int = 0) -> None:
-        self.painter, self.folder, self.dice = painter, folder, Random(seed)
+        self.painter, self.folder, self.seed, self.dice = painter, folder, seed, Random(seed)
         self.find_faces, self.judge, self.yardstick = Finder.load().faces, Judge.load(), Yardstick()
 
     def child(self, kind: tuple[str, int, bool, bool]) -> Child:
-        name, truth = "-".join(map(str, kind)), Identity.of(kind, self.dice)
-        child = Child.locked(name, truth, self.find_faces, self.folder, self.dice)
-        seed = self.dice.getrandbits(31)
-        learned = learn(child.character, self.painter, self.folder, seed, Progress())
+        name = "-".join(map(str, kind))
+        dice = Random(f"{self.seed} {name}")
+        child = Child.locked(name, Identity.of(kind, dice), self.find_faces, self.folder, dice)
+        learned = learn(
+            child.character, self.painter, self.folder, dice.getrandbits(31), Progress()
+        )
         return replace(child, character=learned)
 
     def injected(self, trial: Trial, **settings: float) -> Image.Image:
-        page, request = trial.drawing.picture(), trial.request.but(settings=settings)
+        return self._injected(trial.drawing.picture(), trial.request.but(settings=settings))
+
+    def painted(self, trial: Trial, **settings: float | str) -> Image.Image:
+        """The whole way: the painter paints the page itself, which is then injected."""
+        request = trial.request.but(settings=settings)
+        return self._injected(self.painter.paint(request, Progress()), request)
+
+    def landed(self, trials: Sequence[Trial], pages: Pages) -> float:
+        """The share of pages where each child's place has a face most like that child."""
+
+        def is_right(trial: Trial, page: Image.Image, place: int) -> bool:
+            put = trial.drawing.figures[place].face
+            face = next((one for one in self.find_faces(page) if put.holds(one.centre)), None)
+            if not face or not (verdict := self.judge.verdict(page, face)).is_a_face:
+                return False
+            errors = [self.yardstick.errors(verdict, one.truth).sum() for one in trial.children]
+            return np.argmin(errors) == place
+
+        pairs = zip(trials, pages, strict=True)
+        return float(np.mean([is_right(*pair, 0) and is_right(*pair, 1) for pair in pairs]))
+
+    def _injected(self, page: Image.Image, request: PictureRequest) -> Image.Image:
         return inject(page, request, self.painter, self.find_faces, self.folder, Progress())
 
     def published(self, trial: Trial, **settings: float) -> Pages:
@@ -106,13 +135,28 @@ class Bench:
         return int(((np.asarray(before) != np.asarray(after)).any(axis=2) & outside).sum())
 
 
+def on_every_core(work: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+    """Only on Linux, where forking is safe."""
+    global _work
+    if sys.platform != "linux":
+        return list(map(work, items))
+    _work = work
+    with get_context("fork").Pool(len(os.sched_getaffinity(0))) as pool:
+        return pool.map(_inherited_work, items, chunksize=1)
+
+
+def _inherited_work(item: Any) -> Any:
+    return _work(item)
+
+
 def measure(bench: Bench) -> dict[str, object]:
-    children = [bench.child(kind) for kind in HELD_OUT]
+    children = on_every_core(bench.child, HELD_OUT)
     trials = [Trial.of([child], bench.dice) for _ in range(SCENES) for child in children]
     pairs = [Trial.of(bench.dice.sample(children, 2), bench.dice) for _ in range(PAIRS)]
     before, pairs_before = ([t.drawing.picture() for t in some] for some in (trials, pairs))
-    ours, pairs_after = ([bench.injected(t) for t in some] for some in (trials, pairs))
-    by_cycle = list(zip(*(bench.published(t, **PUBLISHED_SETTINGS) for t in trials), strict=True))
+    ours, pairs_after = (on_every_core(bench.injected, some) for some in (trials, pairs))
+    by_trial = on_every_core(partial(bench.published, **PUBLISHED_SETTINGS), trials)
+    by_cycle = list(zip(*by_trial, strict=True))
     published = min(by_cycle, key=lambda pages: bench.score(trials, pages)["error"])
     table = {
         "before": bench.score(trials, before),
@@ -126,7 +170,7 @@ def measure(bench: Bench) -> dict[str, object]:
 
     few, cycles = trials[: 2 * len(children)], {}
     for count, theirs in zip(CYCLES, by_cycle, strict=True):
-        own = bench.score(few, [bench.injected(trial, cycles=count) for trial in few])
+        own = bench.score(few, on_every_core(partial(bench.injected, cycles=count), few))
         paper = bench.score(few, theirs[: len(few)])
         cycles[str(count)] = {
             "error": own["error"],
@@ -135,6 +179,17 @@ def measure(bench: Bench) -> dict[str, object]:
             "lost_published": paper["lost"],
         }
     print_table("cycles", cycles)
+
+    alike = [Trial.alike(bench.dice.sample(children, 2), bench.dice) for _ in range(PAIRS)]
+    unplaced = [replace(t, request=t.request.but(composition=None)) for t in alike]
+    ways = {
+        "drawn, no composition": on_every_core(bench.injected, unplaced),
+        "drawn, composition": on_every_core(bench.injected, alike),
+        "painted, no sketch": on_every_core(partial(bench.painted, sketch="never"), alike),
+        "painted, sketch": on_every_core(bench.painted, alike),
+    }
+    landed = {way: bench.landed(alike, pages) for way, pages in ways.items()}
+    print_table("two alike", {way: {"landed": share} for way, share in landed.items()})
 
     def photos(trials: Sequence[Trial], place: int) -> Pages:
         names = (trial.children[place].character.lock.portraits[0] for trial in trials[:20])
@@ -149,6 +204,8 @@ def measure(bench: Bench) -> dict[str, object]:
             ("FairyCraft", ours[second]),
             *(("left child", photos(pairs, 0)), ("right child", photos(pairs, 1))),
             *(("before", pairs_before), ("FairyCraft", pairs_after)),
+            *(("left child", photos(alike, 0)), ("right child", photos(alike, 1))),
+            ("sketched", ways["painted, sketch"]),
         ],
         len(children),
     )
@@ -163,6 +220,7 @@ def measure(bench: Bench) -> dict[str, object]:
         / (len(trials) + 2 * PAIRS),
         "background_changed": int(alone["changed"] + two["changed"]),
         "swapped": two["swapped"],
+        "landed": landed,
         "by_cycle": cycles,
     }
 
@@ -185,7 +243,7 @@ def main() -> None:
         figures = measure(
             Bench(install_miniature(), BookFolder.create(Path(home) / "book", Book()))
         )
-    print(json.dumps(figures | {"cpu_seconds": round(process_time())}))
+    print(json.dumps(figures))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """FairyCraft's painter beside stock diffusers, at full size on random weights. Downloads nothing.
 
 With no option: Stable Diffusion 1.5's size, 512², 4 steps; it needs 7 GB of memory and of disk.
+It is timed against OpenVINO too, if that is installed, which needs 16 GB of memory.
 With --gpu: every family, compiled and not, and within each smaller card that it is offered for,
 beside diffusers' own offloading. That needs 40 GB of memory, 20 GB of disk and a card of 24 GB.
 Each side runs in a process of its own, so that its memory and its first picture are its own.
@@ -16,9 +17,11 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from race.stock import PAPER_STEPS
@@ -37,6 +40,11 @@ FAMILIES = {  # the bundled painter, and the folder of its architecture
 CARDS_GB = (4, 6, 8, 12, 16)
 WRITER_CONTEXT_GB = 1  # beside its weights
 TOLERANCE = 2.0  # the mean difference from stock diffusers' picture, in levels of 255
+AVX2_ONLY = {
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "ATEN_CPU_CAPABILITY": "avx2",
+}
 
 Figures = dict[str, Any]
 
@@ -44,9 +52,20 @@ Figures = dict[str, Any]
 def one_page(rounds: int) -> Figures:
     with installed("lcm", rounds) as course:
         theirs, ours = apart("stock.run", course, False), apart("ours.run", course)
-    print_table("stock diffusers", theirs.rows)
-    print_table("FairyCraft", ours.rows)
-    return compared(theirs, ours)
+        peers = {"bfloat16": apart("stock.run", replace(course, precision="bfloat16"), False)}
+        if find_spec("openvino"):
+            peers["openvino"] = apart("stock.run", course, False, "openvino")
+        with patch.dict(os.environ, AVX2_ONLY):
+            capped = replace(course, precision="float32")
+            on_avx2 = apart("stock.run", capped, False), apart("ours.pages", capped)
+    for side, watch in {"stock diffusers": theirs, "FairyCraft": ours, **peers}.items():
+        print_table(side, watch.rows)
+    avx2 = compared(*on_avx2)
+    return compared(theirs, ours) | {
+        **{f"{name}_ratio": peer["page"] / ours["page"] for name, peer in peers.items()},
+        "avx2_ratio": avx2["same_work_ratio"],
+        "avx2": avx2,
+    }
 
 
 def on_gpu(family: str, rounds: int) -> Figures:
@@ -96,6 +115,8 @@ def compared(theirs: Stopwatch, ours: Stopwatch) -> Figures:
     figures = {"same_work_ratio": theirs["page"] / ours["page"]}
     if "draft" in ours.rows:
         figures["draft_ratio"] = theirs["page"] / ours["draft"]
+    if "with identity" in ours.rows:
+        figures["identity_cost"] = ours["with identity"] / ours["page"]
     if "with references" in theirs.rows:
         figures["references_ratio"] = theirs["with references"] / ours["with references"]
     if "paper's step" in theirs.rows:  # another recipe, whose time is extrapolated from a few steps

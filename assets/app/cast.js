@@ -54,7 +54,7 @@ export function start(element, server, upload) {
     if (photos.some(Boolean)) act("lock", { member: id, photos: photos.filter(Boolean) });
   }
 
-  function drawMember({ id, name, portrait, preview, cutout, learned, canLearn, mostPhotos }, index) {
+  function drawMember({ id, name, portrait, preview, approvable, approved, cutout, learned, canApprove, canLearn, mostPhotos }, index) {
     const controls = {
       name: make("input"),
       aliases: make("input"),
@@ -83,6 +83,21 @@ export function start(element, server, upload) {
       const lost = portrait ? "description, photos and all that was learned from them" : "description and other names";
       if (confirm(`Remove ${called()} from the cast, and delete ${called()}'s ${lost}?`)) act("dismiss", { member: id });
     };
+    const approval = () => [
+      make(
+        "p",
+        { class: "hint" },
+        approved ? "Pages are painted from this portrait, in place of the photos."
+        : approvable ? "Is this a good likeness? Approve it, and every page is painted from it."
+        : "Paint a portrait in the book's style. Once you approve it, every page is painted from it.",
+      ),
+      make(
+        "div",
+        { class: "row" },
+        approvable && button(approved ? "Use the photos instead" : "Approve portrait", () => act("approve", { member: id, preview: approved ? null : approvable })),
+        !approved && button(approvable ? "Paint another" : "Paint a portrait", () => act("preview", { member: id })),
+      ),
+    ];
     return make(
       "form",
       { class: "member", "aria-label": name, onsubmit: () => false },
@@ -107,24 +122,25 @@ export function start(element, server, upload) {
           portrait && button("Unlock", unlock),
           button("Remove", remove),
         ),
+        ...(portrait && canApprove ? approval() : []),
       ),
       picker.element,
     );
   }
 
-  function draw({ members, can_learn: canLearn, most_photos: mostPhotos, jobs }) {
+  function draw({ members, can_approve: canApprove, can_learn: canLearn, most_photos: mostPhotos, jobs }) {
     const running = jobs.find((job) => !job.finished);
     news.report(jobs);
     showJob(parts.job, running ?? studying);
     parts.empty.hidden = members.length > 0;
-    if (drafts.status === "Saved") drawMembers(members, canLearn, mostPhotos);
+    if (drafts.status === "Saved") drawMembers(members, { canApprove, canLearn, mostPhotos });
     return Boolean(running);
   }
 
-  function drawMembers(members, canLearn, mostPhotos) {
+  function drawMembers(members, shared) {
     const isTyping = parts.members.contains(document.activeElement) && document.activeElement.matches("input, select");
     if (!isTyping && !parts.members.matches(":active")) {
-      const forms = members.map(({ id, name, portrait, preview, cutout, learned }) => ({ id, name, portrait, preview, cutout, learned, canLearn, mostPhotos }));
+      const forms = members.map(({ id, name, portrait, preview, approvable, approved, cutout, learned }) => ({ id, name, portrait, preview, approvable, approved, cutout, learned, ...shared }));
       fill(parts.members, forms, drawMember);
     }
     members.forEach((member, n) => cards[n]?.(member));

@@ -11,14 +11,18 @@ from PIL.Image import Image
 from skimage.color import rgb2lab
 
 from fairycraft.book.character import Character
+from fairycraft.book.composition import Composition, Element, Figure
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.picture import PictureRequest
 from fairycraft.book.scene import Scene
+from fairycraft.book.schema import Area
+from fairycraft.identity.box import Box
 from fairycraft.identity.faces import FaceFinder
 from fairycraft.identity.lock import lock_character
+from fairycraft.painting.collage.sprites import figure_sprite
 from fairycraft.progress import Progress
 
-from .drawing import SEEN, SHIRTS, SIDE, STYLE, Drawing, Identity, close_up
+from .drawing import SEEN, SHIRTS, SIDE, STYLE, Drawing, Identity, close_up, scene_caption
 from .observers import Verdict
 
 TRAITS = ("hair", "skin", "glasses", "fringe")
@@ -81,6 +85,29 @@ class Trial:
         )
         return cls(tuple(children), replace(drawing, figures=tuple(dressed)), request)
 
+    @classmethod
+    def alike(cls, children: Sequence[Child], dice: Random) -> Self:
+        """Only the composition says who is where: words, drawn children and sketch are alike."""
+        drawing = Drawing.of([Identity.of(dice.choice(SEEN), dice)] * len(children), dice)
+        first = drawing.figures[0]
+        twins = tuple(replace(figure, shirt=first.shirt) for figure in drawing.figures)
+        # A colour in the photos would tell them apart too.
+        locks = (child.character.lock.but(seen={}) for child in children)
+        figures = [c.character.but(lock=lock) for c, lock in zip(children, locks, strict=True)]
+        elements = [_element(one.name, twin.face) for one, twin in zip(figures, twins, strict=True)]
+        dice.shuffle(figures)
+        request = PictureRequest(
+            painter="miniature",
+            prompt=scene_caption(["a person"] * len(twins), first.feeling, drawing.place),
+            scene=Scene(feeling=first.feeling, place=drawing.place),
+            figures=figures,
+            style=STYLE,
+            seed=dice.getrandbits(31),
+            size=(SIDE, SIDE),
+            composition=Composition(elements=elements),
+        )
+        return cls(tuple(children), replace(drawing, figures=twins), request)
+
     @property
     def ideal(self) -> Image:
         """The page with the true children drawn in it."""
@@ -99,6 +126,19 @@ class Yardstick:
     def errors(self, seen: Verdict, truth: Identity) -> np.ndarray:
         """A lost face is no more like the child than a stranger is."""
         return _differences(seen, truth) / self._strangers if seen.is_a_face else np.ones(4)
+
+
+def _element(name: str, face: Box) -> Element:
+    """A collage child, placed so that their face is at `face`."""
+    sprite = figure_sprite(Figure(), 0, None)
+    drawn = Box(*sprite.face)
+    origin, scale = np.tile(drawn.centre, 2), face.side / drawn.side
+    whole = (np.array(sprite.box) - origin) * scale + np.tile(face.centre, 2)
+    area, head = (
+        Area(**dict(zip(Box._fields, np.divide(edges, SIDE), strict=True)))
+        for edges in (whole, face)
+    )
+    return Element(what=name, area=area, face=head, figure=Figure(), facing="right")
 
 
 def _differences(one: Verdict | Identity, other: Identity) -> np.ndarray:

@@ -51,7 +51,7 @@ def build(family: str, architecture: Path, home: Path) -> None:
     tiny.save_screen(home / "screen")
     painter = Catalogue.load()[tiny.BUNDLED[family]]
     # Only the paths are given, so every setting is the bundled one.
-    paths = {id_: tiny.PARTS[id_] for id_ in painter.needs + painter.extras}
+    paths = {id_: tiny.PARTS[id_] for id_ in painter.needs + painter.extras if id_ in tiny.PARTS}
     entries = (f'[{id_}]\npath = "{path}"\n' for id_, path in paths.items())
     own = "".join(entries) + f'[{painter.id}]\npath = "painter"\n'
     (home / "models.toml").write_text(own, encoding="utf-8")

@@ -16,7 +16,9 @@ from fairycraft.book.picture import PictureRequest
 from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.identity.box import Box
+from fairycraft.identity.face_layer import FaceLayer
 from fairycraft.identity.faces import FaceFinder
+from fairycraft.models.catalogue import Model
 from fairycraft.painting.painter import Painter
 from fairycraft.progress import Progress
 from fairycraft.studio.environment import settle_environment
@@ -29,6 +31,12 @@ _LEARNING_STEPS = 10
 
 
 class _Tools(Toolbox):
+    precision = ""
+
+    def painter(self, model: Model, progress: Progress) -> AbstractContextManager[Painter]:
+        settings = {"precision": self.precision} if self.precision else {}
+        return super().painter(model.but(settings=model.settings | settings), progress)
+
     def face_finder(self, progress: Progress) -> FaceFinder:
         """Noise has no face. The real finder searches a photo as large, then one is pointed out."""
         search, photo = super().face_finder(progress), fromarray(astronaut())
@@ -47,6 +55,7 @@ class _Studio:
         course.limit_gpu_memory()
         self.course, self.folder, self.progress = course, BookFolder(course.book), Progress()
         self.tools = _Tools(painter=course.painter)
+        self.tools.precision = course.precision
         (self.boy,) = self.folder.load().cast
 
     def request(self, prompt: str, seed: int, *figures: Character) -> PictureRequest:
@@ -77,7 +86,7 @@ class _Studio:
 
     def with_identity(self, prompt: str, seed: int) -> Image:
         request = self.request(prompt, seed, self.boy)
-        return carry_out(self.tools, self.folder, request, self.progress)
+        return carry_out(self.tools, self.folder, request, self.progress, FaceLayer())
 
     def finished(self, latent: bytes) -> Image:
         self.folder.add_latent("0.jpg", latent)
@@ -117,6 +126,14 @@ def run(course: Course) -> Stopwatch:
     watch.time("first with references", studio.with_references)
     watch.time("with references", studio.with_references, course.rounds)
     watch.time("with identity", studio.with_identity, course.rounds)
+    watch.notices = studio.progress.notices
+    return watch
+
+
+def pages(course: Course) -> Stopwatch:
+    studio, watch = _Studio(course), Stopwatch()
+    watch.time("first picture", studio.page)
+    watch.pictures = watch.time("page", studio.page, course.rounds)
     watch.notices = studio.progress.notices
     return watch
 

@@ -15,15 +15,15 @@ PAPER_STEPS = 100 + 3 * 50  # the page, then three cycles of injection
 _TIMED_STEPS = 4
 
 
-def run(course: Course, references: bool, offload: str = "") -> Stopwatch:
-    """`offload` is "model" or "group": diffusers' two ways to fit a smaller card."""
+def run(course: Course, references: bool, variant: str = "") -> Stopwatch:
+    """`variant` is "openvino", or "model" or "group": diffusers' two ways to offload."""
     watch, pipelines = Stopwatch(), []
 
     def page(prompt: str, seed: int, **reference: Image.Image) -> Image.Image:
         import torch
 
         if not pipelines:
-            pipelines.append(_placed(_pipeline(course), offload))
+            pipelines.append(_placed(_pipeline(course), variant))
         return pipelines[0](
             prompt=prompt,
             width=course.size,
@@ -36,7 +36,7 @@ def run(course: Course, references: bool, offload: str = "") -> Stopwatch:
 
     watch.time("first picture", page)
     watch.pictures = watch.time("page", page, course.rounds)
-    if course.painter == "lcm-dreamshaper" and not offload:
+    if course.painter == "lcm-dreamshaper" and not (variant or course.precision):
         watch.rows["paper's step"] = {"seconds": _paper_step(pipelines[0], course)}
     if references:
         reference = _shown_portrait(pipelines[0], course)
@@ -55,6 +55,7 @@ def _pipeline(course: Course):
         library.logging.disable_progress_bar()
     on_gpu, folder = torch.cuda.is_available(), course.home / "painter"
     dtype = torch.float16 if on_gpu else torch.float32
+    dtype = getattr(torch, course.precision) if course.precision else dtype
     load = diffusers.DiffusionPipeline.from_pretrained
     match course.painter:
         case "lcm-dreamshaper":
@@ -76,12 +77,16 @@ def _pipeline(course: Course):
     return pipeline
 
 
-def _placed(pipeline, offload: str):
+def _placed(pipeline, variant: str):
     import torch
 
+    if variant == "openvino":
+        from .openvino_peer import with_openvino
+
+        return with_openvino(pipeline)
     if not torch.cuda.is_available():
         return pipeline
-    match offload:
+    match variant:
         case "model":
             pipeline.enable_model_cpu_offload()
         case "group":

@@ -23,6 +23,7 @@ class Course:
     steps: int
     guidance: float
     rounds: int
+    precision: str = ""  # in place of each side's own choice
     card_gb: int | None = None  # a smaller card to keep within
     writer_gb: float = 0  # what the language model takes of that card
 

@@ -21,9 +21,16 @@ class Lock(Frozen):
     # Wider crops, which show build and clothes.
     bodies: tuple[FileName, ...] = Field(default=(), max_length=MOST_PHOTOS)
     learned: dict[str, TokenFile] = Field(default_factory=dict)  # by the painter's id
-    preview: FileName | None = None
+    preview: FileName | None = None  # a painted portrait
+    preview_style: str = ""  # the style of `preview`, if a painter made it from the photos
+    approved: FileName | None = None  # the last preview that the writer approved
     seen: Appearance = Appearance()  # in the photos
     cutout: FileName | None = None  # a pet, toy or drawing without its background
+
+    def approved_in(self, style: str) -> FileName | None:
+        """The painted portrait that stands in for the photos in pictures of this style."""
+        is_approved = self.preview == self.approved and self.preview_style == style
+        return self.preview if is_approved else None
 
     @property
     def files(self) -> set[str]:
@@ -55,8 +62,10 @@ class Character(Frozen):
     @property
     def look(self) -> object:
         """All that decides how a painter draws this character."""
-        lock = self.lock and (self.lock.portraits, self.lock.learned)
-        return self.kind, self.description, self.appearance, lock
+        lock = self.lock
+        approved = [lock.approved] if lock and lock.approved_in(lock.preview_style) else []
+        likeness = lock and (lock.portraits, lock.learned, *approved)
+        return self.kind, self.description, self.appearance, likeness
 
     def apart_from(self, cast: Iterable["Character"]) -> Self:
         """With an id that none of `cast` has: one of them may have begun under the same name."""

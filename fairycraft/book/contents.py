@@ -13,7 +13,8 @@ BOOK, LAST_GOOD = "book.json", "book.last-good.json"
 PARTS = ("pictures", "portraits", "print")
 
 _MADE_HERE = re.compile(
-    r"(\.[0-9a-f]{8}\.)?(enlarged-|draft-)?(?P<stem>[0-9a-f]{16})\.(jpg|png|safetensors)"
+    r"(\.[0-9a-f]{8}\.)?(enlarged-|draft-)?(faces-|upscaled-)?"
+    r"(?P<stem>[0-9a-f]{16})\.(jpg|png|safetensors)"
 )
 
 

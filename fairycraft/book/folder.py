@@ -124,6 +124,10 @@ class BookFolder:
     def print_copy(self, name: str) -> Path:
         return inside(self.path, "print", name)
 
+    def face_layer(self, picture_name: str) -> Path:
+        """The picture's injected faces, at a higher resolution."""
+        return self.print_copy(f"faces-{stem(picture_name)}.png")
+
     def portrait(self, name: str) -> Path:
         return inside(self.path, "portraits", name)
 
@@ -134,6 +138,7 @@ class BookFolder:
             *map(self.picture, pictures),
             *map(self.latent, pictures),
             *map(self.print_copy, pictures),
+            *map(self.face_layer, pictures),
             *map(self.portrait, sorted(book.portrait_files)),
         )
         return {f"{file.parent.name}/{file.name}": file for file in files}

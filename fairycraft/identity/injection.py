@@ -10,12 +10,14 @@ from pydantic import Field
 from fairycraft.book.character import Character, Lock
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
-from fairycraft.book.model import MOST_CYCLES, USUAL_CYCLES
+from fairycraft.book.model import MOST_CYCLES
 from fairycraft.book.picture import PictureRequest
 from fairycraft.errors import FairyCraftError
 from fairycraft.identity.assignment import assign, placed
 from fairycraft.identity.box import Box
+from fairycraft.identity.face_layer import FaceLayer
 from fairycraft.identity.faces import FaceFinder
+from fairycraft.identity.references import face_references
 from fairycraft.identity.regions import Region
 from fairycraft.identity.resemblance import Resemblance
 from fairycraft.painting.latents import PLACEHOLDER, LatentPainter, Token
@@ -28,7 +30,7 @@ _LATENT_GRID = 16  # every family's pictures are a multiple of this
 
 
 class _Settings(Recipe, frozen=True):
-    cycles: int = Field(default=USUAL_CYCLES, ge=1, le=MOST_CYCLES)
+    cycles: int | None = Field(default=None, ge=1, le=MOST_CYCLES)
 
 
 def inject(
@@ -39,10 +41,12 @@ def inject(
     folder: BookFolder,
     progress: Progress,
     boxes: Mapping[str, Box] = MappingProxyType({}),
+    layer: FaceLayer | None = None,
 ) -> Image.Image:
     """Repaint each locked figure's face. A failure gives a notice and keeps the picture.
 
     `boxes`, by name, are drawn by the writer: around a person's face, or a whole pet or toy.
+    `layer` is given each new face before it is shrunk into the picture.
     """
     if not any(figure.lock for figure in request.figures):
         return picture
@@ -54,7 +58,7 @@ def inject(
     found = _found_regions(picture, request, faces, drawn)
     everyone = [*drawn.values(), *map(Region, faces), *(r for r in found.values() if not r.is_face)]
 
-    injection = _Injection(painter, find_faces, folder, progress, cycles)
+    injection = _Injection(painter, find_faces, folder, progress, cycles, layer)
     for place, figure in enumerate(request.figures, 1):
         if not figure.lock:
             continue
@@ -79,7 +83,8 @@ class _Injection:
     find_faces: FaceFinder
     folder: BookFolder
     progress: Progress
-    cycles: int
+    cycles: int | None
+    layer: FaceLayer | None
 
     def repaint(
         self,
@@ -90,31 +95,35 @@ class _Injection:
         token: Token | None,
         request: PictureRequest,
     ) -> Image.Image:
-        """Work on a close-up at the painter's own size, so that a small face gets detail."""
+        """Work on an enlarged close-up, so that a small face gets detail."""
         from fairycraft.identity.cycles import best_cycle
 
         crop = region.close_up(picture.size)
         soft = mask.crop(crop)
-        files = [self.folder.portrait(name) for name in lock.portraits]
+        files = face_references(self.folder, lock, request.style)
         portraits = [read_image(file) for file in files]
         with self.painter.denoising(request, files, token, self.progress) as loop:
-            size = _enlarged(soft.size, loop.side)
+            size = _enlarged(soft.size, min(max(loop.face_size, *soft.size), loop.side))
             close_up = picture.crop(crop).resize(size, Image.Resampling.LANCZOS)
             cover = soft.resize(size, Image.Resampling.BILINEAR)
             within = Region(_as_enlarged(region.box, crop, size), region.is_face)
             distance = Resemblance(close_up, within, portraits, self.find_faces).distance
+            patches = []
 
             def attempt(seed: int) -> Image.Image:
                 patch = best_cycle(
                     loop, close_up, cover, distance, self.cycles, seed, self.progress
                 )
+                patches.append(patch)
                 repainted = picture.copy()
                 repainted.paste(patch.resize(soft.size, Image.Resampling.LANCZOS), crop, soft)
                 return repainted
 
-            return self.painter.safety_checker.first_passing(
-                attempt, request.seed, self.progress, crop
-            )
+            checker = self.painter.safety_checker
+            passed = checker.first_passing(attempt, request.seed, self.progress, crop)
+        if self.layer:
+            self.layer.add(picture, patches[-1], crop, soft)
+        return passed
 
 
 def _drawn_regions(
@@ -174,7 +183,7 @@ def _prompt(subject: str, region: Region, request: PictureRequest) -> str:
     """The scene is left out, or the painter would fit all of it into the close-up."""
     feeling = request.scene.feeling
     shown = f"portrait, {feeling} face of {subject}" if region.is_face else f"{subject}, {feeling}"
-    return f"{shown}, {style_of(request.style).words}"
+    return f"{style_of(request.style).words}, {shown}"
 
 
 def _enlarged(size: tuple[int, int], side: int) -> tuple[int, int]:

@@ -17,7 +17,16 @@ from fairycraft.paths import bundled, data_folder
 AUTO = "auto"
 
 Role = Literal[
-    "writer", "embedder", "painter", "part", "faces", "restorer", "screen", "eye", "matcher"
+    "writer",
+    "embedder",
+    "painter",
+    "part",
+    "faces",
+    "restorer",
+    "upscaler",
+    "screen",
+    "eye",
+    "matcher",
 ]
 # The roles for which a writer is offered one model; the others come along through `needs`.
 _OFFERED_ROLES: tuple[Role, ...] = ("writer", "painter", "faces")

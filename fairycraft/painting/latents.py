@@ -43,14 +43,20 @@ class DenoisingLoop(Protocol):
         """Of the square picture that the painter was trained on."""
 
     @property
+    def face_size(self) -> int:
+        """The least side to which a close-up is enlarged."""
+
+    @property
     def face_strength(self) -> float:
         """The noise level, as noise ÷ (noise + picture), that suits repainting a face."""
 
     @property
     def has_draft_decoder(self) -> bool:
-        """Whether `decode_draft` uses a tiny VAE. If not, it is the same as `decode`."""
+        """Whether the `_draft` methods use a tiny VAE. If not, they are the same as the others."""
 
     def encode(self, picture: Image) -> "Tensor": ...
+
+    def encode_draft(self, picture: Image) -> "Tensor": ...
 
     def decode_draft(self, latents: "Tensor") -> Image: ...
 

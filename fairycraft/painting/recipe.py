@@ -21,6 +21,7 @@ class Recipe(BaseModel, frozen=True):
     spacing: Literal["leading", "trailing", "linspace"] | None = None  # of the timesteps
     precision: Literal["auto", "float32", "float16", "bfloat16"] = "auto"
     compile: bool = False
+    sketch: Literal["auto", "always", "never"] = "auto"  # whether it paints over the composition
 
     # Ids in models.toml.
     layout: str = ""  # the configuration and tokenizers that a single-file checkpoint lacks
@@ -38,11 +39,13 @@ class Recipe(BaseModel, frozen=True):
     body_likeness: float = Field(default=0.5, ge=0, le=2)
     photo_style: float = Field(default=0.25, ge=0, le=1)  # their share in the UNet's style blocks
 
-    # Noise levels, as noise ÷ (noise + picture): for img2img, inpainting and identity injection.
+    # Noise levels, as noise ÷ (noise + picture).
+    sketch_strength: float = Field(default=0.8, ge=0.2, le=1)
     restyle_strength: float = Field(default=0.62, ge=0.2, le=1)
     retouch_strength: float = Field(default=0.85, ge=0.2, le=1)
     face_strength: float = Field(default=0.68, ge=0.2, le=1)
     face_steps: int | None = Field(default=None, ge=1, le=100)  # else as few as the level needs
+    face_size: int | None = Field(default=None, ge=32, le=2048)  # of a close-up; else `size`
 
     @classmethod
     def of(cls, model_id: str, settings: Settings) -> Self:

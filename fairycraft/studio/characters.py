@@ -141,6 +141,18 @@ def amend_lock(folder: BookFolder, amended: Lock) -> None:
         folder.portrait(name).unlink(missing_ok=True)
 
 
+def approve(folder: BookFolder, who: str, preview: str | None) -> None:
+    """Let this painted portrait stand in for the photos or, with None, go back to the photos."""
+
+    def approved(book: Book) -> Book:
+        member = member_of(book, who)
+        if not (lock := member.lock) or preview not in (None, lock.preview):
+            raise FairyCraftError("That portrait has been replaced. Look at Cast again.")
+        return book.with_character(member.but(lock=lock.but(approved=preview)))
+
+    folder.change(approved)
+
+
 def bring(source: BookFolder, who: str, folder: BookFolder) -> None:
     """Copy a character, likeness and all, from another book."""
     character = member_of(source.load(), who)

@@ -75,6 +75,11 @@ def _restorer(tools: Toolbox, progress: Progress) -> str:
     return "mended a face"
 
 
+def _upscaler(tools: Toolbox, progress: Progress) -> str:
+    with tools.upscaler(progress) as upscale:
+        return f"enlarged 64 pixels to {upscale(_portrait().reduce(8), progress).width}"
+
+
 def _image_encoders(tools: Toolbox, progress: Progress) -> str:
     with tools.image_encoders(progress) as encoders:
         upright, turned = encoders.dino.images([_portrait(), _portrait().rotate(10)])
@@ -98,6 +103,7 @@ _TRIALS: dict[Role, Callable[[Toolbox, Progress], str]] = {
     "painter": _painter,
     "faces": _faces,
     "restorer": _restorer,
+    "upscaler": _upscaler,
     "eye": _image_encoders,
     "matcher": _matcher,
 }

@@ -25,6 +25,7 @@ from fairycraft.studio.requests import (
     composed,
     draft,
     mends_faces,
+    paint_to_file,
     request_for,
 )
 from fairycraft.studio.seeds import draw_seed
@@ -143,17 +144,20 @@ class Illustrating:
         self.preview(name)
 
     def preview(self, name: str) -> None:
-        """Paint a locked character's portrait, to show what the lock gives."""
+        """Paint a locked character's portrait from the photos, for the writer to approve."""
         book = self.folder.load()
         character = book.character(name)
         if character and character.lock:
+            lock = character.lock.but(approved=None)
+            book = book.with_character(character.but(lock=lock))
             scene = Scene(characters=(character.name,), feeling="happy")
             prompt = f"portrait of {character.description or character.name}"
             seed = draw_seed(self.seed)
             request = request_for(self.tools, book, scene, prompt, seed, self.progress)
             portrait = carry_out(self.tools, self.folder, request, self.progress)
             preview = self.folder.add_portrait(portrait)
-            characters.amend_lock(self.folder, character.lock.but(preview=preview))
+            style = book.style if can(self.tools.catalogue[request.painter], "references") else ""
+            characters.amend_lock(self.folder, lock.but(preview=preview, preview_style=style))
 
     def _wants_picture(self, book: Book, page: Page, outdated: bool) -> bool:
         if not page.has_words:
@@ -237,9 +241,7 @@ class Illustrating:
             name = self.folder.add_picture(rough.picture)
             self.folder.add_latent(name, rough.latent)
             return name
-        image = carry_out(self.tools, self.folder, request, self.progress)
-        # Lossless when reworked, so that what was left alone stays exactly as it was.
-        return self.folder.add_picture(image, lossless=request.work in ("retouch", "likeness"))
+        return paint_to_file(self.tools, self.folder, request, self.progress)
 
     def _save(self, page_id: str, made: Picture, asked: Book) -> None:
         def joined(book: Book) -> Book:

@@ -13,7 +13,7 @@ from fairycraft.book.picture import PictureRequest
 from fairycraft.errors import FairyCraftError
 from fairycraft.progress import Progress
 from fairycraft.publishing.papers import INCH, PRINT_DPI
-from fairycraft.studio import finishing
+from fairycraft.studio import finishing, upscaling
 from fairycraft.studio.edition import Edition
 from fairycraft.studio.requests import cutouts_of
 from fairycraft.studio.toolbox import Toolbox
@@ -32,6 +32,8 @@ class PrintCopies:
         files = {}
         for index, (name, wanted) in enumerate(self._wanted.items()):
             progress.step("Preparing the pictures for print", index / len(self._wanted))
+            if name in self._upscalable:
+                upscaling.upscale(tools, self.edition.folder, name, progress)
             file, across = self._sharpest(name)
             is_short = across < wanted and self.edition.paper.press
             files[name] = self._enlarged(file, wanted) if is_short else file
@@ -49,10 +51,10 @@ class PrintCopies:
 
     def detail(self, foreseen: bool = False) -> dict[str, int]:
         """How many pixels across each picture truly has or, if `foreseen`, will have."""
-        return {
-            name: wanted if foreseen and name in self._redrawable else self._sharpest(name)[1]
-            for name, wanted in self._wanted.items()
-        }
+        now = {name: self._sharpest(name)[1] for name in self._wanted}
+        redrawn = {name: self._wanted[name] for name in now if name in self._redrawable}
+        upscaled = {name: now[name] * upscaling.USUAL_SCALE for name in self._upscalable}
+        return now | redrawn | upscaled if foreseen else now
 
     def _redraw(self, name: str, progress: Progress) -> None:
         """Another version of FairyCraft may draw it differently; the chosen picture then stays."""
@@ -83,6 +85,21 @@ class PrintCopies:
         }
 
     @cached_property
+    def _upscalable(self) -> set[str]:
+        """Paintings only: an upscaler makes up detail, which a writer's photo must not get."""
+        edition = self.edition
+        if not edition.catalogue.best_installed("upscaler"):
+            return set()
+        return {
+            picture.file
+            for page in edition.book.pages_and_cover
+            if (picture := page.picture) and (request := page.painted_as)
+            if not edition.is_vector_art(request)
+            if self._sharpest(picture.file)[1] < self._wanted.get(picture.file, 0)
+            if not pixels_of(upscaling.upscaled_copy(edition.folder, picture.file))
+        }
+
+    @cached_property
     def _wanted(self) -> dict[str, int]:
         """The pixels across that each picture needs where it is printed largest."""
         frames = self.edition.document.pictures
@@ -94,7 +111,8 @@ class PrintCopies:
 
     def _sharpest(self, name: str) -> tuple[Path, int]:
         folder = self.edition.folder
-        files = (finishing.best_file(folder, name), folder.print_copy(name))
+        copies = folder.print_copy(name), upscaling.upscaled_copy(folder, name)
+        files = (finishing.best_file(folder, name), *copies)
         return max(((file, _across(file)) for file in files), key=lambda pair: pair[1])
 
     def _enlarged(self, file: Path, wanted: int) -> Path:
@@ -104,10 +122,8 @@ class PrintCopies:
         kind = "draft" if finishing.is_draft(folder, file.name) else "enlarged"
         name = f"{kind}-{file.stem}.jpg"
         if _across(folder.print_copy(name)) < wanted:
-            image = read_image(file)
-            folder.add_print_copy(
-                name, image.resize(_scaled(image.size, wanted), Resampling.LANCZOS)
-            )
+            size = _scaled(pixels_of(file) or (1, 1), wanted)
+            folder.add_print_copy(name, upscaling.resized(folder, file, size))
         return folder.print_copy(name)
 
 

@@ -15,6 +15,8 @@ from fairycraft.book.model import COVER, Book, Page
 from fairycraft.book.picture import PictureRequest
 from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError
+from fairycraft.identity.face_layer import FaceLayer
+from fairycraft.identity.references import body_references
 from fairycraft.models.catalogue import Model
 from fairycraft.painting.composition.composing import compose
 from fairycraft.painting.engines import can
@@ -108,8 +110,27 @@ def cutouts_of(folder: BookFolder, figures: Sequence[Character]) -> dict[str, Pa
     }
 
 
-def carry_out(
+def paint_to_file(
     tools: Toolbox, folder: BookFolder, request: PictureRequest, progress: Progress
+) -> str:
+    """Gives the name of the new picture's file."""
+    is_partial = request.work in ("retouch", "likeness")
+    base = request.base if is_partial else None
+    faces = FaceLayer.read(folder.face_layer(base)) if base else FaceLayer()
+    image = carry_out(tools, folder, request, progress, faces)
+    # Lossless when reworked, so that what was left alone stays exactly as it was.
+    name = folder.add_picture(image, lossless=is_partial)
+    if faces.image:
+        folder.add_print_copy(folder.face_layer(name).name, faces.image)
+    return name
+
+
+def carry_out(
+    tools: Toolbox,
+    folder: BookFolder,
+    request: PictureRequest,
+    progress: Progress,
+    faces: FaceLayer | None = None,
 ) -> Image:
     """The picture that `request` asks for. The same request gives the same picture."""
     model = tools.catalogue.choose("painter", request.painter)
@@ -125,8 +146,8 @@ def carry_out(
         else:
             picture = base
         if _repaints_faces(tools, request):
-            latent_painter = painter.in_latent_space()
-            picture = _with_likenesses(tools, folder, picture, request, latent_painter, progress)
+            latent = painter.in_latent_space()
+            picture = _with_likenesses(tools, folder, picture, request, latent, progress, faces)
     return vignetted(picture, request.seed) if _fades(request) else picture
 
 
@@ -167,7 +188,7 @@ def _references(folder: BookFolder, request: PictureRequest, model: Model) -> Re
     if can(model, "cutouts"):
         return {name: [file] for name, file in cutouts_of(folder, request.figures).items()}
     return {
-        one.name: list(map(folder.portrait, one.lock.bodies or one.lock.portraits))
+        one.name: body_references(folder, one.lock, request.style)
         for one in request.figures
         if one.lock
     }
@@ -180,6 +201,7 @@ def _with_likenesses(
     request: PictureRequest,
     painter: LatentPainter,
     progress: Progress,
+    faces: FaceLayer | None,
 ) -> Image:
     from fairycraft.identity.box import Box
     from fairycraft.identity.injection import inject
@@ -191,4 +213,4 @@ def _with_likenesses(
         with tools.restorer(progress) as restore:
             restored = restore(picture, find_faces(picture))
         picture = restored if painter.safety_checker.passes(restored) else picture
-    return inject(picture, request, painter, find_faces, folder, progress, boxes=boxes)
+    return inject(picture, request, painter, find_faces, folder, progress, boxes, faces)

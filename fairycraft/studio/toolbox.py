@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from fairycraft.llm.protocol import LanguageModel
     from fairycraft.models.embedder import Embedder
     from fairycraft.models.vision import Clip, ImageEncoders
+    from fairycraft.painting.upscaler import Upscaler
 
 Tool = TypeVar("Tool")
 
@@ -119,6 +120,11 @@ class Toolbox:
         from fairycraft.identity.restoration import Restorer
 
         return self.borrow(self.model("restorer"), Restorer, progress)
+
+    def upscaler(self, progress: Progress) -> AbstractContextManager[Upscaler]:
+        from fairycraft.painting.upscaler import Upscaler
+
+        return self.borrow(self.model("upscaler"), Upscaler, progress)
 
     @contextmanager
     def borrow(

@@ -51,6 +51,7 @@ class Cast:
         return {
             "members": [_card(folder, loaded, member, painter.id) for member in loaded.cast],
             "most_photos": MOST_PHOTOS,
+            "can_approve": self.studio.tools.painter_can("references"),
             "can_learn": self.studio.tools.painter_can("textual_inversion"),
             "jobs": jobs,
         }
@@ -89,6 +90,9 @@ class Cast:
 
     def preview(self, book: str, member: str) -> None:
         self.studio.illustrate(book, "cast", partial(_preview, member=member))
+
+    def approve(self, book: str, member: str, preview: str | None) -> None:
+        characters.approve(from_shelf(book), member, preview)
 
     def unlock(self, book: str, member: str) -> None:
         characters.unlock(from_shelf(book), member)
@@ -156,5 +160,7 @@ def _card(folder: BookFolder, book: Book, member: Character, painter: str) -> Js
         "cutout": lock and lock.cutout and images.address(folder, "portrait", lock.cutout),
         "portrait": lock and images.address(folder, "portrait", lock.portraits[0]),
         "preview": lock and lock.preview and images.address(folder, "portrait", lock.preview),
+        "approvable": lock and lock.preview_style == book.style and lock.preview,
+        "approved": bool(lock and lock.approved_in(book.style)),
         "learned": bool(lock and painter in lock.learned),
     }

@@ -52,7 +52,9 @@ def progress():
 @pytest.fixture
 def injected(folder, progress):
     def run(painter, figures, faces=(RIGHT, LEFT), boxes=None, page=GREY, cycles=1):
-        request = REQUEST.but(figures=figures, settings={"cycles": cycles})
+        request = REQUEST.but(
+            figures=figures, settings={} if cycles is None else {"cycles": cycles}
+        )
         find_faces = faces if callable(faces) else lambda _: list(faces)
         return inject(page, request, painter, find_faces, folder, progress, boxes or {})
 
@@ -75,6 +77,7 @@ class Scripted:
     colours: list[str] = field(default_factory=lambda: ["red"] * 9)
     began_from: list = field(default_factory=list)
     id, side, face_strength, accepts_portraits, has_draft_decoder = "scripted", 64, 0.5, True, False
+    face_size: int = 64
     settings: dict = field(default_factory=dict)
 
     @property
@@ -94,11 +97,11 @@ class Scripted:
     def decode(self, latents):
         return Image.fromarray(latents[0].permute(1, 2, 0).byte().numpy())
 
-    decode_draft = decode
+    encode_draft, decode_draft = encode, decode
 
     def denoise_face(self, latents, strength, seed, after_step):
         before = self.decode(latents)
-        self.began_from.append(before.getpixel((32, 32)))
+        self.began_from.append(before.getpixel((before.width / 2, before.height / 2)))
         drawn = self.encode(Image.new("RGB", before.size, self.colours.pop(0)))
         return after_step(Step(drawn, latents, 1))
 
@@ -174,6 +177,24 @@ def test_a_cycle_goes_on_from_the_last_one_kept(cast, injected):
     painter = Scripted(["#c04040", "black", "red"])
     injected(painter, cast[:1], unless_black, cycles=3)
     assert painter.began_from == [(128, 128, 128), (192, 64, 64), (192, 64, 64)]
+
+
+@pytest.mark.parametrize(
+    ("colours", "unused"), [(["#c04040", "#bf4040", "red"], 1), (["#808060", "#c04040", "red"], 0)]
+)
+def test_unless_the_writer_sets_them_cycles_end_when_one_gains_nothing(
+    cast, injected, colours, unused
+):
+    injected(painter := Scripted(list(colours)), cast[:1], unless_black, cycles=None)
+    assert len(painter.colours) == unused
+
+
+@pytest.mark.parametrize(("face", "side"), [(10, 32), (22, 48), (50, 64)])
+def test_a_close_up_is_no_larger_than_it_need_be(cast, injected, face, side):
+    painter = Scripted(face_size=32)
+    painter.encode_draft = Mock(wraps=painter.encode)
+    injected(painter, cast[:1], [Box.square(72, 56, face)])
+    assert painter.encode_draft.call_args.args[0].size == (side, side)
 
 
 def test_a_picture_is_never_given_back_faceless(cast, injected, progress):

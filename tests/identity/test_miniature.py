@@ -37,6 +37,9 @@ def test_unseen_children_are_learned_and_each_put_in_their_own_place(benchmark, 
         assert after["lost"] == after["changed"] == 0
     assert after["swapped"] == 0
 
+    alike = [benchmark.Trial.alike(bench.dice.sample(children, 2), bench.dice) for _ in range(4)]
+    assert bench.landed(alike, list(map(bench.injected, alike))) == 1
+
 
 def test_the_score_notices_each_kind_of_failure(benchmark, bench):
     truths = [benchmark.Identity.of(kind, bench.dice) for kind in benchmark.HELD_OUT[::19]]

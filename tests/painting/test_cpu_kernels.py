@@ -51,6 +51,15 @@ def test_a_trained_vae_gives_the_same_results():
     assert torch.equal(*(vae.encode(picture).latent_dist.mode() for vae in (quick, plain)))
 
 
+@pytest.mark.parametrize("shape", [(1, 128, 48, 48), (2, 128, 132, 36), (1, 128, 50, 48)])
+def test_winograd_convolution_equals_the_plain_one(shape):
+    plain, maps = torch.nn.Conv2d(128, 160, 3, padding=1), torch.randn(shape)
+    cpu_kernels._replace_convolutions(quick := deepcopy(plain), cpu_kernels._WinogradConv)
+    error = apart(quick(maps), plain(maps))
+    assert error < 1e-5
+    assert (error > 0) == (shape[2] % 4 == 0)  # else tiles do not fit, and it is the plain one
+
+
 def test_the_draft_decoder_gives_the_same_results():
     plain, latents = diffusers.AutoencoderTiny(), torch.randn(1, 4, 3, 2)
     cpu_kernels.optimise_vae(quick := deepcopy(plain))

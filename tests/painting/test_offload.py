@@ -9,6 +9,7 @@ from tiny.card import CARD, SimulatedCard
 from tiny.helpers import REQUEST, distance, limit_memory, load, paint, run_out
 
 from fairycraft.book.character import Character
+from fairycraft.book.composition import Composition
 from fairycraft.errors import Stopped
 from fairycraft.painting.diffusion.cuda_kernels import optimise_group_norms
 from fairycraft.painting.latents import PLACEHOLDER
@@ -45,6 +46,8 @@ def every_kind_of_picture(painter, photo, folder):
         painter.img2img(page, request, progress),
         painter.inpaint(page, Image.linear_gradient("L"), request, progress),
     ]
+    sketched = request.but(composition=Composition(), settings={"steps": 2, "sketch": "always"})
+    pictures.append(painter.paint(sketched, progress))
     if draft := painter.draft(request, progress):
         (folder / "latent").write_bytes(draft.latent)
         pictures += [draft.picture, painter.finish(folder / "latent", request.size, progress)]

@@ -5,7 +5,6 @@ import json
 import timm
 import torch
 from diffusers import AutoencoderTiny
-from facexlib.detection.retinaface import RetinaFace
 from safetensors.torch import save_file
 from transformers import CLIPVisionConfig, CLIPVisionModelWithProjection
 
@@ -101,12 +100,22 @@ def save_screen(folder, verdict="SFW", **architecture):
 
 def save_face_finder(folder):
     """RetinaFace, biased to report a face at each of its coarsest anchors in any picture."""
+    from facexlib.detection.retinaface import RetinaFace
+
     network = RetinaFace("mobile0.25", device="cpu")
     network.ClassHead[2].conv1x1.bias.data[1] = 9  # "face", for the first anchor
     network.BboxHead[2].conv1x1.bias.data[2:4] = -3.5  # half the anchor's width and height
     folder.mkdir(parents=True, exist_ok=True)
     weights = {f"module.{name}": tensor for name, tensor in network.state_dict().items()}
     torch.save(weights, folder / "detection_mobilenet0.25_Final.pth")
+
+
+def save_upscaler(folder):
+    """Real-ESRGAN's compact network with fewer layers, saved as its authors save it."""
+    from spandrel.architectures.Compact import Compact
+
+    folder.mkdir(parents=True, exist_ok=True)
+    torch.save({"params": Compact(num_feat=8, num_conv=2).state_dict()}, folder / "upscaler.pth")
 
 
 def _random(*shape):

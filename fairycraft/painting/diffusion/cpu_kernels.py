@@ -13,10 +13,19 @@ from torch.nn.functional import avg_pool2d, conv2d, linear, pad, scaled_dot_prod
 _SCORES_AT_ONCE = 2**21  # few enough to stay in the processor's cache
 _SMALL_MAP = 20 * 20
 _CORNERS = (0, 0), (0, 1), (1, 0), (1, 1)
+_TILES_AT_ONCE = 256
+_LEAST_TILES, _LEAST_CHANNELS = 144, 128  # below these, the transforms cost more than they save
+# Winograd's F(4, 3), from Lavin and Gray (2016): for the input, the kernel and the output.
+_B = [[4, 0, -5, 0, 1, 0], [0, -4, -4, 1, 1, 0], [0, 4, -4, -1, 1, 0],
+      [0, -2, -1, 2, 1, 0], [0, 2, -1, -2, 1, 0], [0, 4, 0, -5, 0, 1]]  # fmt: skip
+_G = [[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]  # in 24ths
+_A = [[1, 1, 1, 1, 1, 0], [0, 1, -1, 2, -2, 0], [0, 1, 1, 4, 4, 0], [0, 1, -1, 8, -8, 1]]
 
 
 def optimise_vae(vae: Any) -> None:
     _fuse_upsamplers(vae)
+    if vae.dtype == torch.float32:
+        _replace_convolutions(vae, _WinogradConv)
     for layer in vae.modules():
         if isinstance(layer, nn.SiLU | nn.ReLU):
             layer.inplace = True  # in these networks, nothing else reads their input
@@ -24,15 +33,16 @@ def optimise_vae(vae: Any) -> None:
 
 def optimise_unet(unet: Any) -> None:
     _fuse_upsamplers(unet)
+    if unet.dtype == torch.float32:  # 16 bits are too few for Winograd's transforms
+        _replace_convolutions(unet, _WinogradConv)
     # The rest help where torch's matmul uses bfloat16 instructions and its attention cannot.
     # With AMX it can, and without bfloat16 there is nothing to gain.
     if unet.dtype != torch.bfloat16 or torch.cpu.get_capabilities().get("amx_bf16"):
         return
+    _replace_convolutions(unet, _PatchConv)
     for name, layer in unet.named_modules():
         if name.endswith(".attn1") and not layer.upcast_attention:
             layer.set_processor(BlockwiseAttention())
-        elif type(layer) is nn.Conv2d and (layer.kernel_size, layer.stride) == ((3, 3), (1, 1)):
-            layer.__class__ = _PatchConv
 
 
 class BlockwiseAttention:
@@ -73,6 +83,31 @@ class _PatchConv(nn.Conv2d):
         return linear(patches, kernels, self.bias).permute(0, 3, 1, 2)
 
 
+class _WinogradConv(nn.Conv2d):
+    """Each 4 × 4 tile of a 3 × 3 convolution takes 36 multiplications in place of 144."""
+
+    def forward(self, maps: Tensor) -> Tensor:
+        batch, channels, rows, columns = maps.shape
+        is_small = rows * columns < 16 * _LEAST_TILES
+        is_narrow = min(channels, self.out_channels) < _LEAST_CHANNELS
+        if is_small or is_narrow or rows % 4 or columns % 4 or torch.is_grad_enabled():
+            return super().forward(maps)
+        b, g, a = (torch.kron(one, one) for one in map(maps.new_tensor, (_B, _G, _A)))
+        kernels = g / 24**2 @ self.weight.permute(2, 3, 0, 1).flatten(2).flatten(0, 1)
+        kernels = kernels.view(36, -1, channels)
+        padded = pad(maps.permute(0, 2, 3, 1), (0, 0, 1, 1, 1, 1))
+        # Both are [row in tile, column in tile, batch, tile's row, tile's column, channels].
+        tiles = padded.unfold(1, 6, 4).unfold(2, 6, 4).permute(4, 5, 0, 1, 2, 3)
+        result = maps.new_empty(batch, rows // 4, 4, columns // 4, 4, self.out_channels)
+        outputs = result.permute(2, 4, 0, 1, 3, 5)
+        strip = max(1, 4 * _TILES_AT_ONCE // columns)
+        for given, made in zip(tiles.split(strip, 3), outputs.split(strip, 3), strict=True):
+            products = (b @ given.reshape(36, -1)).view(36, -1, channels) @ kernels.mT
+            made.copy_((a @ products.view(36, -1)).view(made.shape))
+            made += 0 if self.bias is None else self.bias
+        return result.view(batch, rows, columns, -1).permute(0, 3, 1, 2)
+
+
 class _FusedUpsample(nn.Module):
     """Nearest 2× upsampling and a 3 × 3 convolution, fused: 4/9 of the multiplications.
 
@@ -96,6 +131,13 @@ class _FusedUpsample(nn.Module):
             sums = conv2d(maps, kernel, self.plain.conv.bias, padding=1)
             doubled[..., down::2, across::2] = sums.narrow(2, down, rows).narrow(3, across, columns)
         return doubled
+
+
+def _replace_convolutions(network: Any, kind: type[nn.Conv2d]) -> None:
+    for layer in network.modules():
+        shape = type(layer) is nn.Conv2d and (layer.kernel_size, layer.stride, layer.padding)
+        if shape == ((3, 3), (1, 1), (1, 1)):
+            layer.__class__ = kind
 
 
 def _fuse_upsamplers(network: Any) -> None:

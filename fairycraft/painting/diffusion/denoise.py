@@ -26,6 +26,10 @@ class DenoisingLoop(VaeCodec):
     def face_strength(self) -> float:
         return self.recipe.face_strength
 
+    @property
+    def face_size(self) -> int:
+        return min(self.recipe.face_size or self.side, self.side)
+
     def empty_latents(self, size: Size) -> Tensor:
         family = self.family
         shape = 1, family.channels, size[1] // family.latent_scale, size[0] // family.latent_scale

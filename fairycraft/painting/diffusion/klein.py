@@ -36,7 +36,9 @@ class Klein(Family):
         "steps": 4,
         "face_steps": 2,
         "precision": "bfloat16",
-        "restyle_strength": 1,  # the init image is a reference, so it can start from noise
+        # The init image is a reference, so these can start from noise.
+        "restyle_strength": 1,
+        "sketch_strength": 1,
     }
 
     def __init__(self, pipeline: Any, offloader: Offloader, catalogue: Catalogue) -> None:
@@ -64,7 +66,7 @@ class Klein(Family):
     def full_prompt(self, conditioning: Conditioning) -> str:
         prompt, files = conditioning.prompt, _reference_files(conditioning.subjects)
         if conditioning.edit == "img2img":
-            return f"Repaint image 1, with everything in its place, as: {prompt}"
+            prompt = f"Repaint image 1, with everything in its place, as: {prompt}"
         if conditioning.edit == "face" and files:
             others = " and ".join(f"image {number + 2}" for number in range(len(files)))
             return (
@@ -73,7 +75,7 @@ class Klein(Family):
             )
         pointers = (
             f" Image {number} shows {one.description}{_place(one)}."
-            for number, (one, _) in enumerate(files, start=1)
+            for number, (one, _) in enumerate(files, start=2 if conditioning.edit else 1)
         )
         return f"{prompt}.{''.join(pointers)}" if files else prompt
 

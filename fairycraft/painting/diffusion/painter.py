@@ -35,6 +35,7 @@ from fairycraft.painting.latents import LatentPainter, Step, Token
 from fairycraft.painting.painter import NO_REFERENCES, Draft, Painter, References
 from fairycraft.painting.recipe import Recipe
 from fairycraft.painting.safety_checker import SafetyChecker
+from fairycraft.painting.sketch import sketch_for
 from fairycraft.progress import Progress
 
 Result = TypeVar("Result")
@@ -206,11 +207,17 @@ class DiffusionPainter(Painter):
         decode: Callable[[DenoisingLoop, Tensor], Image.Image],
         progress: Progress,
     ) -> tuple[Image.Image, Tensor]:
+        """From noise alone, or over a sketch of the request's composition."""
+        recipe, size = conditioning.recipe, self._native_size(request.size, conditioning)
+        if sketch := sketch_for(request, recipe, size):
+            conditioning = replace(conditioning, edit="img2img")
+
         def work(loop: DenoisingLoop) -> tuple[Image.Image, Tensor]:
-            empty, tries = loop.empty_latents(self._native_size(request.size, conditioning)), []
+            source = loop.encode_draft(sketch) if sketch else loop.empty_latents(size)
+            strength, tries = recipe.sketch_strength if sketch else 1, []
 
             def attempt(seed: int) -> Image.Image:
-                tries.append(_denoised(loop, empty, 1, seed))
+                tries.append(_denoised(loop, source, strength, seed))
                 return _fitted(decode(loop, tries[-1]), request.size)
 
             return self.safety_checker.first_passing(attempt, request.seed, progress), tries[-1]
@@ -221,7 +228,11 @@ class DiffusionPainter(Painter):
         return Recipe.of(self.id, self._family.defaults | self.settings | changes)
 
     def _conditioning(self, request: PictureRequest) -> Conditioning:
-        return Conditioning(request.prompt, self._recipe(request.settings))
+        locks = [one.lock for one in request.figures if one.lock]
+        # An approved portrait is in the book's style already, so it need not be held back.
+        in_style = locks and all(lock.approved_in(request.style) for lock in locks)
+        changes = request.settings | ({"photo_style": 1} if in_style else {})
+        return Conditioning(request.prompt, self._recipe(changes))
 
     def _native_size(self, shape: Size, conditioning: Conditioning) -> Size:
         return native_size(shape, conditioning.recipe.size, self._family.size_multiple)

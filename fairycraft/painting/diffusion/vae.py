@@ -40,6 +40,16 @@ class VaeCodec:
         pixels = self.family.pipeline.image_processor.preprocess(picture)
         return self.family.offloader.run(lambda: self.family.encode(pixels), self.progress)
 
+    @torch.no_grad()
+    def encode_draft(self, picture: Image) -> Tensor:
+        """By the tiny VAE, if there is one: for a picture whose detail the noise will drown."""
+        if (tiny := self.family.draft_decoder(self.recipe)) is None:
+            return self.encode(picture)
+        pixels = self.family.pipeline.image_processor.preprocess(picture)
+        return self.family.offloader.run(
+            lambda: tiny.encode(pixels.to(tiny.device, tiny.dtype)).latents, self.progress
+        )
+
     @property
     def has_draft_decoder(self) -> bool:
         return self.family.draft_decoder(self.recipe) is not None
