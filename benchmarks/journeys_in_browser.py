@@ -151,8 +151,7 @@ def _at_the_desk(tab: Page, pages: int) -> Iterator[tuple[str, float]]:
         yield "suggest, with no pause", until('part("suggest").click()', SUGGESTED)
         yield "suggest quickly", until('part("quick").click()', SUGGESTED)
     tab.get_by_label("Page text").press("Control+End")
-    for _ in f"The queen baked {RUNS + 1} pies.":
-        tab.keyboard.press("Shift+ArrowLeft")
+    tab.evaluate('getSelection().modify("extend", "backward", "sentence")')
     for _ in range(RUNS):
         yield "rewrite", until('part("rewrites").children[3].click()', SUGGESTED)
     picture = 'part("picture").firstChild.src'

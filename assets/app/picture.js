@@ -87,7 +87,7 @@ export function picturePanel({ parts, act, upload, news }) {
     fill(parts.picture, [picture], () =>
       picture?.whole
         ? make("img", { src: picture.address, alt: picture.alt })
-        : make("p", { class: "empty" }, picture ? MISSING : "Write a few words, then paint this page."),
+        : make("p", { class: "empty" }, picture ? MISSING : "No picture yet."),
     );
     parts.caption.textContent = picture?.label ?? "";
     parts.outdated.hidden = !picture?.outdated;
