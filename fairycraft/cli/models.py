@@ -1,12 +1,15 @@
 """Commands about this computer and its models."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from fairycraft.cli.terminal import print_table, shown_progress
 from fairycraft.errors import FairyCraftError
-from fairycraft.studio import model_list
+from fairycraft.models import servers
+from fairycraft.models.servers import ServerRole
+from fairycraft.studio import connecting, model_list
 from fairycraft.studio.toolbox import Toolbox, fetch
 
 models_app = typer.Typer(rich_markup_mode=None)
@@ -14,7 +17,7 @@ models_app = typer.Typer(rich_markup_mode=None)
 
 @models_app.callback(invoke_without_command=True)
 def list_models(context: typer.Context) -> None:
-    """List, fetch and remove models."""
+    """List, fetch and remove models, and connect servers."""
     if context.invoked_subcommand is None:
         catalogue = Toolbox().catalogue
         typer.echo(f"This computer: {catalogue.hardware}\n")
@@ -42,6 +45,38 @@ def remove(model: Annotated[str, typer.Argument(metavar="ID")]) -> None:
 
     download.remove(Toolbox().catalogue[model])
     typer.echo(f"Removed: {model}")
+
+
+@models_app.command()
+def connect(
+    role: ServerRole,
+    address: str,
+    model: Annotated[str, typer.Option(help="Its name there, if the server has several.")] = "",
+    workflow: Annotated[Path | None, typer.Option(help="From ComfyUI's Export (API).")] = None,
+    side: Annotated[
+        int, typer.Option(min=64, max=4096, help="Of a checkpoint's pictures.")
+    ] = connecting.USUAL_SIDE,
+    send_pictures: Annotated[bool, typer.Option(help=connecting.PICTURES)] = False,
+    key: Annotated[bool, typer.Option("--key", help="Ask for the server's key.")] = False,
+) -> None:
+    """Write on an OpenAI-compatible server, or paint on ComfyUI."""
+    secret = typer.prompt("Key", hide_input=True, err=True) if key else ""
+    server = servers.as_typed(address, secret).but(model=model, gets_pictures=send_pictures)
+    own = workflow.read_text(encoding="utf-8-sig", errors="replace") if workflow else ""
+    with shown_progress() as progress:
+        server = connecting.prepared(role, server, progress, own, side)
+        connecting.connect(role, server, progress)
+    typer.echo(f"Connected. {connecting.disclosure(role, server)}")
+    if role == "painter":
+        withheld = "It gets no photo and no picture, unless you give --send-pictures."
+        typer.echo("It also gets photo crops and pictures." if send_pictures else withheld)
+
+
+@models_app.command()
+def disconnect(role: ServerRole) -> None:
+    """Forget a server, with its key."""
+    connecting.disconnect(role)
+    typer.echo(f"Disconnected: the {role}'s server")
 
 
 def doctor() -> None:

@@ -11,7 +11,9 @@ from pydantic import Field, StringConstraints, ValidationError
 
 from fairycraft.book.schema import Frozen, Settings
 from fairycraft.errors import FairyCraftError
+from fairycraft.models import servers
 from fairycraft.models.hardware import Hardware, this_computer
+from fairycraft.models.servers import Server
 from fairycraft.paths import bundled, data_folder
 
 AUTO = "auto"
@@ -30,6 +32,7 @@ Role = Literal[
 ]
 # The roles for which a writer is offered one model; the others come along through `needs`.
 _OFFERED_ROLES: tuple[Role, ...] = ("writer", "painter", "faces")
+_SERVED = ("comfyui", "openai")  # engines whose entries are listed only once they are connected
 _RAM_FOR_OTHERS_GB = 8  # the system, a browser, the app and the language model
 _UNIFIED_FOR_WRITER_GB = 3
 _USUAL_PAINTER_GB = 6  # for a diffusion painter whose entry gives no `gpu_gb`
@@ -38,7 +41,7 @@ _USUAL_PAINTER_GB = 6  # for a diffusion painter whose entry gives no `gpu_gb`
 class Model(Frozen):
     id: Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")]
     role: Role
-    engine: Literal["collage", "diffusion"] = "diffusion"  # painters only
+    engine: Literal["collage", "diffusion", "comfyui", "openai"] = "diffusion"  # or llama.cpp
     name: str
     licence: str = "not stated"
     commercial: bool = True
@@ -52,6 +55,7 @@ class Model(Frozen):
     url: str | None = None
     sha256: Annotated[str, StringConstraints(to_lower=True)] | None = None
     path: Path | None = None
+    server: Server | None = None
     convert: bool = False
     adapter: Path | None = None  # a language model's LoRA, as GGUF
     needs: tuple[str, ...] = ()
@@ -120,7 +124,8 @@ class Catalogue:
         """The bundled models.toml, with the user's own laid over it key by key."""
         own = data_folder() / "models.toml"
         try:
-            models = _listed(own, own.read_text(encoding="utf-8-sig") if own.exists() else "")
+            text = own.read_text(encoding="utf-8-sig") if own.exists() else ""
+            models = _listed(own, text, servers.stored())
         except (ValueError, TypeError) as error:
             raise FairyCraftError(f"{own} cannot be read: {error}. Mend or remove it.") from error
         return cls(models, this_computer())
@@ -189,7 +194,7 @@ def _best(models: Iterable[Model]) -> Model | None:
 
 
 @lru_cache(maxsize=1)
-def _listed(own: Path, own_text: str) -> dict[str, Model]:
+def _listed(own: Path, own_text: str, stored_servers: bytes) -> dict[str, Model]:
     listing = bundled("models.toml")
     entries = {
         id_: _with_full_paths(entry, listing)
@@ -199,7 +204,10 @@ def _listed(own: Path, own_text: str) -> dict[str, Model]:
         if not isinstance(changes, dict):
             raise ValueError(f"{id_} must stand under a heading such as [my-model]")
         entries[id_] = _overlaid(entries.get(id_, {}), _with_full_paths(changes, own))
+    for role, server in servers.parsed(stored_servers).items():
+        entries[f"{role}-server"] |= {"server": server}
     models = {id_: _parse(id_, entry) for id_, entry in entries.items()}
+    models = {id_: one for id_, one in models.items() if one.server or one.engine not in _SERVED}
     for model in models.values():
         if unknown := {*model.needs, *model.extras} - models.keys():
             raise ValueError(f"[{model.id}] needs {min(unknown)}, which is not listed")

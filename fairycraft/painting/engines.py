@@ -43,7 +43,14 @@ def _diffusion(model: Model, catalogue: Catalogue, embedder: GetEmbedder) -> Pai
     return DiffusionPainter(model, catalogue)
 
 
+def _comfyui(model: Model, catalogue: Catalogue, embedder: GetEmbedder) -> Painter:
+    from fairycraft.painting.comfyui.painter import ComfyPainter
+
+    return ComfyPainter(model, catalogue)
+
+
 _ENGINES = {
+    "comfyui": _Engine(_comfyui, {"references", "inpainting"}),
     "collage": _Engine(_collage, {"vector_art", "cutouts"}),
     "diffusion": _Engine(
         _diffusion, {"references", "inpainting", "drafts", "injection", "textual_inversion"}

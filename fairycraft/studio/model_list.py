@@ -32,6 +32,8 @@ def model_rows(catalogue: Catalogue) -> list[tuple[str, ...]]:
 
 
 def state_of(model: Model, catalogue: Catalogue) -> str:
+    if model.server:
+        return f"on {model.server.address}" if catalogue.installed(model) else "lacks a download"
     if catalogue.installed(model):
         in_use = model.role != "part" and model == catalogue.best_installed(model.role)
         if in_use or model.fits(catalogue.hardware):

@@ -62,9 +62,14 @@ class Toolbox:
         return not self.catalogue.to_fetch(map(self.model, roles))
 
     def llm(self, progress: Progress) -> AbstractContextManager[LanguageModel]:
-        from fairycraft.llm.llamacpp import LlamaCppModel
-
         def load(model: Model) -> LanguageModel:
+            if model.server:
+                self._gpu_gb_of_writer = 0
+                from fairycraft.llm.server import ServerModel
+
+                return ServerModel(model, progress)
+            from fairycraft.llm.llamacpp import LlamaCppModel
+
             self._gpu_gb_of_writer = self.catalogue.gpu_gb_beside(self.model("painter"))
             return LlamaCppModel(_within(self._gpu_gb_of_writer, model, self.catalogue.hardware))
 
@@ -146,7 +151,8 @@ class Toolbox:
 
     @contextmanager
     def _slot(self, model: Model, progress: Progress) -> Iterator[_Slot]:
-        slot = self._slots[model.role, model.engine]
+        # A writing server takes the place of the local writer, and so frees its memory.
+        slot = self._slots[model.role, model.engine if model.role == "painter" else ""]
         while not slot.lock.acquire(timeout=0.1):
             progress.step(f"Waiting for {model.name}")
         try:

@@ -36,10 +36,12 @@ _PACKED_SHARE = 0.3  # of its download, that a large language model takes once i
 
 
 def groups(catalogue: Catalogue) -> list[Json]:
+    """A server has a card of its own, and a row only while it lacks a download."""
+    listed = [m for m in catalogue.models.values() if not (m.server and catalogue.installed(m))]
     return [
         {"heading": heading, "purpose": purpose, "models": models}
         for role, (heading, purpose) in _PURPOSES.items()
-        if (models := [_row(m, catalogue) for m in catalogue.models.values() if m.role == role])
+        if (models := [_row(m, catalogue) for m in listed if m.role == role])
     ]
 
 
@@ -61,7 +63,7 @@ def _row(model: Model, catalogue: Catalogue) -> Json:
         "name": model.name,
         "state": state_of(model, catalogue).capitalize(),
         "cost": " ".join(filter(None, (_room(model, catalogue), _needs(model)))),
-        "terms": f"{sale}. Licence: {model.licence}.",
+        "terms": "" if model.server else f"{sale}. Licence: {model.licence}.",
         "missing": not catalogue.installed(model),
         "removable": model.downloaded,
     }

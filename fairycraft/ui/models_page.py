@@ -6,16 +6,16 @@ from fairycraft.models import download
 from fairycraft.studio import model_list
 from fairycraft.studio.studio import Studio
 from fairycraft.studio.toolbox import fetch
-from fairycraft.ui import model_guide
+from fairycraft.ui import model_guide, server_cards
 from fairycraft.ui.parts import Json, job_view, widget
-
-_NO_BOOK = ""
+from fairycraft.ui.server_cards import NO_BOOK
 
 
 def build(studio: Studio) -> None:
     about = "The programs that write and paint. They are free, and work offline once downloaded."
     gr.Markdown(f"# Models\n{about}", elem_classes="masthead")
     offer_card(studio, with_guide=True)
+    server_cards.build(studio)
 
 
 def offer_card(studio: Studio, with_guide: bool = False) -> None:
@@ -27,19 +27,17 @@ def offer_card(studio: Studio, with_guide: bool = False) -> None:
             "starters": studio.tools.starter_notice("writer", "painter"),
             "recommended": model_guide.summary(wanted.models),
             "size": wanted.size,
-            "jobs": [job_view(job) for job in studio.jobs.of(_NO_BOOK) if job.lane == "downloads"],
+            "jobs": [job_view(job) for job in studio.jobs.of(NO_BOOK) if job.lane == "downloads"],
             "groups": model_guide.groups(catalogue) if with_guide else [],
         }
 
     def get(model: str | None = None) -> None:
         catalogue = studio.tools.catalogue
         wanted = [catalogue[model]] if model else catalogue.recommended()
-        studio.jobs.start(
-            "downloads", _NO_BOOK, lambda progress: fetch(catalogue, wanted, progress)
-        )
+        studio.jobs.start("downloads", NO_BOOK, lambda progress: fetch(catalogue, wanted, progress))
 
     def stop() -> None:
-        studio.jobs.stop(_NO_BOOK, "downloads")
+        studio.jobs.stop(NO_BOOK, "downloads")
 
     def remove(model: str) -> None:
         studio.tools.unload(entry := studio.tools.catalogue[model])

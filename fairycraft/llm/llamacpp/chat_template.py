@@ -18,7 +18,7 @@ def chat_frame(template: Jinja2ChatFormatter, turns: int) -> str:
     They open the first turn where a template refuses that role, as Gemma 2's does, or drops it.
     """
     system, first, *rest = slots = [f"\ue000{n}\ue001" for n in range(turns + 1)]
-    with_role = [{"role": "system", "content": system}, *_messages(first, *rest)]
+    with_role: list[Any] = [{"role": "system", "content": system}, *_messages(first, *rest)]
     for messages in (with_role, _messages(f"{system}\n\n{first}", *rest)):
         with suppress(ValueError, TemplateError):
             frame = template(messages=messages, enable_thinking=False).prompt

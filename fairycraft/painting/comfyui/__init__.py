@@ -1,0 +1,1 @@
+"""A painter on a ComfyUI server."""
