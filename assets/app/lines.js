@@ -30,6 +30,23 @@ function spansOf(letters) {
   return [...spaces, ...runsOf(letters.slice(indent)).map(span)];
 }
 
+/** Show `line` in rows that hold `counts` letters and digits, and one for the rest. Its text is unchanged. */
+export function breakLine(line, counts) {
+  const old = [...line.querySelectorAll(".row-end")];
+  if (old.map((end) => end.dataset.count).join() === counts.join()) return;
+  for (const end of old) end.remove();
+  line.normalize();
+  let [total, range] = [0, new Range()];
+  for (const count of counts) {
+    total += count;
+    // Marks and closing signs stay with their word, and opening signs go with the next.
+    const row = new RegExp(`^(?:[^\\p{L}\\p{N}]*[\\p{L}\\p{N}]){${total}}(?:[^\\p{L}\\p{N}]*\\s|[^\\p{L}\\p{N}\\p{Ps}\\p{Pi}]*)`, "u");
+    range.setStart(...pointAt({ childNodes: [line] }, lengthOf(row.exec(line.textContent)[0])));
+    range.collapse(true);
+    range.insertNode(make("span", { class: "row-end", "data-count": count }));
+  }
+}
+
 export function offsetOf(area, node, offset) {
   const lines = [...area.childNodes];
   const before = (count) => lines.slice(0, count).reduce((sum, line) => sum + lengthOf(line.textContent) + 1, 0);

@@ -2,10 +2,11 @@
 
 import { make, morph } from "./dom.js";
 import { movableFrame, placeFrame } from "./frames.js";
+import { breakLine } from "./lines.js";
 
 const BY_TOUCH = matchMedia("(pointer: coarse), (max-width: 620px)");
 const smallestType = () => (BY_TOUCH.matches ? 16 : 12); // pixels; smaller words are typed below the spread
-const lettersIn = (text) => text.replace(/\s/g, "");
+const lettersIn = (text) => text.replace(/[^\p{L}\p{N}]/gu, ""); // print has its own punctuation
 const pixels = (node, property) => parseFloat(getComputedStyle(node)[property]);
 
 export function spread({ parts, editor, turnTo }) {
@@ -50,7 +51,7 @@ export function spread({ parts, editor, turnTo }) {
     const type = printed.querySelector(".trim");
     holder.style.cssText = type ? `font-family:${getComputedStyle(type).fontFamily}` : "";
     if (isOnPage) placeOver(frame);
-    copyLineStyles(lines);
+    copyLineStyles(lines, isOnPage && !isTyping);
   }
 
   function placeOver(frame) {
@@ -63,18 +64,20 @@ export function spread({ parts, editor, turnTo }) {
     holder.style.setProperty("--loud", frame.style.getPropertyValue("--accent"));
   }
 
-  /** Each typed line takes its leading, direction and size of big words from the lines that print it. */
-  function copyLineStyles(lines) {
+  /** Each typed line takes its breaks, leading, direction and size of big words from the lines that print it. */
+  function copyLineStyles(lines, withBreaks) {
     const rowsOf = new Map();
-    let rows = [];
+    let pending = [];
     for (const row of lines) {
-      rows.push(row);
+      pending.push(row);
       if (!row.matches(".ends, :last-child")) continue;
-      rowsOf.set(lettersIn(rows.map((one) => one.textContent).join("")), rows);
-      rows = [];
+      rowsOf.set(lettersIn(pending.map((one) => one.textContent).join("")), pending);
+      pending = [];
     }
     for (const line of editor.area.children) {
       const own = rowsOf.get(lettersIn(line.textContent));
+      const rows = own && withBreaks ? own.slice(0, -1) : [];
+      breakLine(line, rows.map((row) => [...lettersIn(row.textContent)].length));
       if (!own) continue;
       const ems = (node, property) => pixels(node, property) / pixels(node.closest(".words"), "fontSize");
       const least = (property) => Math.min(...own.map((row) => ems(row, property)));
@@ -93,6 +96,9 @@ export function spread({ parts, editor, turnTo }) {
 
   editor.addEventListener("edit", () => setTyping(true));
   editor.area.addEventListener("blur", () => setTyping(false));
+  // A copied break must not be what the key deletes.
+  editor.area.addEventListener("keydown", ({ key }) => ["Backspace", "Delete"].includes(key) && setTyping(true));
+  editor.area.addEventListener("compositionstart", () => setTyping(true));
   parts.unplace.onclick = () => placeFrame(drawn.id, []);
   new ResizeObserver(fit).observe(printed);
   return { draw };

@@ -119,7 +119,7 @@ def test_the_words_are_typed_where_they_print_and_the_page_is_arranged(page, app
         expect(text).to_contain_text(words)
         page.evaluate("document.fonts.ready")
         typed, printed = page.evaluate(PLACES)
-        assert typed == pytest.approx(printed, abs=2), words
+        assert typed == pytest.approx(printed, abs=3), words  # half a row's last space
 
     page.get_by_label("Words alone").check()
     page.get_by_label("Art note").fill("A thin moon.")
