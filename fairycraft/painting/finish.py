@@ -16,7 +16,7 @@ Bytes = NDArray[np.uint8]  # (height, width, 3)
 Size = tuple[int, ...]  # width, height
 
 _LUMA = np.array([0.3, 0.59, 0.11], np.float32)
-_WOBBLE_SIDE, _INK_SIDE = 600, 1400  # pixels that are enough for each, on the shorter side
+_WOBBLE_SIDE = 600  # pixels on the shorter side: three to its finest ripple
 
 
 def finish(image: Image.Image, style: Style, seed: int) -> Image.Image:
@@ -27,7 +27,7 @@ def finish(image: Image.Image, style: Style, seed: int) -> Image.Image:
     image = image.convert("RGB")
     if look.illustrator:
         image = transfer(image, look.illustrator, seed)
-    drawing = _planes(wobbled(np.asarray(image), look, seed, image.size))
+    drawing = _planes(wobbled(np.asarray(image), wobble_of(look, seed, image.size, image.size)))
     outlines, tone = sheet.outlines(drawing), _tone(drawing)
     paint = drawing
     if look.glow:
@@ -52,32 +52,37 @@ def finish(image: Image.Image, style: Style, seed: int) -> Image.Image:
     )
 
 
-def wobbled(drawing: Bytes, look: Finish, seed: int, original: Size) -> Bytes:
-    """With the unsteady hand that `finish` gives the same drawing at the size `original`."""
-    if not look.wobble:
-        return drawing
-    sheet, size = _Sheet(_within(original, _WOBBLE_SIDE), seed, original), drawing.shape[1::-1]
+def wobble_of(look: Finish, seed: int, original: Size, size: Size) -> Pixels:
+    """Coarsely, how `finish` shifts a picture of the size `original`, in pixels of `size`."""
+    sheet = _Sheet(within(original, _WOBBLE_SIDE), seed, original)
     ripples = [0.9 * sheet.noise(23 + axis) + 0.35 * sheet.noise(5 + axis) for axis in (0, 1)]
-    shifts = cv2.resize(cv2.merge(ripples) * (look.wobble * min(size) / 1000), size)
+    return _pixels(cv2.merge(ripples) * (look.wobble * min(size) / 1000))
+
+
+def wobbled(drawing: Bytes, wobble: Pixels) -> Bytes:
+    shifts, no_second_map = cv2.resize(wobble, drawing.shape[1::-1]), cast("Pixels", None)
     how = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
-    no_second_map = cast("Pixels", None)
     return _bytes(cv2.remap(drawing, shifts, no_second_map, how, borderMode=cv2.BORDER_REPLICATE))
 
 
-def untextured(drawing: Bytes, look: Finish, seed: int, original: Size) -> Bytes:
-    """Only the colours and the ink that `finish` gives a wobbled drawing, which is quick."""
-    if not look.line and look.colour >= 1:
+def ink_of(drawing: Bytes, look: Finish, seed: int, original: Size) -> Bytes:
+    """Where `finish` inks a wobbled drawing, in one plane."""
+    sheet, planes = _Sheet(drawing.shape[1::-1], seed, original), _planes(drawing)
+    return _bytes(cv2.convertScaleAbs(_ink(sheet, look, planes, _tone(planes)), alpha=255))
+
+
+def untextured(drawing: Bytes, look: Finish, ink: Bytes | None) -> Bytes:
+    """With only the colours and the ink that `finish` gives it, which is quick."""
+    if ink is None and look.colour >= 1:
         return drawing
     mix = (look.colour * np.eye(3) + (1 - look.colour) * _LUMA) * (1 - look.wash)
     paint = cv2.transform(drawing, np.c_[mix, [255 * look.wash] * 3])
-    if look.line:
-        size = drawing.shape[1::-1]
-        sheet = _Sheet(_within(size, _INK_SIDE), seed, original)
-        planes = _planes(_bytes(cv2.resize(drawing, sheet.size, interpolation=cv2.INTER_AREA)))
-        bare = cv2.convertScaleAbs(1 - _ink(sheet, look, planes, _tone(planes)), alpha=255)
-        bare = cv2.merge([cv2.resize(bare, size, interpolation=cv2.INTER_CUBIC)] * 3)
-        ink = cv2.transform(~bare, np.diag(_rgb(look.ink).ravel()))
-        paint = cv2.add(cv2.multiply(paint, bare, scale=1 / 255), ink)
+    if ink is not None:
+        inked = cv2.merge(
+            [cv2.resize(ink, drawing.shape[1::-1], interpolation=cv2.INTER_CUBIC)] * 3
+        )
+        colour = cv2.transform(inked, np.diag(_rgb(look.ink).ravel()))
+        paint = cv2.add(cv2.multiply(paint, ~_bytes(inked), scale=1 / 255), colour)
     return _bytes(paint)
 
 
@@ -154,7 +159,7 @@ def _ink(sheet: _Sheet, look: Finish, drawing: Pixels, tone: Pixels) -> Pixels:
     return _pixels(ink.clip(0, 1))
 
 
-def _within(size: Size, shorter_side: int) -> Size:
+def within(size: Size, shorter_side: int) -> Size:
     return tuple(round(side * min(1, shorter_side / min(size))) for side in size)
 
 

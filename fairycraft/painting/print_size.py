@@ -5,10 +5,11 @@ this adds what the drawing loses at screen size, as strongly as the picture foll
 (guided upsampling).
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
-from typing import cast
+from typing import TypeVar, cast
 
 import cv2
 import numpy as np
@@ -20,14 +21,27 @@ from PIL import Image
 from fairycraft.book.composition import Composition
 from fairycraft.book.picture import PictureRequest
 from fairycraft.painting.collage.layers import layers_of, view_box
-from fairycraft.painting.finish import Bytes, Size, untextured, wobbled
+from fairycraft.painting.finish import (
+    Bytes,
+    Pixels,
+    Size,
+    ink_of,
+    untextured,
+    within,
+    wobble_of,
+    wobbled,
+)
 from fairycraft.painting.styles import style_of
+
+Array = TypeVar("Array", Bytes, Pixels)
 
 _PAGE = b"""#let (width, height) = json(bytes(sys.inputs.size))
 #set page(width: width * 1pt, height: height * 1pt, margin: 0pt)
 #image(bytes(sys.inputs.svg), width: 100%, height: 100%, fit: "stretch")"""
 _PDFIUM = Lock()  # it is not safe in two threads, even with a document each
 
+_BAND, _OVERLAP = 192, 14  # rows; the second is as far as a wobble reaches
+_INK_SIDE = 1400  # pixels on the shorter side, enough for a smooth line
 _WINDOW = (5, 5)
 _FLAT, _EDGE = 12, 400  # variances of the drawing's levels in a window
 _MOST_GAIN, _UNIT_GAIN = 1.3, 128
@@ -41,39 +55,80 @@ def at_print_size(
     """None unless the request's composition is still drawn as `picture` shows it."""
     if not request.composition:
         return None
-    look, stored = style_of(request.style).finish, np.asarray(picture)
-    drawing = wobbled(_drawn(request.composition, cutouts, size), look, request.seed, picture.size)
-    small = cast("Bytes", cv2.resize(drawing, picture.size, interpolation=cv2.INTER_AREA))
-    fine, coarse = (untextured(one, look, request.seed, picture.size) for one in (drawing, small))
+    look, seed, svg = (
+        style_of(request.style).finish,
+        request.seed,
+        _svg(request.composition, cutouts),
+    )
+
+    def drawn(at: Size) -> Bytes:
+        with _page(svg, at) as rows:
+            return wobbled(rows(0, at[1]), wobble_of(look, seed, picture.size, at))
+
+    def inked(drawing: Bytes) -> Bytes | None:
+        return ink_of(drawing, look, seed, picture.size) if look.line else None
+
+    stored, small = np.asarray(picture), drawn(picture.size)
+    coarse = untextured(small, look, inked(small))
     if (gain := _gain(coarse, stored)) is None:
         return None
-    gain = cv2.resize(cv2.merge([cv2.convertScaleAbs(gain, alpha=_UNIT_GAIN)] * 3), size)
-    # Bytes have no sign, so what is lighter and what is darker take a step each.
-    darker, result = _enlarged(coarse, size), _enlarged(stored, size)
-    lighter = cv2.subtract(fine, darker)
-    cv2.subtract(darker, fine, darker)
-    cv2.add(result, cv2.multiply(lighter, gain, lighter, 1 / _UNIT_GAIN), result)
-    cv2.subtract(result, cv2.multiply(darker, gain, darker, 1 / _UNIT_GAIN), result)
-    del drawing, fine, gain, lighter, darker  # 40 MB each, in a spread
-    return Image.fromarray(result)
+    (width, height), result = size, Image.new("RGB", (size[0], size[1]))
+    ink = inked(drawn(within(size, _INK_SIDE))) if look.line else None
+    ink = None if ink is None else _stretched(ink, ink.shape[1], height)
+    wobble = wobble_of(look, seed, picture.size, size)
+    wobble = _stretched(wobble, wobble.shape[1], height, cv2.INTER_LINEAR)
+    tall = [_stretched(one, picture.width, height) for one in (stored, coarse, gain)]
+    # In bands, since fresh memory for whole pages would take longer than the arithmetic.
+    with _page(svg, size) as rows:
+        for top in range(0, height, _BAND):
+            band = slice(top, bottom := min(top + _BAND, height))
+            start, end = max(top - _OVERLAP, 0), min(bottom + _OVERLAP, height)
+            drawing = wobbled(rows(start, end), wobble[start:end])[top - start : bottom - start]
+            fine = untextured(drawing, look, None if ink is None else ink[band])
+            wide = (_stretched(one[band], width, bottom - top) for one in tall)
+            result.paste(Image.fromarray(_sharpened(fine, *wide)), (0, top))
+    return result
 
 
-def _drawn(composition: Composition, cutouts: Mapping[str, Path], size: Size) -> Bytes:
-    """By way of a PDF, since PDFium fills a large page ten times as fast as resvg."""
+def _sharpened(fine: Bytes, picture: Bytes, coarse: Bytes, gain: Bytes) -> MatLike:
+    """picture + gain × (fine − coarse). Bytes have no sign, so it takes two steps."""
+    gains = cv2.merge([gain] * 3)
+    lighter = cv2.multiply(cv2.subtract(fine, coarse), gains, scale=1 / _UNIT_GAIN)
+    darker = cv2.multiply(cv2.subtract(coarse, fine), gains, scale=1 / _UNIT_GAIN)
+    return cv2.subtract(cv2.add(picture, lighter, lighter), darker, darker)
+
+
+def _svg(composition: Composition, cutouts: Mapping[str, Path]) -> str:
     view = " ".join(map(str, view_box(composition)))
     layers = "".join(layer.svg for layer in layers_of(composition, cutouts))
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view}">{layers}</svg>'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view}">{layers}</svg>'
+
+
+@contextmanager
+def _page(svg: str, size: Size) -> Iterator[Callable[[int, int], Bytes]]:
+    """Gives any of its rows. By way of a PDF, since PDFium fills ten times as fast as resvg."""
+
+    def rows(top: int, bottom: int) -> Bytes:
+        with _PDFIUM:
+            bitmap = page.render(crop=(0, size[1] - bottom, 0, top), rev_byteorder=True)
+            pixels = bitmap.to_numpy()  # in Python's own memory, so it outlives the bitmap
+            bitmap.close()
+        return cast("Bytes", pixels)
+
     no_fonts = typst.Fonts(include_system_fonts=False, include_embedded_fonts=False)
     compiler = typst.Compiler(font_paths=no_fonts, sys_inputs={"svg": svg, "size": str(list(size))})
     pdf = compiler.compile(_PAGE)
-    with _PDFIUM, pypdfium2.PdfDocument(pdf) as document:
-        bitmap = document[0].render(rev_byteorder=True)
-        pixels = bitmap.to_numpy()  # in Python's own memory, so it outlives the bitmap
-        bitmap.close()
-    return cast("Bytes", pixels)
+    with _PDFIUM:
+        document = pypdfium2.PdfDocument(pdf)
+        page = document[0]
+    try:
+        yield rows
+    finally:
+        with _PDFIUM:
+            document.close()
 
 
-def _gain(drawing: Bytes, picture: Bytes) -> MatLike | None:
+def _gain(drawing: Bytes, picture: Bytes) -> Bytes | None:
     """The slope of the picture's levels on the drawing's. None if it lacks the drawing's edges."""
 
     def summed(products: MatLike) -> MatLike:
@@ -86,8 +141,9 @@ def _gain(drawing: Bytes, picture: Bytes) -> MatLike | None:
     gain = (covariance / (variance + _FLAT)).clip(0, _MOST_GAIN)
     edges = variance > _EDGE
     painted = gain[edges][(mean_y[edges] < _BARE_PAPER).any(axis=1)]  # not in a border or a fade
-    return gain if (painted > _FAINTEST_GAIN).sum() >= _LEAST_FOLLOWED * painted.size else None
+    is_followed = (painted > _FAINTEST_GAIN).sum() >= _LEAST_FOLLOWED * painted.size
+    return (gain * _UNIT_GAIN).astype(np.uint8) if is_followed else None
 
 
-def _enlarged(pixels: Bytes, size: Size) -> MatLike:
-    return cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC)
+def _stretched(pixels: Array, width: int, height: int, how: int = cv2.INTER_CUBIC) -> Array:
+    return cast("Array", cv2.resize(pixels, (width, height), interpolation=how))

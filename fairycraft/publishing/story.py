@@ -14,7 +14,7 @@ from fairycraft.publishing.typesetting import Passage, Text, flowed, framed, lar
 
 _SMALLEST_TYPE = 12
 _MOST_SHRINK = 0.8  # of the book's type size, before the picture has to give way instead
-_SLIGHTLY_LESS = 0.88
+_SLIGHTLY_LESS = 0.84
 _LOUD_SIZES = (1.5, 0.5)  # of the book's type size: sound words alone fill the room that they have
 _SMALLEST_PICTURE = 0.5  # of the height between the margins
 _MOST_CROP_ALONE, _MOST_CROP_BEHIND = 0.14, 0.25
@@ -52,14 +52,15 @@ class Compositor:
     def of(cls, paper: Paper, age: int, rtl: bool, story: Sequence[StoryPage]) -> "Compositor":
         """One type size for the book: the largest at which nine pages in ten fit.
 
-        If the rest need only a little less, they all get that, since a change of size shows.
+        If the rest need only a little less, all come within a point of it, since a jump shows.
         """
         best = cls(paper, round((22 if age <= 5 else 20 if age <= 7 else 16) * paper.type_scale))
         room = best.live._replace(height=best.live.height * 0.8)
         fitted = (largest(one.text, room, best.size, 0.7 * best.size) for one in story[:_SAMPLE])
         sizes = sorted(one.size for one in fitted if one and not one.text.is_loud) or [best.size]
         usual = sizes[len(sizes) // 10]
-        return cls(paper, next(size for size in sizes if size >= _SLIGHTLY_LESS * usual), rtl)
+        least = next(size for size in sizes if size >= _SLIGHTLY_LESS * usual)
+        return cls(paper, min(usual, least + 1), rtl)
 
     @property
     def page(self) -> Box:

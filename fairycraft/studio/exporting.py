@@ -1,6 +1,7 @@
 """Publishing a book: checking it, and writing the files."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -77,7 +78,13 @@ def export(
     guard, suffix = OverwriteGuard(folder.path, folder.load(), force), target.suffix.lower()
     require_target(target, guard, paper=paper, printer=printer)
     if suffix in WITH_COVER:
-        paint_cover(tools, folder, progress)
+        with ThreadPoolExecutor(1) as meanwhile:
+            edition = Edition.of(tools.catalogue, folder, suffix, paper, printer)
+            if suffix == ".pdf" and not edition.book.cover.picture:  # painting it takes one core
+                # Whatever fails here is tried again below, and reported then.
+                meanwhile.submit(PrintCopies(edition).redraw, Progress(stop=progress.stop))
+            paint_cover(tools, folder, progress)
+            progress.step("Preparing the pictures")
     edition = Edition.of(tools.catalogue, folder, suffix, paper, printer)
     if suffix == ".md":
         guard.check(_pictures_of(target) / name for name in _page_pictures(edition).values())

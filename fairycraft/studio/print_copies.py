@@ -1,5 +1,6 @@
 """Bringing an edition's pictures to print size. Copies are kept, so the next export is quick."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -18,7 +19,7 @@ from fairycraft.studio.edition import Edition
 from fairycraft.studio.requests import cutouts_of
 from fairycraft.studio.toolbox import Toolbox
 
-_AT_ONCE = 2  # a spread takes 0.3 GB, and OpenCV uses any further cores by itself
+_AT_ONCE = min(4, os.cpu_count() or 1)  # a spread takes 0.15 GB
 _MOST_PRINT_PIXELS = 60e6  # a long, thin picture that fills a page would ask for billions
 
 
@@ -43,8 +44,6 @@ class PrintCopies:
         """The collages that have no copy yet, or too small a one. It needs no model."""
         wanted = self._wanted
         due = [one for one in self._redrawable if self._sharpest(one)[1] < wanted.get(one, 0)]
-        if due:
-            self.edition.folder.lease()  # before two threads could each take one
         with ThreadPoolExecutor(_AT_ONCE) as workers:
             for done, _ in enumerate(workers.map(partial(self._redraw, progress=progress), due), 1):
                 progress.step("Drawing the collages at print size", done / len(due))

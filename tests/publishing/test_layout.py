@@ -211,14 +211,14 @@ def test_quotation_marks_are_a_printers(typed, language, printed):
     assert curled(typed, language) == printed
 
 
-def test_the_type_keeps_one_size_but_for_sound_words_and_the_end(design):
-    long = "She sniffed. There was smoke! There was something bright,\nand it was night."
+def test_the_type_keeps_nearly_one_size_but_for_sound_words_and_the_end(design):
+    long = "She sniffed. There was smoke! There was something bright orange,\nand it was night."
     loud = Page(runs=[Run(text="BOOM! BOOM!", big=True)])
     pages = [*(Page.of(LINE) for _ in range(10)), Page.of(long), loud, Page.of("The End")]
     made = design(Book(pages=pages, layout="spread", age=6)).document(["©"])
     *told, boom, end = (page.texts[0].lines[0].spans[0] for page in made.pages if page.number)
-    (size,) = {span.size for span in told}
-    assert 17 <= size < 20
+    size = told[0].size
+    assert [span.size for span in told] == [size] * 10 + [size - 1]
     assert not made.remarks
     assert (boom.size > 4 * size, end.display, end.size) == (True, True, 2 * size)
 
