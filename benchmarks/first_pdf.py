@@ -107,7 +107,7 @@ def main() -> None:
             paint(book := Path(scratch, "long"), len(PLANS), 0)
             exported(ROOT, book, [])
             lengthen(book)
-            table[f"{LONG} pages, now"] = exported(ROOT, book, [])
+            table[f"{LONG} pages, now"] = exported(ROOT, book, ["--force"])
     print_table("first PDF", table)
     print(json.dumps(table))
 

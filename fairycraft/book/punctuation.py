@@ -28,7 +28,7 @@ def curled(text: str, language: str) -> str:
     """Program code, and scripts that run right to left, have other uses for the straight marks."""
     if is_rtl(language) or _CODE.search(text):
         return text
-    opening, closing = _MARKS.get(base_of(language), _USUAL_MARKS)
+    opening, closing = tuple(_MARKS.get(base_of(language), _USUAL_MARKS))
     if opening + closing == _USUAL_MARKS:
         text = _SINGLE.sub(r"‘\1’", text)
     text = _DOUBLE.sub(rf"{opening}\1{closing}", text)

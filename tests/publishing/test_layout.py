@@ -212,7 +212,7 @@ def test_quotation_marks_are_a_printers(typed, language, printed):
 
 
 def test_the_type_keeps_nearly_one_size_but_for_sound_words_and_the_end(design):
-    long = "She sniffed. There was smoke! There was something bright orange,\nand it was night."
+    long = "She sniffed. There was smoke! There was something bright red,\nand it was night."
     loud = Page(runs=[Run(text="BOOM! BOOM!", big=True)])
     pages = [*(Page.of(LINE) for _ in range(10)), Page.of(long), loud, Page.of("The End")]
     made = design(Book(pages=pages, layout="spread", age=6)).document(["©"])
