@@ -11,6 +11,8 @@ const KEYS = { "+": "larger", "=": "larger", "-": "smaller", f: "flip", p: "pin"
 
 const svgNode = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
 const aboutFeet = ({ left, right, bottom }, across, down) => new DOMMatrix().scale(across, down, 1, (left + right) / 2, bottom);
+/** Cut to the picture, so that a box's handles can be reached. */
+const insetOf = ({ left, top, right, bottom }) => [top, 1 - right, 1 - bottom, left].map((share) => `${Math.max(share, 0) * 100}%`).join(" ");
 const extent = ({ left, top, right, bottom }) => (right - left) * (bottom - top);
 
 // What an edit will do to an area, in shares of the picture.
@@ -43,10 +45,7 @@ export function layerCanvas({ parts, edit, select }) {
   function place() {
     const units = new DOMMatrix().scale(...view.size);
     for (const node of foreground.children) node.setAttribute("transform", units.multiply(matrixOf(node.dataset.id)).multiply(units.inverse()));
-    for (const [id, box] of boxes) {
-      const { left, top, right, bottom } = areaOf(id); // cut to the picture, so that its handles can be reached
-      box.style.inset = [top, 1 - right, 1 - bottom, left].map((share) => `${Math.max(share, 0) * 100}%`).join(" ");
-    }
+    for (const [id, box] of boxes) box.style.inset = insetOf(areaOf(id));
   }
 
   /** A change that can be shown with any arguments, and then be made or dropped. */
@@ -116,8 +115,9 @@ export function layerCanvas({ parts, edit, select }) {
 
   parts.boxes.onkeydown = (event) => {
     const [arrow, tool] = [ARROWS[event.key], tools[KEYS[event.key.toLowerCase()]]];
-    if (!selected || event.ctrlKey || event.metaKey || event.altKey || !(arrow || tool)) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || !(arrow || tool)) return;
     event.preventDefault();
+    select(event.target.value); // the focus alone does not, or Tab could not leave for the tools
     if (tool) return tool(selected);
     const [across, down] = arrow.map((way) => way * NUDGE * (event.shiftKey ? 5 : 1));
     begin("move", selected.id).commit({ across, down }, true);
@@ -137,7 +137,7 @@ export function layerCanvas({ parts, edit, select }) {
     for (const { id, what, pinned } of view.composition.elements) {
       if (!boxes.has(id)) {
         const handles = ["left", "right"].map((side) => make("i", { class: `handle ${side}` }));
-        const box = make("button", { "aria-label": what, onfocus: () => select(id), onclick: () => select(id) }, make("span", {}, what), ...handles);
+        const box = make("button", { "aria-label": what, value: id, onclick: () => select(id) }, make("span", {}, what), ...handles);
         boxes.set(id, parts.boxes.appendChild(box));
       }
       boxes.get(id).ariaPressed = id === selected?.id;
@@ -159,7 +159,10 @@ export function layerCanvas({ parts, edit, select }) {
       if (backdrop.firstChild !== first) backdrop.replaceChildren(first);
       foreground.replaceChildren(...rest);
       for (const svg of [backdrop, foreground]) svg.setAttribute("viewBox", `0 0 ${view.size.join(" ")}`);
-      parts.canvas.closest("dialog").style.setProperty("--aspect", view.composition.framing.aspect);
+      const { aspect, words, gutter } = view.composition.framing;
+      parts.canvas.closest("dialog").style.setProperty("--aspect", aspect);
+      [parts.words.hidden, parts.fold.hidden] = [!words, !gutter];
+      if (words) parts.words.style.inset = insetOf(words);
     }
     drawBoxes();
     place();

@@ -82,11 +82,12 @@ export function choicesPanel({ parts, choices, ask, edit, news }) {
     const wanted = JSON.stringify([tab, parts.query.value, FOR_A_FIGURE.includes(tab) && element.id, tab === "sky" && composition.place]);
     if (wanted !== drawn) {
       [drawn, marks] = [wanted, []];
+      parts.options.ariaBusy = true;
       const groups = Object.entries(await tabs[tab](element)).filter(([, tiles]) => tiles.length);
       if (drawn !== wanted) return;
       const sections = groups.flatMap(([heading, tiles]) => [make("h2", {}, heading), ...tiles]);
       parts.options.replaceChildren(...(groups.length ? sections : [make("p", { class: "empty" }, "Nothing like that was found. Try another word.")]));
-      parts.options.scrollTop = 0;
+      Object.assign(parts.options, { scrollTop: 0, ariaBusy: false });
     }
     for (const mark of marks) mark();
   }

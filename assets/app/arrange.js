@@ -3,7 +3,7 @@
 
 import { choicesPanel } from "./arrange-choices.js";
 import { layerCanvas } from "./arrange-canvas.js";
-import { call, inTurn, make, openBook, partsOf } from "./dom.js";
+import { call, ignoreDoubleClicks, inTurn, make, openBook, partsOf } from "./dom.js";
 import { drafts } from "./drafts.js";
 import { newsOf } from "./news.js";
 
@@ -62,10 +62,32 @@ function findButton(cure, find) {
 
 /** Opens the dialog, at the `cure` for a lack if one is given. Resolves once it is closed and all is saved. */
 async function arrange(page, cure) {
-  await drafts.flush();
-  let view = await ask("open", { page });
   const dialog = (await started.promise).template.content.firstElementChild.cloneNode(true);
-  if (session) return; // a second click
+  const parts = partsOf(dialog);
+  const closed = new Promise((resolve) => (dialog.onclose = resolve));
+  parts.done.onclick = () => dialog.close();
+  parts.paint.onclick = () => dialog.close("paint");
+  ignoreDoubleClicks(dialog);
+  document.querySelector(".gradio-container").append(dialog);
+  dialog.showModal();
+  parts.done.focus();
+  try {
+    await drafts.flush();
+    const view = await ask("open", { page });
+    if (!dialog.open) return;
+    const own = (session = startSession(dialog, page, view));
+    if (cure) own.find(cure);
+    await closed;
+    session = null;
+    await own.end();
+  } finally {
+    dialog.remove();
+  }
+  await drafts.flush();
+  if (dialog.returnValue === "paint") await ask("paint", { page });
+}
+
+function startSession(dialog, page, view) {
   const parts = partsOf(dialog);
   const news = newsOf(parts);
   const queue = inTurn(news.complain);
@@ -153,36 +175,25 @@ async function arrange(page, cure) {
     drawStatus();
   }
 
-  session = {
-    page,
-    news,
-    saved: (name) => (file = name ?? file),
-    /** A picture that was being painted may arrive while the dialog is open. */
-    noticed: (id, name) => id === page && name && name !== file && !isBusy() && inOrder(reload),
-  };
   parts.sketch.hidden = !view.is_sketch;
   parts.paint.hidden = !view.can_paint;
   parts.undo.onclick = () => travel("undo");
   parts.redo.onclick = () => travel("redo");
-  parts.done.onclick = () => dialog.close();
-  parts.paint.onclick = () => dialog.close("paint");
   dialog.onkeydown = (event) => {
     if (event.code !== "KeyZ" || !(event.ctrlKey || event.metaKey) || event.target.matches("input")) return;
     event.preventDefault();
     travel(event.shiftKey ? "redo" : "undo");
   };
   drafts.addEventListener("change", drawStatus);
-  document.querySelector(".gradio-container").append(dialog);
-  dialog.showModal();
   draw();
-  parts.done.focus();
-  if (cure) find(cure);
 
-  await new Promise((resolve) => (dialog.onclose = resolve));
-  session = null;
-  drafts.removeEventListener("change", drawStatus);
-  dialog.remove();
-  await queue(() => {});
-  await drafts.flush();
-  if (dialog.returnValue === "paint") await ask("paint", { page });
+  return {
+    page,
+    news,
+    find,
+    saved: (name) => (file = name ?? file),
+    /** A picture that was being painted may arrive while the dialog is open. */
+    noticed: (id, name) => id === page && name && name !== file && !isBusy() && inOrder(reload),
+    end: () => queue(() => drafts.removeEventListener("change", drawStatus)),
+  };
 }

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence, Set
 from typing import get_args
 
 from fairycraft.book.character import Character
-from fairycraft.book.composition import MOST_ELEMENTS, Composition, Element, Figure, Prop
+from fairycraft.book.composition import MOST_ELEMENTS, Composition, Element, Figure, Framing, Prop
 from fairycraft.book.scene import Feeling, TimeOfDay, Weather
 from fairycraft.book.schema import Area
 from fairycraft.errors import FairyCraftError
@@ -30,6 +30,7 @@ from fairycraft.painting.phrases import singulars, words_of
 from fairycraft.painting.species import species_words
 
 _SMALLEST, _LARGEST = 0.03, 2  # an element's longer side
+_FOLD = Area(left=0.46, top=0, right=0.54, bottom=1)
 
 
 def choices() -> dict[str, list[str]]:
@@ -208,6 +209,10 @@ def redrawn(element: Element, figure: Figure, composition: Composition) -> Eleme
     return transformed(turned, (x, 0), (way, 1))
 
 
+def kept_clear(framing: Framing) -> list[Area]:
+    return [_FOLD] * framing.gutter + ([framing.words] if framing.words else [])
+
+
 def _areas(sprite: Sprite, projection: Projection) -> dict[str, Area | None]:
     return {
         "area": projection.area(sprite.box),
@@ -286,7 +291,9 @@ def _added(
         | areas
         | drawn
     )
-    shift = freest_shift(element.area, [one.area for one in elements])
+    shift = freest_shift(
+        element.area, [one.area for one in elements] + kept_clear(composition.framing)
+    )
     turn = -1 if shift > 0 or element.prop else 1
     placed = transformed(element, (0.5, 0), (turn, 1), (shift, 0))
     return unreported(release(composition, id_).but(elements=[*elements, placed]))

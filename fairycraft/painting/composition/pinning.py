@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from fairycraft.book.character import Character
 from fairycraft.book.composition import MOST_ELEMENTS, Composition, Element
-from fairycraft.book.schema import Area
 from fairycraft.painting.appearance import appearance_of
 from fairycraft.painting.composition.areas import (
     around,
@@ -13,9 +12,7 @@ from fairycraft.painting.composition.areas import (
     groups_of,
     transformed,
 )
-from fairycraft.painting.composition.editing import redrawn, unreported, without
-
-_FOLD = Area(left=0.46, top=0, right=0.54, bottom=1)
+from fairycraft.painting.composition.editing import kept_clear, redrawn, unreported, without
 
 
 def keeping_pinned(
@@ -45,8 +42,7 @@ def keeping_pinned(
     kept.sort(key=lambda one: order.index(one.id))
 
     zoom, ground = min(earlier.camera.adult / staged.camera.adult, 2), earlier.camera.ground
-    taken = [one.area for one in kept] + [_FOLD] * staged.framing.gutter
-    taken += [staged.framing.words] if staged.framing.words else []
+    taken = [one.area for one in kept] + kept_clear(staged.framing)
     fresh: list[Element] = []
     for group in groups_of(without(staged, {one.id for one in kept}).elements):
         pivot = centre(around(one.area for one in group))[0], staged.camera.ground

@@ -13,7 +13,16 @@ from fairycraft.painting.phrases import singulars, words_of
 from fairycraft.painting.species import species_words
 
 _MOST_ANIMALS, _MOST_PROPS = 3, 18
-_BEFORE_SEARCHING = ("ball", "balloon", "book", "cake", "flower", "kite", "present", "umbrella")
+_BEFORE_SEARCHING = (
+    "balloon",
+    "book",
+    "cake",
+    "flower",
+    "kite",
+    "present",
+    "teddy",
+    "umbrella",
+)
 
 
 class Found(NamedTuple):

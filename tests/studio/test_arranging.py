@@ -1,0 +1,145 @@
+"""Changes by hand, as the Arrange dialog asks for them."""
+
+from random import Random
+
+import pytest
+from staging import CAST, one
+
+from fairycraft.book.model import Book, Page
+from fairycraft.book.scene import Scene
+from fairycraft.errors import FairyCraftError
+from fairycraft.painting.collage.painter import CollagePainter
+from fairycraft.painting.composition import editing
+from fairycraft.progress import Progress
+from fairycraft.studio import arrangements, pages
+from fairycraft.studio.history import History
+from fairycraft.studio.illustrating import Illustrating
+from fairycraft.studio.jobs import Jobs
+from fairycraft.studio.requests import composition_of
+from fairycraft.studio.shelf import shelve
+from fairycraft.studio.studio import Studio
+from fairycraft.studio.toolbox import Toolbox
+from fairycraft.ui.arrange_actions import ArrangeActions
+
+MIA, DAD = (member.id for member in CAST[:2])
+SCENE = Scene(
+    characters=["Mia", "Dad"],
+    action="Mia waves to Dad",
+    place="kitchen",
+    things=["theremin", "cake"],
+)
+
+
+class Dialog:
+    def __init__(self):
+        page = Page.of("Hello.").but(id="one", scene=SCENE, own_scene=True)
+        self.folder = shelve(Book(cast=CAST, pages=[page]))
+        self.work = Illustrating(Toolbox(), self.folder, Progress(), seed=1)
+        self.work.paint("one")
+        self.history, self.where = History(self.folder), (self.folder.path.name, "one")
+        self.actions = ArrangeActions(
+            Studio(self.work.tools, Jobs(), Random(0)), lambda _: self.history
+        )
+
+    @property
+    def page(self):
+        return self.folder.load().pages[0]
+
+    @property
+    def composition(self):
+        return composition_of(self.page)
+
+    def edit(self, edit, lack="", **arguments):
+        view = self.actions.edit(*self.where, self.composition, edit, arguments, lack, [])
+        edited = self.composition.model_validate(view["composition"])
+        return self.actions.save(*self.where, edited.model_dump_json())
+
+    def noted(self, kind, field):
+        return [note[field] for note in self.actions.notes(*self.where)[kind]]
+
+
+@pytest.fixture
+def dialog(use_real, monkeypatch):
+    use_real("minilm")
+    monkeypatch.setattr(CollagePainter, "side", 96)
+    return Dialog()
+
+
+def test_each_change_is_a_step_and_all_share_one_alternative(dialog):
+    seen = [dialog.composition]
+    for time in ("night", "sunset", "sunrise"):
+        dialog.edit("set_time", time=time)
+        seen.append(dialog.composition)
+    saved = dialog.page.chosen
+    assert dialog.actions.save(*dialog.where, seen[-1].model_dump_json()) == {"file": saved}
+    for earlier in reversed(seen[:-1]):
+        assert len(dialog.page.pictures) == 2
+        dialog.history.undo()
+        assert dialog.composition == earlier
+    assert len(dialog.page.pictures) == 1
+    dialog.history.redo()
+    assert dialog.composition == seen[1]
+    dialog.edit("flip", id_=MIA)
+    assert not dialog.history.future
+
+
+def test_the_writers_alt_text_and_a_reworked_arrangement_stay(dialog):
+    dialog.edit("flip", id_=MIA)
+    base = dialog.page.chosen
+    dialog.work.restyle("one")
+    dialog.folder.change_page("one", lambda page: pages.with_picture_edited(page, base, alt="Mine"))
+    dialog.folder.change_page("one", lambda page: pages.showing_earlier(page, base))
+    dialog.edit("flip", id_=DAD)
+    assert base in [picture.file for picture in dialog.page.pictures]
+    assert dialog.page.picture.alt == "Mine"
+
+
+def test_pins_and_a_stand_in_outlast_painting_again_until_released(dialog):
+    assert dialog.noted("lacks", "query") == ["theremin"]
+    dialog.edit("add_animal", lack="theremin", name="duck")
+    dialog.edit("remove", id_=DAD)
+    dialog.edit("set_place", place="beach")
+    duck = one(dialog.composition, "duck")
+    dialog.work.paint("one")
+    assert dialog.noted("pins", "label") == ["duck", "beach", "no Dad"]
+    assert dialog.noted("lacks", "query") == []
+    assert one(dialog.composition, "duck").area.bottom == pytest.approx(duck.area.bottom)
+    for id_ in dialog.noted("pins", "id"):
+        dialog.edit("release", id_=id_)
+    dialog.work.paint("one")
+    shown = {element.what for element in dialog.composition.elements}
+    assert (dialog.composition.place, shown & {"Dad", "duck"}) == ("kitchen", {"Dad"})
+
+
+def test_another_painters_picture_is_arranged_as_a_sketch_and_painted_so(dialog):
+    painted = dialog.page.picture
+    request = painted.request.but(painter="absent-diffusion")
+    dialog.folder.change_page(
+        "one", lambda page: pages.with_picture_edited(page, painted.file, request=request)
+    )
+    assert dialog.actions.open(*dialog.where)["is_sketch"]
+    dialog.edit("remove", id_=one(dialog.composition, "cake").id)
+    dialog.edit("set_held", id_=MIA, name="kite")
+    dialog.edit("set_time", time="night")
+    sketch = dialog.page.picture
+    assert sketch.request.painter == "collage"
+    dialog.work.paint_composition("one")
+    assert dialog.composition == sketch.request.composition
+    assert not arrangements.is_replaceable(dialog.page, dialog.page.picture)
+    prompt = dialog.page.picture.request.prompt
+    assert ("night" in prompt, "kite" in prompt, "cake" in prompt) == (True, True, False)
+
+
+def test_a_close_up_does_not_jump_when_it_is_nudged(dialog):
+    area = {"left": 0, "top": 0.1, "right": 1, "bottom": 3.1}
+    close = dialog.composition.but(elements=[one(dialog.composition, "Mia").but(area=area)])
+    assert one(editing.move(close, MIA, 0, -0.01), "Mia").area.top == pytest.approx(0.09)
+    assert one(editing.resize(close, MIA, 0.9), "Mia").area.top == pytest.approx(0.4)
+
+
+def test_what_cannot_be_done_is_explained(dialog):
+    with pytest.raises(FairyCraftError, match="no drawing of “<b>”"):
+        dialog.edit("add_animal", name="<b>")
+    draft = dialog.composition.model_dump_json()
+    dialog.folder.change(lambda book: pages.without_page(book, "one"))
+    assert "deleted" in dialog.actions.save(*dialog.where, draft)["refusal"]
