@@ -168,7 +168,7 @@ function startSession(dialog, page, view) {
     chips(parts.lacks, "Not in the picture:", view.lacks, (one) =>
       make("span", { class: "chip" }, findButton(one, find), cross(`Do without ${one.lack}`, "dismiss_lack", { lack: one.lack })),
     );
-    chips(parts.pins, "Kept when you paint again:", view.pins, ({ id, label }) =>
+    chips(parts.pins, "Pinned:", view.pins, ({ id, label }) =>
       make("span", { class: "chip pin" }, label, cross(`Release ${label}`, "release", { id_: id })),
     );
     if (!dialog.contains(document.activeElement)) parts.done.focus({ preventScroll: true });

@@ -137,8 +137,9 @@ class ArrangeActions:
         part: Literal["pose", "expression", "place", "time", "weather"],
         arguments: Json,
     ) -> str:
-        """What `edit` would make of that part."""
-        edited = _EDITS[f"set_{part}"](composition, **arguments)
+        """What `edit` would make of that part, on a fine day."""
+        plain = composition.but(time="day", weather="clear")
+        edited = _EDITS[f"set_{part}"](plain, **arguments)
         for element in edited.elements:
             if element.figure and element.id == arguments.get("id_"):
                 figure = element.figure.but(pose="stand") if part != "pose" else element.figure
