@@ -54,7 +54,7 @@ def sample_book() -> BookFolder:
         Character(name="Dad", description="a man with a beard"),
         Character(name="Fox", description="a fox", kind="animal"),
     ]
-    action, things = "Mia waves to Dad", ["cake", "theremin"]
+    action, things = "Mia waves to Dad", ["cake"]
     scene = Scene(characters=["Mia", "Dad"], action=action, place="garden", things=things)
     page = Page.of(f"{action}.").but(scene=scene, own_scene=True)
     folder = shelve(Book(title="Mia", cast=cast, pages=[page]))

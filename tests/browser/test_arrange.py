@@ -10,6 +10,7 @@ from test_app import click, tab
 from fairycraft.book.images import read_image
 from fairycraft.book.model import COVER, Book, Page
 from fairycraft.book.scene import Scene
+from fairycraft.painting.composition.matching import Index
 from fairycraft.progress import Progress
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.requests import composition_of
@@ -29,6 +30,7 @@ def starters(no_language_model):
 @pytest.fixture
 def folder(starters, monkeypatch):
     monkeypatch.setattr("fairycraft.painting.collage.painter.CollagePainter.side", 240)
+    monkeypatch.setattr(Index, "nearest", lambda *_: [])  # embedding all the art is slow
     first = Page.of("Mia danced with Fox on the beach.").but(scene=WRONG, own_scene=True)
     folder = shelve(Book(title="Mia", cast=CAST[:3], pages=[first.but(layout="bleed")]))
     work = Illustrating(Toolbox(), folder, Progress(), seed=1)

@@ -10,6 +10,7 @@ from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError
 from fairycraft.painting.collage.painter import CollagePainter
 from fairycraft.painting.composition import editing
+from fairycraft.painting.composition.matching import Index
 from fairycraft.progress import Progress
 from fairycraft.studio import arrangements, pages
 from fairycraft.studio.history import History
@@ -62,6 +63,7 @@ class Dialog:
 def dialog(use_real, monkeypatch):
     use_real("minilm")
     monkeypatch.setattr(CollagePainter, "side", 96)
+    monkeypatch.setattr(Index, "nearest", lambda *_: [])  # embedding all the art is slow
     return Dialog()
 
 
