@@ -27,14 +27,8 @@ from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.shelf import shelve
 from fairycraft.studio.toolbox import Toolbox
 
-KEYS = {"move": "ArrowLeft", "resize": "-", "flip": "f"}
-TILES = {
-    "Pose": ["run", "jump", "sit"],
-    "Face": ["sad", "angry", "sleepy"],
-    "Place": ["beach", "bakery", "bedroom"],
-    "Sky": ["night", "rain", "snow"],
-    "Add": ["balloon", "kite", "Fox"],
-}
+KEYS = {"move": "ArrowLeft"}
+TILES = {"Pose": ["run", "jump"], "Place": ["beach", "bakery"], "Add": ["balloon"]}
 TIMED = """(target, key) => new Promise((resolve) => {
   const start = performance.now();
   const art = document.querySelector("dialog [data-part=art]").shadowRoot;
