@@ -1,7 +1,7 @@
 """How much of a picture plan does the collage draw? `python benchmarks/collage.py [--tuning]`
 
-The plans are the story model's training data. Every third book is kept aside, and art is chosen
-only by the others. A word counts as drawn if it is matched to art, however good the likeness.
+The plans are the story model's training data. Every third book is kept aside: choose new art only
+by the others. A word counts as drawn if it is matched to art, however good the likeness.
 """
 
 import argparse

@@ -49,6 +49,7 @@ def test_each_character_takes_the_pose_of_their_own_verb(embed, action, poses):
         ("Mia curls up under her quilt", "bedroom", "Mia", ("in", "bed")),
         ("Mia wakes Dad", "bedroom", "Dad", ("in", "bed")),
         ("Mia flies a rocket", "space", "Mia", ("in", "rocket")),
+        ("A mouse sleeps in a teacup", "kitchen", "mouse", ("in", "cup")),
         ("Mia smiles", "bus", "Mia", ("on", "bus seat")),
     ],
 )

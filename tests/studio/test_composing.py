@@ -84,7 +84,7 @@ def test_a_face_that_could_not_be_added_leaves_the_picture_out_of_date(work, mon
 
 
 def test_a_picture_names_the_painter_that_forbids_selling_it(work, add_models):
-    add_models({"collage": {"commercial": False}})
+    add_models("[collage]\ncommercial = false")
     work.tools.__dict__.update(Toolbox().__dict__)
     work.paint("spread")
     assert work.folder.load().pages[0].picture.non_commercial == ("collage",)

@@ -25,10 +25,11 @@ class Cutout:
     svg: str
     width: float
     height: float
+    grip: float | None = None  # of its height, where a pole or a string must meet the hand
 
     def scaled(self, factor: float) -> "Cutout":
         svg = f'<g transform="scale({factor:.4f})">{self.svg}</g>'
-        return Cutout(svg, self.width * factor, self.height * factor)
+        return replace(self, svg=svg, width=self.width * factor, height=self.height * factor)
 
     def mirrored(self, wanted: bool = True) -> "Cutout":
         return replace(self, svg=f'<g transform="scale(-1 1)">{self.svg}</g>') if wanted else self

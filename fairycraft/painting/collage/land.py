@@ -28,7 +28,8 @@ def land(view: View, haze: str) -> str:
             return svg
         svg += _band(view, -20, 6, "#eef9fb", 110) + _band(view, -12, 5, ground, 150)
     else:
-        svg = tinted(_skyline(view), haze, 0.5 if place.skyline == "flats" else 0.22)
+        is_pale = place.skyline == "flats" and view.composition.time != "night"
+        svg = tinted(_skyline(view), haze, 0.5 if is_pale else 0.15)
         if place.skyline != "flats":
             svg += _band(view, _HORIZON - 62, 34, mix(hills, haze, 0.5), 300)
         svg += _band(view, _HORIZON - 24, 18, mix(hills, haze, 0.18), 240)

@@ -48,7 +48,7 @@ def layers_of(composition: Composition, cutouts: Cutouts) -> list[Layer]:
 def sprite_of(element: Element, seed: int, cutouts: Cutouts) -> Sprite | None:
     if element.figure:
         return figure_sprite(element.figure, seed, cutouts.get(element.what))
-    return element.prop and prop_sprite(element.prop, seed)
+    return prop_sprite(element.prop, seed) if element.prop else None
 
 
 def _occupants(element: Element, composition: Composition) -> list[int]:

@@ -1,7 +1,7 @@
 """A figure or a prop as drawn, with the spots by which it is placed among others."""
 
 from base64 import b64encode
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
@@ -14,7 +14,7 @@ from fairycraft.painting.collage.art import Point, drawing, gallery
 from fairycraft.painting.collage.cutout import Cutout, line
 from fairycraft.painting.collage.rig import POSES, draw_figure
 
-_LARGEST_HELD, _STRING = 46, 120  # centimetres
+_LARGEST_HELD, _STRING = 46, 62  # centimetres
 _BODY_HEIGHTS = (55, 130)  # of a thing that is a character
 _CUTOUT_PIXELS = 1600
 
@@ -67,12 +67,13 @@ def _drawn(figure: Figure, seed: int) -> Sprite:
         if art.role != "held":
             held = held.scaled(min(1, _LARGEST_HELD / max(held.width, held.height)))
         tall = _drawn(Figure(appearance=figure.appearance), seed).height
-        fitting = min(1, 0.7 * tall / held.height, 0.5 * tall / held.width)
-        held = held.scaled(tall / held.height if art.overhead else fitting)
+        if art.overhead:
+            held = replace(held.scaled(tall / held.height), grip=0.16)
+        else:
+            held = held.scaled(min(1, 0.7 * tall / held.height, 0.5 * tall / held.width))
         if art.aloft:
-            grip = 0.28 * (held.height + _STRING)  # a hand closes about a third of the way up
-            string = line(f"M0 {-grip}V{-_STRING - 8}", "#6b6470", 0.8)
-            held = Cutout(string + held.at(0, -_STRING), held.width, held.height + _STRING)
+            string = line(f"M0 0V{-_STRING - 8}", "#6b6470", 0.8)
+            held = Cutout(string + held.at(0, -_STRING), held.width, held.height + _STRING, 0.02)
     if body:
         least, most = _BODY_HEIGHTS
         body = body.scaled(min(max(body.height, least), most) / body.height)
@@ -114,5 +115,5 @@ def _photographed(file: Path, height: float) -> Sprite:
         f'href="data:image/png;base64,{b64encode(png.getvalue()).decode()}"/>'
     )
     face = (-half, -height, half, -height / 2)
-    spots = {"hand": (half, -height / 2), "back": (0, -height * 0.7)}
-    return Sprite(svg, (-half, -height, half, 0), face=face, **spots)
+    box = (-half, -height, half, 0)
+    return Sprite(svg, box, face=face, hand=(half, -height / 2), back=(0, -height * 0.7))

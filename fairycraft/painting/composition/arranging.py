@@ -58,6 +58,8 @@ def arrange(
     for n, group in enumerate(groups):
         if group.is_scenery and group.root.role == "landmark":  # it must not dwarf the figures
             group.shrink(min(1, max(1.6 * tallest, 150) / group.base.height))
+        elif group.is_scenery and group.root.art and group.root.art.outside:
+            group.shrink(min(1, 1.5 * tallest / group.base.width))
         _raise(group, place, n, tallest)
     for squeeze in (1, 0.82, 0.66, 0.52):
         _line_up(groups, actors, squeeze)

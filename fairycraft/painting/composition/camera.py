@@ -168,6 +168,7 @@ def _subject(groups: list[Group], shot: Shot) -> tuple[Edges, bool]:
         bottom = bottom if one.level is None else min(bottom, one.level + 14)
         if one.actor.role in ("landmark", "furniture", "vehicle") and figures:
             side, above = _SPARED[shot]
+            above = 0 if one.actor.role == "vehicle" else above
             side = max(side, 0.16) if one in distant and one.width > 1.5 * tallest else side
             top = max(top, bottom - max(tallest * 1.3, one.height * (1 - above)))
             left, right = left + side * one.width, right - side * one.width
@@ -180,7 +181,8 @@ def _subject(groups: list[Group], shot: Shot) -> tuple[Edges, bool]:
         one.face and one.grounded and one.height > 1.3 * one.width and one.actor.pose not in MOVING
         for one in figures
     )
-    if shot == "close" and figures and is_upright and top > -1.35 * tallest:
+    brow = min((one.face[1] for one in figures if one.face), default=0)
+    if shot == "close" and figures and is_upright and brow - top < 0.3 * tallest:
         waist = max(one.box[3] - one.height * 0.24 for one in figures)
         if all(one.box[1] + one.height * 0.7 < waist for one in members if not one.actor.figure):
             return (left, top, right, waist), True

@@ -79,8 +79,8 @@ class Casting:
         members = []
         for n in range(min(count, MOST_FIGURES - len(self.figures))):
             member = character.but(id=f"{character.id} {n}") if n else character
-            figure = figure_of(member, cast, self.matcher).but(character=character.id)
-            members.append(Actor(member.id, character.name, figure))
+            own = figure_of(member, cast, self.matcher).but(character=character.id)
+            members.append(Actor(member.id, character.name, own))
         if not members:
             self.not_drawn.append(character.name)
             return

@@ -48,9 +48,9 @@ def furnish(scene: Scene, casting: Casting) -> None:
     _lay_table(casting)
     for actor in list(casting.actors):
         _float(actor, casting)
-    standing = [actor for actor in casting.figures if not actor.is_toy and not actor.to]
-    tallest = max((actor.height for actor in standing), default=0)
-    for actor in standing:  # a mouse beside a bear must still be seen
+    free = [actor for actor in casting.figures if not actor.is_toy and actor.relation != "held"]
+    tallest = max((actor.height for actor in free), default=0)
+    for actor in free:  # a mouse beside a bear must still be seen
         actor.size *= min(max(1, _SMALLEST_SHARE * tallest / actor.height), 2)
     for actor in casting.figures:
         settle_pose(actor, casting.place)

@@ -86,6 +86,7 @@ class Grouping:
             for n, other in enumerate(others):
                 placed = self._place(other, base, n, len(others))
                 is_hidden = relation == "behind" or (relation == "at" and n > 1)
+                is_hidden |= relation == "in" and actor.role == "held" and not base.sprite.front
                 is_hidden |= relation == "under" and bool(actor.art and actor.art.top)
                 is_hidden |= relation == "on" and bool(actor.figure) and not actor.species
                 (behind if is_hidden else before).extend(placed)
@@ -207,13 +208,13 @@ class Grouping:
         if not art:
             is_perched = not figure or own.height < 0.4 * base.height
             face = base.face or base.box
-            on_head = is_perched and not base.actor.species
+            on_head = is_perched and base.actor.has_hands
             spot = (middle(face)[0], face[1]) if on_head else base.at(base.sprite.back)
             own.pin(foot if is_perched else own.sprite.seat, spot)
             own.move(base.way * spread * own.width * 0.5, 0)
             if own.face and not is_perched and not base.actor.species:  # on the shoulders
-                chin = middle(own.face)[0], own.face[3]
-                own.move(middle(face)[0] - base.way * 9 - chin[0], face[1] - 4 - chin[1])
+                x, y = middle(own.face)[0], own.face[3]
+                own.move(middle(face)[0] - base.way * 9 - x, face[1] - 4 - y)
             return
         point = (
             (0, art.top)
@@ -241,9 +242,12 @@ class Grouping:
             x = base.art_point((art.pillow[0] - 14 if is_first else -34 + 20 * spread, 0))[0]
         is_seated = figure and {figure.pose, figure.legs} & {"sit on seat", "ride"}
         own.pin(own.sprite.seat if is_seated else (0, 0) if figure else foot, (x, y))
-        if art.rim is not None:
-            rim = base.art_point((0, art.rim))[1]
+        is_peeping = own.actor.relation == "in" and art.role == "held" and not art.front
+        if art.rim is not None or is_peeping:
+            rim = base.art_point((0, art.rim))[1] if art.rim else base.box[1] + base.height * 0.15
             chin = own.face[3] if own.face else own.box[1] + own.height * 0.6
             is_snug = art.role in ("held", "loose")  # one sinks into a box up to the chest
             own.move(0, rim - chin - own.height * 0.12 if is_snug else min(0, rim - chin - 3))
-            own.level = rim + 3 if is_snug else min(y + 6, base.box[3] - 4)
+            own.level = (
+                rim + 3 + is_peeping * base.height * 0.3 if is_snug else min(y + 6, base.box[3] - 4)
+            )

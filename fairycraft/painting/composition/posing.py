@@ -122,7 +122,10 @@ def _borne(actor: Actor, bearer: Actor) -> Poses:
     is_low = bool(art and (art.front or (art.seat and art.seat[1] < _LOW_SEAT)))
     seated = "ride" if usual == "ride" else "sit" if is_low else "sit on seat"
     if pose in ("sleep", "lie"):
-        if actor.species or (art and (art.pillow or (art.room > 90 and not art.front))):
+        is_cramped = bearer.role == "held" and actor.relation == "in"
+        if (actor.species and not is_cramped) or (
+            art and (art.pillow or (art.room > 90 and not art.front))
+        ):
             return pose, None
         actor.change(expression="sleepy")
         return seated, None
@@ -155,7 +158,7 @@ def _unborne(actor: Actor, place: Place) -> str:
 
 def _legs(actor: Actor) -> str | None:
     """A grown-up kneels to a small child."""
-    other, legs = actor.target, actor.figure and actor.figure.legs
+    other, legs = actor.target, actor.figure.legs if actor.figure else None
     is_tending = actor.touches and actor.pose in ("hug", "give", "work", "clap")
     if is_tending and other and other.figure and not other.to and not actor.species:
         legs = "kneel" if other.height < 0.72 * actor.height else legs

@@ -80,6 +80,9 @@ def relation_of(actor: Actor, verb: str, word: str, thing: Actor, noun: Noun) ->
         return "under" if thing.role != "held" else ""
     if kind == "at" and art.top and art.role == "furniture":
         return "at" if actor.figure else "on"
+    is_small = actor.species and actor.height < 80 and word in ("in", "inside", "into")
+    if is_small and art.name in listed("words", "containers"):
+        return "in"
     if kind in ("on", "in") and _can_bear(thing, actor, verb, word):
         return "in" if art.front or art.encloses else "on"
     return ""

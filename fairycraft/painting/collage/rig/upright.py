@@ -107,6 +107,9 @@ def _draw_held(model: Model, dresser: Dresser, hands: list[complex]) -> None:
     assert model.held
     canvas, holds = dresser.brush.canvas, model.pose.holds
     spot = {"near": hands[0], "far": hands[1], "both": (hands[0] + hands[1]) / 2}[holds]
+    if model.held.grip is not None:
+        canvas.paste(model.held, hands[holds != "near"], model.held.grip, -canvas.turn - 7)
+        return
     # A long thing is gripped low, and a big one must not hide the face.
     is_big = model.held.height / canvas.scale > model.plan.spine * 0.9
     spot += model.held.width / canvas.scale * 0.22 * is_big * clockwise(-canvas.turn)
