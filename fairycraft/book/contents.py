@@ -48,6 +48,12 @@ def made_files(folder: Path) -> dict[Path, str]:
     }
 
 
+def clear_book_scratch(folder: Path) -> None:
+    """What a kill left of any copy of book.json that was being written."""
+    for file in folder.glob(f".{'[0-9a-f]' * 8}.book.*json"):
+        file.unlink(missing_ok=True)
+
+
 def clear_parts(folder: Path) -> None:
     """A file of the writer's own that has strayed among the pictures stays."""
     for file in made_files(folder):

@@ -6,7 +6,6 @@ from pathlib import Path
 from fairycraft.book import contents
 from fairycraft.book.folder import BookFolder, erase_files
 from fairycraft.errors import FairyCraftError
-from fairycraft.paths import clear_scratch
 
 _FILE_MANAGERS_FILES = (".DS_Store", "Thumbs.db", "desktop.ini")  # they may hold thumbnails
 
@@ -26,8 +25,7 @@ def erase_book(path: Path) -> None:
         erase_files(list(folder.files_of(folder.load()).values()))
     for damaged in path.glob("book.damaged-??????.json"):
         damaged.unlink()
-    for name in (contents.BOOK, contents.LAST_GOOD):
-        clear_scratch(path / name)
+    contents.clear_book_scratch(path)
     folder.discard()
     if not any(path.iterdir()):
         path.rmdir()

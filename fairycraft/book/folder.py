@@ -22,7 +22,7 @@ from fairycraft.book.bookfile import Damaged
 from fairycraft.book.contents import BOOK, LAST_GOOD, inside, stem
 from fairycraft.book.model import FORMAT, Book, Page
 from fairycraft.errors import FairyCraftError
-from fairycraft.paths import clear_scratch, rename, replacing
+from fairycraft.paths import rename, replacing
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -235,8 +235,7 @@ class BookFolder:
         self._require_book()
         try:
             with FileLock(inside(self.path, _LOCK)).acquire(_PATIENCE, poll_interval=0.005):
-                clear_scratch(self.file)
-                clear_scratch(self._last_good)
+                contents.clear_book_scratch(self.path)
                 yield
         except Timeout as error:
             raise FairyCraftError(

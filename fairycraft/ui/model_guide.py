@@ -21,6 +21,7 @@ _PURPOSES: dict[Role, tuple[str, str]] = {
     ),
     "faces": ("Finding faces", "Finds the face in your photo when you lock a character."),
     "restorer": ("Mending faces", "Tidies painted faces before they are given a likeness."),
+    "upscaler": ("Sharpening for print", "Enlarges a painting so that it prints without blur."),
     "eye": ("Comparing pictures", "Notices a page whose picture does not go with the rest."),
     "matcher": ("Searching your pictures", "Finds which of your own pictures suit a page."),
     "screen": (

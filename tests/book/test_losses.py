@@ -210,6 +210,12 @@ def test_any_command_clears_the_uploads_of_a_killed_app_but_not_of_a_running_one
         assert (left.exists(), waiting.exists()) == (False, True)
 
 
+def test_a_half_written_copy_of_the_book_goes_at_the_next_change(folder):
+    (left := folder.path / ".0123abcd.book.format-1.json").touch()
+    folder.change(lambda book: book.but(title="Hens"))
+    assert not left.exists()
+
+
 def test_folders_move_though_a_virus_scanner_holds_each_for_a_moment(home, monkeypatch):
     refused, replace = set(), Path.replace
 
