@@ -1,7 +1,6 @@
 """Trains the story model's adapter. See README.md beside this file."""
 
 import argparse
-import os
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -30,7 +29,7 @@ def in_training_order(trees: list[Tree], random: Random) -> list[Tree]:
     return [tree for _, tree in sorted(spread, key=lambda pair: pair[0])]
 
 
-def train(network: Network, trees: list[Tree], output: Path) -> None:
+def train(network: Network, trees: list[Tree], output: Path, workers: int) -> None:
     """One step a tree. Each core works on its own tree, which beats sharing every product."""
     live = list(network.parameters())
     optimizer = torch.optim.AdamW(live, _LEARNING_RATE, betas=(0.9, 0.98), weight_decay=0)
@@ -54,7 +53,7 @@ def train(network: Network, trees: list[Tree], output: Path) -> None:
             if number % 10 == 0:
                 network.save_adapter(output)
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(workers) as pool:
         list(pool.map(step, range(1, len(trees) + 1), trees))
     network.save_adapter(output)
 
@@ -66,6 +65,7 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--resume", type=Path, help="an adapter to go on from")
     parser.add_argument("--new", nargs="+", default=(), help="the data files that it has not seen")
+    parser.add_argument("--workers", type=int, default=2, help="each takes a core and 5 GB")
     given = parser.parse_args()
     random, tokenizer = Random(0), Tokenizer(Weights(given.base))
     torch.manual_seed(0)
@@ -74,7 +74,7 @@ def main() -> None:
     network = Network(given.base)
     if given.resume:
         network.load_adapter(given.resume)
-    train(network, in_training_order(trees, random), given.output)
+    train(network, in_training_order(trees, random), given.output, given.workers)
 
 
 if __name__ == "__main__":
