@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator
 
 from fairycraft.book.character import Character
+from fairycraft.book.composition import Composition
 from fairycraft.book.layout import Layout, suits
 from fairycraft.book.picture import Picture, PictureRequest, Shape
 from fairycraft.book.scene import Scene
@@ -93,6 +94,10 @@ class Page(Frozen):
                 request = under and under.after(request)
             found[picture.file] = request
         return found.get(self.chosen or "")
+
+    @property
+    def composition(self) -> Composition | None:
+        return self.painted_as.composition if self.painted_as else None
 
     def followed_by(self, *more: Run) -> Self:
         alike = groupby((run for run in self.runs + more if run.text), lambda run: run.but(text=""))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from fairycraft.book import prose
 from fairycraft.manuscript import contacts, fields
-from fairycraft.manuscript.document import Gap, Line, Role, give, paragraphs, plain_text
+from fairycraft.manuscript.document import Gap, Line, LineRole, give, paragraphs, plain_text
 from fairycraft.manuscript.styled import Styled
 
 _CREDIT = re.compile(
@@ -52,7 +52,7 @@ def mark_back_matter(lines: Sequence[Line]) -> None:
     end = max([last_label, *story[len(story) // 4 :][:1]])
     pictures = [at for at, line in enumerate(lines) if line.role == "picture"]
     end = max([end, *pictures[-_MOST_BACK_PICTURES - 1 : -_MOST_BACK_PICTURES]])
-    current: Role | None = None
+    current: LineRole | None = None
     for place in range(story[0] + 1 if story else len(lines), len(lines)):
         line = lines[place]
         role = fields.field_of(line)

@@ -19,7 +19,7 @@ Detail = Literal[
     "about_author",
     "isbn",
 ]
-Role = (
+LineRole = (
     Literal["text", "heading", "translation", "note", "picture", "page", "scene"]
     | Literal["cover", "cover_note"]
     | Literal["contact", "remark", "label"]  # never printed
@@ -40,7 +40,7 @@ class Gap(IntEnum):
 @dataclass
 class Line:
     text: Styled = field(default_factory=Styled)  # of a picture, its description
-    role: Role = "text"
+    role: LineRole = "text"
     gap: Gap = Gap.BLANK
     indent: int = 0  # in spaces
     picture: bytes = b""
@@ -100,7 +100,7 @@ def paragraph_from(lines: Sequence[Line], start: int) -> list[Line]:
     return list(lines[start:end])
 
 
-def give(role: Role, lines: Iterable[Line]) -> None:
+def give(role: LineRole, lines: Iterable[Line]) -> None:
     for line in lines:
         line.role = role
 

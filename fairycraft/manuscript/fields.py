@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from fairycraft.book import prose
-from fairycraft.manuscript.document import Line, Role, give, paragraph_from
+from fairycraft.manuscript.document import Line, LineRole, give, paragraph_from
 
-_NAMES: dict[Role, str] = {
+_NAMES: dict[LineRole, str] = {
     "title": r"(?:(?:book|story|working) )?title|t[ií]tulo|titre|titel",
     "subtitle": r"sub-?title|subt[ií]tulo|sous-titre|untertitel",
     "dedication": r"dedication(?: page)?|dedicat[oó]ria|dédicace|widmung",
@@ -70,7 +70,7 @@ _TO_WHOM = re.compile(
 )
 
 
-def field_of(line: Line) -> Role | None:
+def field_of(line: Line) -> LineRole | None:
     """The role that a line names, as in “Dedication: For Ana”, or as a heading does."""
     if not line.is_story:
         return None
@@ -84,7 +84,7 @@ def field_of(line: Line) -> Role | None:
     return None if is_bare and role in ("remark", "title") and line.role == "text" else role
 
 
-def take_field(lines: Sequence[Line], place: int, role: Role) -> None:
+def take_field(lines: Sequence[Line], place: int, role: LineRole) -> None:
     """Give a field's role to its value, which may be the paragraph below."""
     line = lines[place]
     name = _FIELD.match(line.plain)

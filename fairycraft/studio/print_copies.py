@@ -7,8 +7,6 @@ from functools import cached_property, partial
 from math import ceil, sqrt
 from pathlib import Path
 
-from PIL.Image import Resampling
-
 from fairycraft.book.images import pixels_of, read_image
 from fairycraft.book.picture import PictureRequest
 from fairycraft.errors import FairyCraftError

@@ -8,7 +8,6 @@ from zlib import crc32
 from PIL.Image import Image
 
 from fairycraft.book.character import Character
-from fairycraft.book.composition import Composition
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.images import read_image
 from fairycraft.book.model import COVER, Book, Page
@@ -82,23 +81,19 @@ def composed(
     request = request.but(framing=framing, size=size)
     index = 0 if page.id == COVER else book.index_of(page.id)
     around = () if page.id == COVER else book.pages[max(index - 1, 0) : index + 2]
-    painted = (composition_of(one) for one in book.pages_and_cover)
+    painted = (one.composition for one in book.pages_and_cover)
     composition = compose(
         request,
         lambda: tools.embedder(progress),
         cast=book.cast,
         cutouts=cutouts_of(folder, request.figures),
         scenery_seed=next((one.scenery_seed for one in painted if one), _first_seed(book)),
-        neighbours=[one for other in around if other != page and (one := composition_of(other))],
-        earlier=composition_of(page),
+        neighbours=[one for other in around if other != page and (one := other.composition)],
+        earlier=page.composition,
     )
     if not can(tools.catalogue[request.painter], "vector_art"):
         composition = composition.but(not_drawn=())  # it is not bound by the collage's art
     return request.but(composition=composition)
-
-
-def composition_of(page: Page) -> Composition | None:
-    return page.painted_as.composition if page.painted_as else None
 
 
 def cutouts_of(folder: BookFolder, figures: Sequence[Character]) -> dict[str, Path]:

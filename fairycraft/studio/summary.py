@@ -10,7 +10,6 @@ from fairycraft.painting.appearance import appearance_of
 from fairycraft.painting.composition.describing import drawn
 from fairycraft.studio.finishing import best_file, is_draft
 from fairycraft.studio.pages import prompt_of
-from fairycraft.studio.requests import composition_of
 
 _AS_STORED = {"title", "subtitle", "author", "dedication", "blurb", "isbn", "age"}
 
@@ -26,7 +25,7 @@ def summary(folder: BookFolder) -> dict[str, Any]:
 
 
 def _page(folder: BookFolder, book: Book, page: Page) -> dict[str, Any]:
-    picture, composition = page.picture, composition_of(page)
+    picture, composition = page.picture, page.composition
     return {
         "text": page.text,
         "translation": page.translation,

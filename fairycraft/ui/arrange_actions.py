@@ -25,7 +25,7 @@ from fairycraft.studio import arrangements
 from fairycraft.studio.characters import member_of
 from fairycraft.studio.history import CoverHistory, History
 from fairycraft.studio.illustrating import Illustrating
-from fairycraft.studio.requests import composition_of, cutouts_of
+from fairycraft.studio.requests import cutouts_of
 from fairycraft.studio.shelf import from_shelf
 from fairycraft.studio.studio import Studio
 from fairycraft.ui import images
@@ -53,7 +53,7 @@ class ArrangeActions:
     def notes(self, book: str, page: str) -> Json | None:
         """What is said beside the picture. None if it cannot be arranged."""
         story = from_shelf(book).load()
-        composition = composition_of(story.page(page))
+        composition = story.page(page).composition
         return composition and _notes(story, page, composition)
 
     def open(self, book: str, page: str) -> Json:

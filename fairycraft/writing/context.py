@@ -25,7 +25,7 @@ def story_so_far(llm: LanguageModel, caret: Caret, progress: Progress) -> Conver
     """The conversation in which the model outlined the story and wrote the pages before this."""
     book, earlier = caret.book, list(caret.earlier.items())
     folded = _pages_to_fold(llm, caret)
-    talk = brief(llm, book, [text for _, text in earlier[:folded]], progress)
+    talk = new_conversation(llm, book, [text for _, text in earlier[:folded]], progress)
     chapter = chapter_of(caret.page, len(book.beats))
     beats = book.beats[chapter.start : chapter.stop]
     if any(beats):
@@ -55,7 +55,7 @@ def chapter_of(index: int, pages: int) -> range:
     return range(start, min(start + size, pages))
 
 
-def brief(
+def new_conversation(
     llm: LanguageModel, book: Book, summarised: Sequence[str], progress: Progress
 ) -> Conversation:
     cast = "; ".join(", ".join(filter(None, (one.name, one.description))) for one in book.cast)

@@ -18,14 +18,14 @@ class Conversation:
     It only grows at its end, so a language model's prefix cache holds all but the newest words.
     """
 
-    brief: str
+    premise: str
     turns: tuple[str, ...] = ()
 
     @classmethod
     def about(cls, age: int, **parts: str) -> Self:
         """`parts` are any of title, cast, notes and summary."""
         given = {"age": str(age), **parts}
-        lines = wording()["brief"]
+        lines = wording()["premise"]
         return cls("\n".join(lines[name].format_map(given) for name in lines if given.get(name)))
 
     def answered(self, question: str, reply: str) -> Self:
@@ -33,7 +33,7 @@ class Conversation:
 
     def prompt(self, question: str, prefill: str = "") -> Prompt:
         first, *rest = *self.turns, question
-        return Prompt(wording()["system"], (f"{self.brief}\n{first}", *rest), prefill)
+        return Prompt(wording()["system"], (f"{self.premise}\n{first}", *rest), prefill)
 
 
 def ask(what: str, direction: str = "", **values: object) -> str:

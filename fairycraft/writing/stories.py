@@ -90,7 +90,7 @@ def _beats(cowriter: CoWriter, book: Book, earlier: list[str], given: list[str])
     def merit(plots: Sequence[str]) -> Values:
         return np.array([_plot_merit(cowriter, book, plot) for plot in plots])
 
-    talk = context.brief(llm, premise, earlier, cowriter.progress)
+    talk = context.new_conversation(llm, premise, earlier, cowriter.progress)
     pattern = plotted(free, free, "\n".join(lines))
     sampling = Sampling(_BEAT_TOKENS * (len(given) + 2), _TEMPERATURE, pattern=pattern)
     around = Surroundings(f"{book.title}. {premise.notes} {' '.join(given)}", book.age)

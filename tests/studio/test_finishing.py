@@ -98,7 +98,7 @@ def test_show_gives_the_finished_picture_once_there_is_one(folder, paint, publis
     assert (after["draft"], after["picture"]) == (False, str(folder.print_copy(name)))
 
 
-def test_a_retouch_starts_from_the_finished_picture(tools, folder, paint):
+def test_a_retouch_starts_from_the_finished_picture(no_encoder, tools, folder, paint):
     whole = read_image(folder.picture(paint(drafting=False)))
     paint(drafting=True)
     mask = Image.new("L", whole.size)

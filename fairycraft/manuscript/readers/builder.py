@@ -10,7 +10,7 @@ from io import BytesIO
 from PIL import Image
 
 from fairycraft.book import prose
-from fairycraft.manuscript.document import Document, Gap, LeftOut, Line, Role
+from fairycraft.manuscript.document import Document, Gap, LeftOut, Line, LineRole
 from fairycraft.manuscript.readers.limits import MOST_LETTERS, TooLong
 from fairycraft.manuscript.styled import PLAIN, Style, Styled
 
@@ -34,7 +34,7 @@ class Builder:
     def __init__(self, document: Document | None = None) -> None:
         self.document = document or Document()
         self.lines: list[Line] = []
-        self.role: Role = "text"  # of the lines being written
+        self.role: LineRole = "text"  # of the lines being written
         self.indent = 0.0
         self.marker = ""  # a list item's number or bullet, which waits for its first word
         self._gap = Gap.BLANK
@@ -73,7 +73,7 @@ class Builder:
         self._pending, self._floating = [], []
         self._omitted.clear()
 
-    def mark(self, role: Role) -> None:
+    def mark(self, role: LineRole) -> None:
         """A page break or a change of scene."""
         self.close(Gap.BLANK)
         self.lines.append(Line(role=role))

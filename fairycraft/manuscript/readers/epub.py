@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from cssselect2 import ElementWrapper
 
 from fairycraft.book.punctuation import straightened
-from fairycraft.manuscript.document import Document, Gap, Line, Role, give
+from fairycraft.manuscript.document import Document, Gap, Line, LineRole, give
 from fairycraft.manuscript.readers import tables
 from fairycraft.manuscript.readers.builder import SPACES_TO_THE_POINT, Builder, numeral
 from fairycraft.manuscript.readers.css import Styles
@@ -27,7 +27,7 @@ _OMITTED = {
     "rt": "Ruby readings",
 }
 # By tag or EPUB type.
-_ROLES: dict[str, Role] = {
+_ROLES: dict[str, LineRole] = {
     **dict.fromkeys(("cover", "titlepage", "halftitlepage"), "credits"),
     **dict.fromkeys(("copyright-page", "imprint", "colophon"), "credits"),
     "dedication": "dedication",
@@ -38,7 +38,7 @@ _SIZES = {"large": "120%", "larger": "120%", "x-large": "150%", "xx-large": "200
 
 class _Inherited(NamedTuple):
     style: Style = Style(size=12)
-    role: Role = "text"
+    role: LineRole = "text"
     indent: float = 0  # points
     spaces: str = "normal"
 

@@ -8,7 +8,15 @@ from xml.etree.ElementTree import Element
 
 from fairycraft.book import prose
 from fairycraft.manuscript import bilingual, fields
-from fairycraft.manuscript.document import Document, Gap, Line, Role, give, paragraphs, plain_text
+from fairycraft.manuscript.document import (
+    Document,
+    Gap,
+    Line,
+    LineRole,
+    give,
+    paragraphs,
+    plain_text,
+)
 from fairycraft.manuscript.emphasis import settle_styles
 from fairycraft.manuscript.readers.builder import Builder
 from fairycraft.manuscript.readers.package import Package, linked
@@ -121,7 +129,7 @@ def _read_details(frames: dict[str, list[Element]], out: Builder) -> None:
     small_print = _lines([one for one in frames["copyright"] if not italic(one)], out)
     _mark_small_print(small_print, out.document, out.document.details["author"])
     out.add(small_print)
-    details: dict[Role, list[Element]] = {
+    details: dict[LineRole, list[Element]] = {
         "subtitle": list(filter(italic, frames["cover"])),
         "dedication": list(filter(italic, frames["dedication"] + frames["copyright"])),
         "about_author": frames["author"][-1:],

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fairycraft.manuscript import labels, notes
-from fairycraft.manuscript.document import Gap, Line, Role, give, plain_text
+from fairycraft.manuscript.document import Gap, Line, LineRole, give, plain_text
 
 Row = Sequence[list[Line]]
 
-_HEADINGS: dict[Role, str] = {
+_HEADINGS: dict[LineRole, str] = {
     "page": rf"(?:{labels.PAGE}|no|#)(?:[ ./]+(?:{labels.PAGE}|no|numbers?|#))*\.?",
     "note": rf"(?:{notes.ART})(?: ?[/&] ?\w+)?|notes?|description|scene|action",
     "text": rf"{notes.TEXT}|story|manuscript|copy",
 }
 
 
-def column_roles(headings: Sequence[str]) -> list[Role] | None:
+def column_roles(headings: Sequence[str]) -> list[LineRole] | None:
     """What each column holds, if these are the headings of a table of pages."""
     found = [
         next((role for role, form in _HEADINGS.items() if re.fullmatch(form, one, re.I)), None)
@@ -24,7 +24,7 @@ def column_roles(headings: Sequence[str]) -> list[Role] | None:
     ]
     if len(found) < 2 or not {"page", "note"} & set(found) or max(map(len, headings)) > 40:
         return None
-    unknown: Role = "remark" if "text" in found else "text"  # such as “English” and “Español”
+    unknown: LineRole = "remark" if "text" in found else "text"  # such as “English” and “Español”
     return [role or unknown for role in found]
 
 
@@ -41,7 +41,7 @@ def lines_of(rows: Sequence[Row]) -> list[Line]:
     return [*lines, Line(role="page")]
 
 
-def _roles_without_headings(rows: Sequence[Row]) -> list[Role] | None:
+def _roles_without_headings(rows: Sequence[Row]) -> list[LineRole] | None:
     if len(rows) < 2 or min(map(len, rows)) < 2:
         return None
     if all(labels.in_cell(plain_text(row[0])) for row in rows):
@@ -50,7 +50,7 @@ def _roles_without_headings(rows: Sequence[Row]) -> list[Role] | None:
     return ["text"] if all(has_picture) else None
 
 
-def _page(row: Row, roles: Sequence[Role], number: int) -> list[Line]:
+def _page(row: Row, roles: Sequence[LineRole], number: int) -> list[Line]:
     page = Line(role="page", number=number if len(roles) > 1 else 0)
     lines = [page]
     for column, cell in enumerate(row):

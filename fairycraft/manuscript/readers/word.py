@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 from xml.etree.ElementTree import Element
 
-from fairycraft.manuscript.document import Document, Gap, Line, Role
+from fairycraft.manuscript.document import Document, Gap, Line, LineRole
 from fairycraft.manuscript.readers import tables
 from fairycraft.manuscript.readers.builder import SPACES_TO_THE_POINT, Builder, ListNumbers, numeral
 from fairycraft.manuscript.readers.package import Package, attributes, linked, tag_of
@@ -16,7 +16,7 @@ Properties = dict[str, dict[str, str]]  # each property's attributes, by its tag
 
 _OMITTED = {"del": "Deleted words", "moveFrom": "", "rt": "Ruby readings", "Fallback": ""}
 _SIGNS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
-_ROLES: dict[str, Role] = {"title": "title", "subtitle": "subtitle", "heading": "heading"}
+_ROLES: dict[str, LineRole] = {"title": "title", "subtitle": "subtitle", "heading": "heading"}
 _NUMERALS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
 _ASIDES = {"header": "A header", "footer": "A footer", "comments": "A comment"} | dict.fromkeys(
     ("footnotes", "endnotes"), "A footnote"

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from fairycraft.book.character import Character
 from fairycraft.book.composition import Composition, Element
-from fairycraft.painting.collage.art import gallery
 
 _TIMES = {"sunrise": "at sunrise", "sunset": "at sunset", "night": "at night"}
 _WEATHERS = {
@@ -72,6 +71,8 @@ def _called(element: Element) -> str:
 
 
 def _a(noun: str) -> str:
+    from fairycraft.painting.collage.art import gallery  # slow, and `show` needs only `drawn`
+
     is_plural = noun.endswith("s") and not noun.endswith(("ss", "us")) and noun in gallery()
     return noun if is_plural else f"{'an' if noun[:1] in 'aeiou' else 'a'} {noun}"
 

@@ -1,4 +1,4 @@
-"""Embeddings a large network a tensor at a time.
+"""Reading a large network a tensor at a time.
 
 The libraries' own loaders hold a whole float32 file in memory beside its 16-bit copy.
 """
