@@ -13,7 +13,6 @@ from fairycraft.book.scene import Scene
 from fairycraft.painting.composition.matching import Index
 from fairycraft.progress import Progress
 from fairycraft.studio.illustrating import Illustrating
-from fairycraft.studio.requests import composition_of
 from fairycraft.studio.shelf import shelve
 from fairycraft.studio.toolbox import Toolbox
 
@@ -83,12 +82,12 @@ def test_a_wrong_picture_is_put_right_and_printed(page, app, folder):
     click(page, "Redo")
     expect(pins).to_contain_text("night")
     right = folder.load().pages[0]
-    composition = composition_of(right)
+    composition = right.composition
     mia, fox = one(composition, "Mia"), one(composition, "Fox")
     assert (composition.place, composition.time, composition.weather) == ("beach", "night", "clear")
     assert {element.what for element in composition.elements} == {"Mia", "Fox", "guitar"}
     assert mia.figure.pose == "dance"
-    assert mia.facing != one(composition_of(wrong), "Mia").facing
+    assert mia.facing != one(wrong.composition, "Mia").facing
     assert (fox.area.left + fox.area.right) / 2 == pytest.approx(0.2, abs=0.01)
     assert [picture.file for picture in right.pictures] == [wrong.chosen, right.chosen]
 
@@ -106,7 +105,7 @@ def test_a_wrong_picture_is_put_right_and_printed(page, app, folder):
 
 def test_the_cover_is_arranged_by_touch_on_a_phone(page, app, folder):
     def area():
-        return one(composition_of(folder.load().cover), "Mia").area
+        return one(folder.load().cover.composition, "Mia").area
 
     before = area()
     page.set_viewport_size({"width": 390, "height": 780})

@@ -16,7 +16,6 @@ from fairycraft.studio import arrangements, pages
 from fairycraft.studio.history import History
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.jobs import Jobs
-from fairycraft.studio.requests import composition_of
 from fairycraft.studio.shelf import shelve
 from fairycraft.studio.studio import Studio
 from fairycraft.studio.toolbox import Toolbox
@@ -48,7 +47,7 @@ class Dialog:
 
     @property
     def composition(self):
-        return composition_of(self.page)
+        return self.page.composition
 
     def edit(self, edit, lack="", **arguments):
         view = self.actions.edit(*self.where, self.composition, edit, arguments, lack, [])

@@ -16,7 +16,6 @@ from fairycraft.painting.composition import editing
 from fairycraft.progress import Progress
 from fairycraft.studio import illustrating
 from fairycraft.studio.illustrating import Illustrating
-from fairycraft.studio.requests import composition_of
 from fairycraft.studio.toolbox import Toolbox
 
 SCENE = Scene(characters=["Mia", "Dad"], action="Mia waves to Dad", place="kitchen")
@@ -41,7 +40,7 @@ def test_a_picture_takes_its_shape_from_its_page(work):
     images = [read_image(work.folder.picture(page.chosen)) for page in book.pages_and_cover]
     assert [image.width / image.height for image in images] == pytest.approx([1.6, 1.04, 0.8], 0.05)
     assert [min(image.getpixel((1, 1))) > 250 for image in images] == [False, True, False]
-    compositions = list(map(composition_of, book.pages_and_cover))
+    compositions = [page.composition for page in book.pages_and_cover]
     assert len({composition.scenery_seed for composition in compositions}) == 1
     assert compositions[0].shot != compositions[1].shot
     assert not any(map(book.is_outdated, book.pages_and_cover))
@@ -51,14 +50,14 @@ def test_an_edited_composition_becomes_the_picture_and_outlasts_painting_again(w
     with pytest.raises(FairyCraftError, match="Paint it again first"):
         work.save_composition("spread", None)
     work.paint("spread")
-    edited = editing.remove(composition_of(work.folder.load().pages[0]), CAST[1].id)
+    edited = editing.remove(work.folder.load().pages[0].composition, CAST[1].id)
     work.save_composition("spread", editing.add_prop(edited, "cake"))
     page = work.folder.load().pages[0]
     before, after = (np.asarray(read_image(work.folder.picture(p.file))) for p in page.pictures)
     assert not np.array_equal(before, after)
     assert ("cake" in page.picture.alt, "Dad" in page.picture.alt) == (True, False)
     work.paint("spread")
-    again = composition_of(work.folder.load().pages[0])
+    again = work.folder.load().pages[0].composition
     assert {element.what for element in again.elements} == {"Mia", "cake"}
     assert one(again, "cake").pinned
 
