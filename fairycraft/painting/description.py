@@ -170,6 +170,10 @@ def _with_body_plan(animal: Traits, text: str) -> Traits:
 def _coat(words: list[str], animal: Traits) -> Traits:
     coat, *others = colours_in(words, "coat") or [""]
     species, is_exact = species_of(Appearance(**animal))
+    if others and is_exact and species.markings not in ("plain", "bib"):
+        # A black and white zebra keeps its stripes, whichever colour is said first.
+        coat, marking = sorted((coat, others[0]), key=lambda one: distance(one, species.coats[0]))
+        return {"coat": coat, "marking_colour": marking}
     if coat and is_exact and distance(coat, species.coats[0]) < _OWN_COLOUR:
         coat = species.coats[0]
     if others:

@@ -4,19 +4,14 @@ To add a painter: subclass `Painter`, list it in `_ENGINES`, and allow its name 
 """
 
 from collections.abc import Callable, Set
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from fairycraft.models.catalogue import Catalogue, Model
 from fairycraft.painting.painter import Ability, Painter
 
-if TYPE_CHECKING:
-    from fairycraft.models.embedder import Embedder
-
-GetEmbedder = Callable[[], "Embedder"]  # called only by a painter that needs one
-
 
 class _Engine(NamedTuple):
-    load: Callable[[Model, Catalogue, GetEmbedder], Painter]
+    load: Callable[[Model, Catalogue], Painter]
     abilities: Set[Ability]
 
 
@@ -27,23 +22,23 @@ def can(model: Model | None, ability: Ability) -> bool:
     return ability in _ENGINES[model.engine].abilities
 
 
-def load_painter(model: Model, catalogue: Catalogue, embedder: GetEmbedder) -> Painter:
-    return _ENGINES[model.engine].load(model, catalogue, embedder)
+def load_painter(model: Model, catalogue: Catalogue) -> Painter:
+    return _ENGINES[model.engine].load(model, catalogue)
 
 
-def _collage(model: Model, catalogue: Catalogue, embedder: GetEmbedder) -> Painter:
+def _collage(model: Model, catalogue: Catalogue) -> Painter:
     from fairycraft.painting.collage.painter import CollagePainter
 
-    return CollagePainter(embedder())
+    return CollagePainter()
 
 
-def _diffusion(model: Model, catalogue: Catalogue, embedder: GetEmbedder) -> Painter:
+def _diffusion(model: Model, catalogue: Catalogue) -> Painter:
     from fairycraft.painting.diffusion import DiffusionPainter
 
     return DiffusionPainter(model, catalogue)
 
 
-def _comfyui(model: Model, catalogue: Catalogue, embedder: GetEmbedder) -> Painter:
+def _comfyui(model: Model, catalogue: Catalogue) -> Painter:
     from fairycraft.painting.comfyui.painter import ComfyPainter
 
     return ComfyPainter(model, catalogue)

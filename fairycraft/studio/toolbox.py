@@ -109,7 +109,7 @@ class Toolbox:
             if self.catalogue.gpu_gb_beside(model) < self._gpu_gb_of_writer:
                 # It was loaded beside a smaller painter, and next takes less of the card.
                 self.unload(self.model("writer"), progress)
-            return load_painter(model, self.catalogue, lambda: self.embedder(progress))
+            return load_painter(model, self.catalogue)
 
         return self.borrow(model, load, progress)
 

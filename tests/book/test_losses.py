@@ -54,12 +54,12 @@ def illustrator(folder, monkeypatch):
         fields = {"painter": "collage", "prompt": prompt, "seed": seed, "size": (8, 8)}
         return PictureRequest(scene=scene, figures=book.figures(scene), style=book.style, **fields)
 
-    def carry_out(tools, folder, request, progress):
+    def carry_out(tools, folder, request, progress, faces=None):
         base = request.base and read_image(folder.picture(request.base))
         return base or Image.new("RGB", (8, 8), "blue")
 
     monkeypatch.setattr(illustrating, "request_for", request_for)
-    monkeypatch.setattr(illustrating, "carry_out", carry_out)
+    monkeypatch.setattr("fairycraft.studio.requests.carry_out", carry_out)
     return Illustrating(Toolbox(), folder, Progress())
 
 

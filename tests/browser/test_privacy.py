@@ -96,9 +96,9 @@ def let_time_pass():
 def test_the_watch_notices_a_call_from_any_python(outside, outside_calls):
     call = f"import socket; socket.create_connection({outside.server_address})"
     assert subprocess.run([sys.executable, "-c", call], capture_output=True).returncode == 1
-    with socket.socket() as direct, pytest.raises(OSError, match="allow no call"):
+    with socket.socket() as direct, pytest.raises(RuntimeError, match="allow no call"):
         direct.connect(outside.server_address)
-    with pytest.raises(OSError, match="allow no call"):
+    with pytest.raises(RuntimeError, match="allow no call"):
         sys.audit("socket.gethostbyname", "elsewhere.invalid")  # the event alone; nothing is sent
     assert len(outside_calls.read_text().splitlines()) == 3
     outside_calls.write_text("")

@@ -43,6 +43,8 @@ def test_an_animal_has_its_breed_and_colours():
     assert (dog.species, dog.breed, dog.age, dog.neckwear) == ("dog", "labrador", "child", "collar")
     assert lightness(dog.coat) < 0.3
     assert described("a black and white cat", "animal").markings == "patches"
+    zebra = described("a black and white zebra", "animal")
+    assert (zebra.markings, lightness(zebra.coat) > 0.8) == ("stripes", True)
     assert described("a fox with a white coat", "animal").outfit == "none"
 
 

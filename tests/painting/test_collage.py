@@ -29,7 +29,7 @@ def test_a_stored_composition_is_the_same_picture_at_any_size_whatever_the_scene
     other = request.but(size=(800, 800), scene=request.scene.but(place="cave", action=""))
     small, large = (
         np.asarray(
-            CollagePainter(None).paint(one, Progress()).resize((25, 25), Image.Resampling.BOX), int
+            CollagePainter().paint(one, Progress()).resize((25, 25), Image.Resampling.BOX), int
         )
         for one in (request, other)
     )
@@ -99,16 +99,14 @@ def test_a_locked_cutout_appears_as_itself(embed, tmp_path):
     Image.new("RGBA", (40, 40), "#ff00ff").save(file := tmp_path / "1.png")
     fox = CAST[2].but(lock=Lock(portraits=["2.jpg"], cutout=file.name))
     request = request_of("Fox sits").but(figures=[fox])
-    red, green, blue = np.asarray(
-        CollagePainter(embed).paint(request, Progress(), {"Fox": [file]})
-    ).T
+    red, green, blue = np.asarray(CollagePainter().paint(request, Progress(), {"Fox": [file]})).T
     assert ((red > 200) & (green < 70) & (blue > 200)).mean() > 0.04
 
 
 def test_painting_can_be_stopped(embed):
     (progress := Progress()).stop.set()
     with pytest.raises(Stopped):
-        CollagePainter(embed).paint(request_of("Mia waves"), progress)
+        CollagePainter().paint(request_of("Mia waves"), progress)
 
 
 def test_nothing_is_drawn_in_a_way_that_is_slow_at_print_size(embed):

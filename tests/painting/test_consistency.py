@@ -30,9 +30,9 @@ def encoders(fetched, add_models):
 
 
 @pytest.fixture(scope="module")
-def collages(embed, tmp_path_factory):
+def collages(tmp_path_factory):
     """A fox's day, which ends in the only night scene."""
-    folder, painter = tmp_path_factory.mktemp("collages"), CollagePainter(embed)
+    folder, painter = tmp_path_factory.mktemp("collages"), CollagePainter()
     fox = Character(name="Fox", kind="animal", description="a fox")
     scenes = [Scene(characters=["Fox"], place=p) for p in ["meadow", "forest", "kitchen", "river"]]
     for number, scene in enumerate([*scenes, scenes[1].but(time="night")]):

@@ -38,7 +38,7 @@ def test_what_a_painter_lacks_is_refused_before_and_after_it_loads():
     )
     with pytest.raises(FairyCraftError, match="need a diffusion painter"):
         Toolbox().require_painter("inpainting")
-    painter = load_painter(catalogue["collage"], catalogue, lambda: None)
+    painter = load_painter(catalogue["collage"], catalogue)
     with pytest.raises(FairyCraftError, match="need a diffusion painter"):
         painter.inpaint(grey, grey, request, Progress())
     assert painter.draft(request, Progress()) is None

@@ -28,7 +28,7 @@ def requested(style, place="beach"):
 
 
 def painted(request):
-    return CollagePainter(None).paint(request, Progress())
+    return CollagePainter().paint(request, Progress())
 
 
 def levels(image):

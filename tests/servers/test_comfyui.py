@@ -80,7 +80,7 @@ def connect(screen, add_models, fairycraft, monkeypatch):
 
 
 def painter():
-    return load_painter(Catalogue.load().choose("painter"), Catalogue.load(), None)
+    return load_painter(Catalogue.load().choose("painter"), Catalogue.load())
 
 
 def test_comfyui_paints_a_book_that_does_not_name_its_address(

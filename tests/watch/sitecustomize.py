@@ -28,7 +28,7 @@ def _watch(event, arguments):
     if is_outside and LOG in os.environ:
         with Path(os.environ[LOG]).open("a", encoding="utf-8") as log:
             print(event, host, port, file=log)
-        raise OSError(f"The tests allow no call to {host}")
+        raise RuntimeError(f"The tests allow no call to {host}")  # which no library retries
 
 
 sys.addaudithook(_watch)

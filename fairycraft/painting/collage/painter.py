@@ -3,7 +3,6 @@
 from PIL.Image import Image
 
 from fairycraft.book.picture import PictureRequest
-from fairycraft.models.embedder import Embedder
 from fairycraft.painting.collage.cutout import render
 from fairycraft.painting.collage.layers import layers_of, view_box
 from fairycraft.painting.composition.composing import compose
@@ -16,9 +15,6 @@ from fairycraft.progress import Progress
 class CollagePainter(Painter):
     side = 1024
 
-    def __init__(self, embed: Embedder) -> None:
-        self._embed = embed
-
     def fits(self, prompt: str) -> bool:
         """Always: a collage is made from the composition, not from the prompt."""
         return True
@@ -28,7 +24,7 @@ class CollagePainter(Painter):
     ) -> Image:
         progress.step("Pasting the collage", 0)
         cutouts = {name: files[0] for name, files in references.items() if files}
-        composition = request.composition or compose(request, lambda: self._embed, cutouts=cutouts)
+        composition = request.composition or compose(request, None, cutouts=cutouts)
         svg = "".join(layer.svg for layer in layers_of(composition, cutouts))
         flat = render(svg, view_box(composition), request.size)
         progress.step("Painting over it", 0.5)

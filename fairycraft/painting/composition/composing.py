@@ -27,11 +27,10 @@ from fairycraft.painting.composition.camera import (
 from fairycraft.painting.composition.casting import Casting
 from fairycraft.painting.composition.furnishing import add_things, furnish
 from fairycraft.painting.composition.grouping import Placed
-from fairycraft.painting.composition.matching import Matcher
+from fairycraft.painting.composition.matching import GetEmbedder, Matcher
 from fairycraft.painting.composition.parsing import parse
 from fairycraft.painting.composition.pinning import keeping_pinned
 from fairycraft.painting.composition.vocabulary import listed
-from fairycraft.painting.engines import GetEmbedder
 from fairycraft.painting.phrases import words_of
 from fairycraft.painting.species import species_of
 

@@ -1,21 +1,21 @@
 """From a story's words to the art, place or pose that shows them, or to nothing."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from difflib import SequenceMatcher
-from functools import cache, cached_property
+from functools import cache
 from typing import Generic, TypeVar
 
 import numpy as np
 
 from fairycraft.book.scene import Scene
-from fairycraft.models.embedder import Vectors
+from fairycraft.models.embedder import Embedder, Vectors
 from fairycraft.painting.collage.art import Art, Named, Place, gallery, places
 from fairycraft.painting.composition.vocabulary import lemmas, pose_words
 from fairycraft.painting.embedding_cache import cached_embedding
-from fairycraft.painting.engines import GetEmbedder
 from fairycraft.painting.phrases import phrases_of, singulars, words_of
 
+GetEmbedder = Callable[[], Embedder] | None  # with none, only listed words are understood
 Entry = TypeVar("Entry")
 NamedEntry = TypeVar("NamedEntry", bound=Named)
 
@@ -31,6 +31,7 @@ class Index(Generic[Entry]):
     def __init__(self, entries: Mapping[str, Entry], embedder: GetEmbedder) -> None:
         self.entries = entries
         self._embedder = embedder
+        self._vectors: Vectors | None = None
 
     def exact(self, label: str) -> Entry | None:
         start, _, last = label.rpartition(" ")
@@ -51,9 +52,12 @@ class Index(Generic[Entry]):
 
     def nearest(self, text: str, at_least: float) -> list[str]:
         """Labels, the nearest first."""
-        if not text:
+        if not text or not self._embedder:
             return []
-        likeness, labels = self._vectors @ self._embedder()([text])[0], list(self.entries)
+        embed, labels = self._embedder(), list(self.entries)
+        if self._vectors is None:
+            self._vectors = cached_embedding((embed.id, labels), lambda: embed(labels))
+        likeness = self._vectors @ embed([text])[0]
         return [labels[at] for at in np.argsort(-likeness) if likeness[at] >= at_least]
 
     def synonym(self, word: str, at_least: float) -> Entry | None:
@@ -63,11 +67,6 @@ class Index(Generic[Entry]):
             word[:4] == label[:4] or SequenceMatcher(None, word, label).ratio() > 0.55
         )
         return self.entries[label] if label and not is_alike else None
-
-    @cached_property
-    def _vectors(self) -> Vectors:
-        labels, embed = list(self.entries), self._embedder()
-        return cached_embedding((embed.id, labels), lambda: embed(labels))
 
 
 class Matcher:
