@@ -110,6 +110,7 @@ export function start(element, server, upload) {
       make(
         "div",
         { class: "facts" },
+        ...(portrait && canApprove ? approval() : []),
         field("Name", controls.name),
         field("Also called", controls.aliases),
         field("Kind", controls.kind),
@@ -122,7 +123,6 @@ export function start(element, server, upload) {
           portrait && button("Unlock", unlock),
           button("Remove", remove),
         ),
-        ...(portrait && canApprove ? approval() : []),
       ),
       picker.element,
     );

@@ -72,7 +72,7 @@ def publish(tools, folder, tmp_path):
 def exported_picture(file):
     match file.suffix:
         case ".pdf":
-            return PdfReader(file).pages[0].images[0].image
+            return [one.image for page in PdfReader(file).pages for one in page.images][-1]
         case ".md":
             return read_image(next(file.with_name("out-pictures").iterdir()))
     with ZipFile(file) as packed:
@@ -197,7 +197,7 @@ def test_the_draft_decoder_comes_with_a_new_painter_and_is_never_needed(folder, 
     assert not folder.latent(folder.load().pages[0].chosen).exists()
 
 
-def test_a_character_is_locked_from_the_finished_picture(tools, folder, paint):
+def test_a_character_is_locked_from_the_finished_picture(no_encoder, tools, folder, paint):
     name = paint(drafting=True)
     folder.change(lambda book: book.with_character(Character(name="Pip", kind="animal")))
     whole = 0, 0, *read_image(folder.picture(name)).size
