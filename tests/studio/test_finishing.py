@@ -135,9 +135,9 @@ def test_a_draft_enlarged_for_a_printer_is_not_used_once_it_is_finished(folder, 
     latent = folder.latent(paint(drafting=True))
     whole = latent.read_bytes()
     latent.write_bytes(b"")
-    rough = exported_picture(publish("out.pdf", printer="lulu").with_stem("out-cover"))
+    rough = exported_picture(publish("out.pdf", printer="lulu"))
     latent.write_bytes(whole)
-    finished = exported_picture(publish("out.pdf", printer="lulu").with_stem("out-cover"))
+    finished = exported_picture(publish("out.pdf", printer="lulu"))
     assert apart(rough, finished) > 10
 
 
