@@ -9,7 +9,7 @@ from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[1]
 # diffusers and transformers load these.
-NOT_IMPORTED = {"accelerate", "peft", "torchvision"}
+NOT_IMPORTED = {"accelerate", "peft"}
 # Fonts are found by their package's name.
 FONTS = ("fontpkg-", "manimgx-fonts", "noto-cjk-")
 

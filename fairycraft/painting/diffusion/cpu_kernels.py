@@ -101,7 +101,7 @@ class _WinogradConv(nn.Conv2d):
         result = maps.new_empty(batch, rows // 4, 4, columns // 4, 4, self.out_channels)
         outputs = result.permute(2, 4, 0, 1, 3, 5)
         strip = max(1, 4 * _TILES_AT_ONCE // columns)
-        for given, made in zip(tiles.split(strip, 3), outputs.split(strip, 3), strict=True):
+        for given, made in zip(*(torch.split(x, strip, 3) for x in (tiles, outputs)), strict=True):
             products = (b @ given.reshape(36, -1)).view(36, -1, channels) @ kernels.mT
             made.copy_((a @ products.view(36, -1)).view(made.shape))
             made += 0 if self.bias is None else self.bias

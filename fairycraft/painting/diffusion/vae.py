@@ -46,9 +46,10 @@ class VaeCodec:
         if (tiny := self.family.draft_decoder(self.recipe)) is None:
             return self.encode(picture)
         pixels = self.family.pipeline.image_processor.preprocess(picture)
-        return self.family.offloader.run(
+        latents: Tensor = self.family.offloader.run(
             lambda: tiny.encode(pixels.to(tiny.device, tiny.dtype)).latents, self.progress
         )
+        return latents
 
     @property
     def has_draft_decoder(self) -> bool:
