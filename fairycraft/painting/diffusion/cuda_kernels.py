@@ -1,4 +1,4 @@
-"""Faster CUDA kernels with equivalent results. docs/performance.md has what they gain."""
+"""A group norm for CUDA that keeps the channels-last layout, with equivalent results."""
 
 import torch
 from torch import Tensor, nn
