@@ -59,9 +59,10 @@ def try_install(source: str, place: Path) -> None:
 def try_the_app(command: list[Path | str], book: Path) -> None:
     with subprocess.Popen(command, cwd=book, stdout=subprocess.PIPE, encoding="utf-8") as app:
         try:
-            link, address = re.search(r"(http://[\d.:]+)\S*", app.stdout.readline()).group(0, 1)
+            link = re.search(r"http://\S+", app.stdout.readline())[0]
             browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
-            browser.open(link).close()
+            with browser.open(link) as welcome:
+                address = welcome.url.rstrip("/")
             for path, expected in {
                 "/": "FairyCraft",
                 "/app/desk.js": "export function",

@@ -87,8 +87,9 @@ def in_browser(
     times: dict[str, dict[str, list[float]]] = {}
     with _tab() as tab, _serving([*fairycraft, "--no-browser", "--seed", "0"]) as link:
         tab.goto(link)  # for its cookie
+        shelf = tab.url
         for pages in sizes:
-            for label, took in _sitting(tab, urljoin(link, f"/book?id={pages}"), pages, photo):
+            for label, took in _sitting(tab, urljoin(shelf, f"book?id={pages}"), pages, photo):
                 times.setdefault(label, {}).setdefault(f"{pages} pages", []).append(took)
     return {label: {size: median(row[size]) for size in row} for label, row in times.items()}
 

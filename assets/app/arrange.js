@@ -20,6 +20,7 @@ drafts.saveWith("composition", async ({ field, value }) => {
   const { file, refusal } = await ask("save", { page, composition: value });
   if (session?.page === page) session.saved(file);
   if (refusal) (session?.news ?? tabNews)?.tell(`A change to the picture was not saved. ${refusal}`);
+  return {};
 });
 
 export function start(element, server) {

@@ -27,7 +27,7 @@ export function start(element, server, upload) {
   const writing = cowriter({ parts, editor, act, hint, writeStory });
   const painting = picturePanel({ parts, act, upload, news });
   const panels = [spread({ parts, editor, turnTo }), pageSettings(parts), writing, painting]; // a new one goes in `parts.margin`
-  drafts.connect({ saveText, saveField: ({ field, value }) => call(server, "save_field", { book, ...field, value }) });
+  drafts.connect({ saveText, saveField: ({ field, value, bases }) => call(server, "save_field", { book, ...field, value, bases }) });
 
   function edited() {
     drafts.keepText(view.page.id, editor.runs, base);
@@ -167,7 +167,7 @@ export function start(element, server, upload) {
   parts.merge.onclick = unlessBusy(() => act("merge_pages"));
   parts.undo.onclick = (event) => travel("undo", event);
   parts.redo.onclick = (event) => travel("redo", event);
-  parts.read.onclick = () => drafts.flush().then(() => location.assign(`/read${location.search}`), news.complain);
+  parts.read.onclick = () => drafts.flush().then(() => location.assign(`read${location.search}`), news.complain);
   element.addEventListener("keydown", (event) => {
     // In a text field its own undo, which is finer, has these keys.
     if (event.code !== "KeyZ" || !(event.ctrlKey || event.metaKey) || event.target.matches("input:not([type=radio], [type=checkbox]), textarea, [contenteditable]")) return;

@@ -18,10 +18,11 @@ class Drafts extends EventTarget {
   #ownPrefix = `${this.#prefix}${crypto.randomUUID()}:`; // another tab may be on the same field
   #timer;
   #held = null; // the key of a draft that must not be sent half typed
+  #overtaken = new Set();
   #connected = Promise.withResolvers();
   #ownSavers = new Map();
 
-  /** `saveText(page, draft, text)` gives the page that holds the text; `saveField(draft)`, any refusal. */
+  /** `saveText(page, draft, text)` gives the page that holds the text; `saveField(draft)`, any `refusal`. */
   connect(savers) {
     this.#connected.resolve(savers);
   }
@@ -46,10 +47,15 @@ class Drafts extends EventTarget {
     this.#keep(page, { runs, bases: this.unsaved(page)?.bases ?? [base] });
   }
 
-  /** A `held` value waits for `release`. */
-  keepField(field, value, held = false) {
+  /** A `held` value waits for `release`. With `bases`, it replaces no value but those. */
+  keepField(field, value, { held = false, bases } = {}) {
     if (held) this.#held = this.#keyOf(field);
-    this.#keep(field, { field, value, at: Date.now() });
+    this.#keep(field, { field, value, bases, at: Date.now() });
+  }
+
+  /** Whether a value was refused for a newer one, since this was last asked. */
+  wasOvertaken(field) {
+    return this.#overtaken.delete(this.#keyOf(field));
   }
 
   release() {
@@ -100,7 +106,10 @@ class Drafts extends EventTarget {
   }
 
   async #sendField(key, draft, save) {
-    const refusal = await save(draft);
+    // If the answer is lost, or typing goes on, the server may hold this value too.
+    if (draft.bases) write(key, { ...draft, bases: [...new Set([draft.value, ...draft.bases])] });
+    const { refusal, is_overtaken: isOvertaken } = await save(draft);
+    if (isOvertaken) this.#overtaken.add(key);
     if (refusal) this.refusals.push(draft.value ? `“${draft.value}” was not saved. ${refusal}` : refusal);
     if (read(key)?.value === draft.value) localStorage.removeItem(key);
   }

@@ -3,6 +3,8 @@
 import { isShown } from "./dom.js";
 import { drafts } from "./drafts.js";
 
+const REMEMBERED = 20; // of the values entered in a row, since the last few may have been refused
+
 /**
  * Save whatever changes `control`, as the field `name` of the `owner` that `ids()` picks out.
  * Gives a function that shows the saved value, unless the writer's own is newer.
@@ -12,11 +14,16 @@ export function bind(control, owner, name, ids = () => [], { held = false } = {}
   const isBox = control.type === "checkbox";
   const isText = control.matches("textarea, input:not([type])");
   let typingIn = null; // what the server has tidied, such as a last space, is not written back meanwhile
+  let seen = []; // what the server may hold, as far as this control knows
+  let entered = null;
 
   control.dataset.field = `${owner}.${name}`;
   control.addEventListener("input", () => {
     if (isText) typingIn = JSON.stringify(field());
-    drafts.keepField(field(), isBox ? (control.checked ? "on" : "") : control.value.toWellFormed(), held);
+    const draft = drafts.unsaved(field());
+    if (!draft && entered !== null) seen = [entered, ...seen].slice(0, REMEMBERED);
+    entered = isBox ? (control.checked ? "on" : "") : control.value.toWellFormed();
+    drafts.keepField(field(), entered, { held, bases: draft?.bases ?? seen });
   });
   for (const leaving of ["change", "blur"]) {
     control.addEventListener(leaving, () => {
@@ -26,8 +33,11 @@ export function bind(control, owner, name, ids = () => [], { held = false } = {}
   }
 
   return (saved) => {
+    if (drafts.wasOvertaken(field())) typingIn = null;
     if (typingIn === JSON.stringify(field()) && document.activeElement === control) return;
-    const value = drafts.unsaved(field())?.value ?? saved;
+    const draft = drafts.unsaved(field());
+    if (!draft) [seen, entered] = [[String(saved)], null];
+    const value = draft?.value ?? saved;
     if (isBox) control.checked = Boolean(value);
     else if (control.type === "radio") control.checked = control.value === value;
     else if (control.value !== String(value)) control.value = value;

@@ -10,7 +10,7 @@ const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
 /** Save a frame's left, top, right and bottom. With none, the layout places the words again. */
 export function placeFrame(pageId, edges) {
-  drafts.keepField({ owner: "page", ids: [pageId], name: "text_frame" }, edges.map((edge) => edge.toFixed(3)).join(), false);
+  drafts.keepField({ owner: "page", ids: [pageId], name: "text_frame" }, edges.map((edge) => edge.toFixed(3)).join());
 }
 
 /** Lay a frame over the words of `page`. Drag it, its grip or its corner; or use the arrows, with Shift to resize. */

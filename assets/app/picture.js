@@ -66,12 +66,12 @@ export function picturePanel({ parts, act, upload, news }) {
     return askForBox(shown.page.picture.address, question, { members });
   }
 
-  function drawTools({ page, jobs, cast, diffusion }) {
+  function drawTools({ page, jobs, cast, can_retouch: canRetouch, can_give_likenesses: canGiveLikenesses }) {
     parts.erase.hidden = !page.picture;
     parts.restyle.hidden = !page.picture?.whole;
     parts.lockFrom.hidden = parts.restyle.hidden || cast.length === 0;
-    parts.retouch.hidden = !page.picture || !diffusion;
-    parts.likenesses.hidden = parts.likenessBox.hidden = parts.retouch.hidden || !cast.some(({ locked }) => locked);
+    parts.retouch.hidden = !page.picture || !canRetouch;
+    parts.likenesses.hidden = parts.likenessBox.hidden = !page.picture || !canGiveLikenesses || !cast.some(({ locked }) => locked);
     const found = jobs.find((job) => job.id === search && job.subject === page.id)?.result ?? [];
     const isNew = found.length > 0 && parts.matches.childElementCount === 0;
     fill(parts.matches, found, ({ path, name, thumbnail }) =>

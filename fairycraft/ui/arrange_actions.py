@@ -14,12 +14,12 @@ from fairycraft.book.composition import Composition
 from fairycraft.book.model import COVER, Book
 from fairycraft.book.schema import fingerprint
 from fairycraft.errors import FairyCraftError, explain
-from fairycraft.painting.collage.layers import layers_of, view_box
 from fairycraft.painting.composition import editing, thumbnails
 from fairycraft.painting.composition.areas import with_attached
 from fairycraft.painting.composition.casting import figure_of
 from fairycraft.painting.composition.matching import Matcher
 from fairycraft.painting.engines import can
+from fairycraft.painting.preview import layers_of, view_box
 from fairycraft.progress import Progress
 from fairycraft.studio import arrangements
 from fairycraft.studio.characters import member_of

@@ -70,7 +70,8 @@ class Desk:
             "cast": [
                 {"id": one.id, "name": one.name, "locked": bool(one.lock)} for one in story.cast
             ],
-            "diffusion": self.studio.tools.painter_can("inpainting"),
+            "can_retouch": self.studio.tools.painter_can("inpainting"),
+            "can_give_likenesses": self.studio.tools.painter_can("injection"),
             "pages": [_tile(folder, one) for one in story.pages],
             "page": _open_page(folder, story, shown)
             | {"printed": self._printed(book, story, shown)},

@@ -1,36 +1,84 @@
 """Saving a field, whichever tab it is on; see assets/app/fields.js. Every value is text."""
 
+from contextlib import suppress
+from operator import attrgetter
 from typing import Literal
 
 from fairycraft.book.model import Book, Page
 from fairycraft.book.scene import Scene
 from fairycraft.book.schema import Area
 from fairycraft.errors import FairyCraftError
+from fairycraft.painting.styles import styles
 from fairycraft.publishing.phrases import valid_tag
 from fairycraft.studio import characters, pages
 from fairycraft.studio.shelf import from_shelf
+from fairycraft.ui.parts import Json
 
 Owner = Literal["book", "weight", "page", "scene", "figure", "picture", "character"]
 
 _LISTS = ("things", "aliases")  # typed with commas between
+_OVERTAKEN = "That field was changed somewhere else meanwhile. Enter it again to replace that."
 
 
-def save_field(book: str, owner: Owner, ids: list[str], name: str, value: str) -> str | None:
-    """Gives the reason if the value is refused. A failure that is worth retrying is raised."""
-    refusal = None
+def save_field(
+    book: str, owner: Owner, ids: list[str], name: str, value: str, bases: list[str] | None = None
+) -> Json:
+    """`bases` are the values that this one was entered over. Any other is newer, and stays.
+
+    Gives a `refusal` if the value is not taken. A failure that is worth retrying is raised.
+    """
+    answer: Json = {}
 
     def edited(old: Book) -> Book:
-        nonlocal refusal
         try:
-            return _with_field(old, owner, ids, name, value)
+            new = _with_field(old, owner, ids, name, value)
+            if not (bases and _is_overtaken(old, owner, ids, name, [value, *bases])):
+                return new
+            answer.update(refusal=_OVERTAKEN, is_overtaken=True)
         except FairyCraftError as error:
-            refusal = str(error)
+            answer.update(refusal=str(error))
         except ValueError:
-            refusal = "That field cannot hold it."
+            answer.update(refusal="That field cannot hold it.")
         return old
 
     from_shelf(book).change(edited)
-    return refusal
+    return answer
+
+
+def _is_overtaken(book: Book, owner: Owner, ids: list[str], name: str, known: list[str]) -> bool:
+    """Whether the writer's value in the field is none of the `known` ones, as each is stored."""
+    held = _writers_value(book, owner, ids, name)
+    if held in (None, "", ()):
+        return False
+    for text in known:
+        with suppress(FairyCraftError, ValueError):  # a value that was refused
+            if _writers_value(_with_field(book, owner, ids, name, text), owner, ids, name) == held:
+                return False
+    return True
+
+
+def _writers_value(book: Book, owner: Owner, ids: list[str], name: str) -> object:
+    """None for what a model wrote, which gives way, and for a tick, which has no third value."""
+    match owner, name:
+        case "book", "outline":
+            beats = book.outline.beats if book.outline else ()
+            return None if all(beat.machine for beat in beats) else book.beats
+        case "book", "style" | "own_style":
+            return book.style if (book.style in styles()) == (name == "style") else None
+        case "book", _:
+            return getattr(book, name)
+        case "weight", _:
+            return {str(key): weight for key, weight in book.weights.items()}.get(name)
+        case "character", _:
+            return attrgetter(name)(characters.member_of(book, ids[0]))
+        case "picture", _:
+            pictures = book.page(ids[0]).pictures
+            return next(getattr(one, name) for one in pictures if one.file == ids[1])
+        case "scene", _ if book.page(ids[0]).own_scene:
+            return getattr(book.page(ids[0]).scene, name)
+        case "page", _:
+            return getattr(book.page(ids[0]), "own_prompt" if name == "prompt" else name)
+    return None
 
 
 def _with_field(book: Book, owner: Owner, ids: list[str], name: str, text: str) -> Book:

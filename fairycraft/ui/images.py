@@ -24,7 +24,7 @@ _NOT_CACHED = {"Cache-Control": "no-store"}  # an erased picture must not live o
 def address(
     folder: BookFolder, kind: Literal["picture", "thumbnail", "portrait"], file: str
 ) -> str:
-    return f"/images/{quote(folder.path.name)}/{kind}/{file}"
+    return f"images/{quote(folder.path.name)}/{kind}/{file}"
 
 
 def is_whole(folder: BookFolder, file: str) -> bool:

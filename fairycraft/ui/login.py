@@ -1,4 +1,8 @@
-"""Only the owner gets in: by a token in the app's link, and after that by a cookie."""
+"""Only the owner gets in: by a token in the app's link, and after that by a cookie.
+
+Browsers send a cookie to every port of an address. So the app is served under a path that cannot be
+guessed, and the cookie is for that path alone. Addresses in the app's pages must be relative.
+"""
 
 import re
 from contextlib import suppress
@@ -7,29 +11,23 @@ from secrets import compare_digest, token_hex
 
 from filelock import FileLock
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from fairycraft.paths import data_folder, replacing
+from fairycraft.paths import asset, data_folder, replacing
 
 _TOKEN_BYTES = 24
 _COOKIE_SECONDS = 400 * 24 * 60 * 60  # the longest that browsers allow
-# Asked for without a cookie, by Gradio as it starts and by the browser. They tell of no book.
-_PUBLIC = {"/gradio_api/startup-events", "/manifest.json"}
-_HOW_TO_GET_IN = """\
-FairyCraft opens only for the person who started it.
-
-If that is you, go to the window where you started FairyCraft, and open the whole link that it \
-shows, with the ?token= part. After that, this browser is remembered and your bookmarks work.
-"""
+_COOKIE = "fairycraft"
+# Asked for without the cookie, by Gradio as it starts and by the browser. They tell of no book.
+_PUBLIC = ("/app/", "/typeface/", "/favicon.ico", "/manifest.json", "/gradio_api/startup-events")
 
 
 class Login:
     def __init__(self) -> None:
         self._token = _stored_token()
         self._one_time_token: str | None = None
-        # Every port shares its cookies, so each data folder needs a name of its own.
-        self._cookie = f"fairycraft-{sha256(self._token.encode()).hexdigest()[:8]}"
+        self.root = f"/{sha256(self._token.encode()).hexdigest()[:20]}"
 
     def link(self, address: str) -> str:
         return f"{address}?token={self._token}"
@@ -39,21 +37,25 @@ class Login:
         self._one_time_token = token_hex(_TOKEN_BYTES)
         return f"{address}?token={self._one_time_token}"
 
+    def holds(self, path: str) -> bool:
+        return _matches("/".join(path.split("/")[:2]), self.root)
+
     def intercept(self, request: HTTPConnection) -> Response | None:
-        """The answer to give in the app's place, if any."""
-        token = request.query_params.get("token")
-        is_known = _matches(request.cookies.get(self._cookie), self._token)
+        """The answer to give in the app's place, if any. Only the owner is told the root."""
+        path, token = request.scope["path"], request.query_params.get("token")
+        is_known = self.holds(path) and _matches(request.cookies.get(_COOKIE), self._token)
         if token is None:
-            if is_known or request.scope["path"] in _PUBLIC:
+            if is_known or path.startswith(_PUBLIC):
                 return None
         elif self._redeem(token) or is_known:
             # Redirected, so that the token stays out of the address bar and bookmarks.
-            welcome = RedirectResponse(request.url.remove_query_params("token"), 303)
+            inside = request.url.replace(path=self.root + path.removeprefix(self.root))
+            welcome = RedirectResponse(inside.remove_query_params("token"), 303)
             welcome.set_cookie(
-                self._cookie, self._token, _COOKIE_SECONDS, httponly=True, samesite="lax"
+                _COOKIE, self._token, _COOKIE_SECONDS, path=self.root, httponly=True, samesite="lax"
             )
             return welcome
-        return PlainTextResponse(_HOW_TO_GET_IN, 401)
+        return HTMLResponse(asset("app/login.html").read_bytes(), 401)
 
     def _redeem(self, token: str) -> bool:
         if _matches(token, self._one_time_token):
@@ -69,8 +71,11 @@ class OwnerOnly:
         self._app, self._login = app, login
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        is_request = scope["type"] != "lifespan"
-        answer = self._login.intercept(HTTPConnection(scope)) if is_request else None
+        answer = None
+        if scope["type"] != "lifespan":
+            answer = self._login.intercept(HTTPConnection(scope))
+            if self._login.holds(scope["path"]):
+                scope = {**scope, "root_path": self._login.root}
         await (answer or self._app)(scope, receive, send)
 
 

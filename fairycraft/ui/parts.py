@@ -51,7 +51,7 @@ def plain_errors() -> Iterator[None]:
 
 
 def book_address(folder: BookFolder) -> str:
-    return f"/book?id={quote(folder.path.name)}"
+    return f"book?id={quote(folder.path.name)}"
 
 
 @contextmanager

@@ -147,7 +147,7 @@ def _make(tools: Toolbox, folder: BookFolder, offer: _Offer, progress: Progress)
 
 def _link(file: Path) -> Json:
     return {
-        "address": f"/exports/{quote(file.relative_to(scratch.exports()).as_posix())}",
+        "address": f"exports/{quote(file.relative_to(scratch.exports()).as_posix())}",
         "name": file.name,
         "size": f"{max(0.1, file.stat().st_size / 1e6):.1f} MB",
     }

@@ -20,7 +20,7 @@ from fairycraft.ui.parts import book_address
 
 def address(folder: BookFolder, **options: str) -> str:
     """The options are `suffix`, `paper`, `printer`, and `preview` to see every spread at once."""
-    return f"/read?{urlencode({'id': folder.path.name, **options})}"
+    return f"read?{urlencode({'id': folder.path.name, **options})}"
 
 
 def spread(edition: Edition, page_id: str) -> str:
@@ -54,4 +54,4 @@ def _pictures(folder: BookFolder, document: Document) -> dict[str, str]:
 
 
 def _font_address(font: fonts.Font) -> str:
-    return f"/read?{urlencode({'font': font.path.name})}"
+    return f"read?{urlencode({'font': font.path.name})}"

@@ -102,7 +102,8 @@ def _launch(app: gr.Blocks, tools: Toolbox, port: int | None, login: Login) -> s
         max_file_size=f"{archive.MOST_MEGABYTES}mb",  # a whole book is the largest upload
         theme=theme(),
         # Linked, because Gradio rewrites the selectors of a stylesheet that it is given.
-        head="".join(f'<link rel="stylesheet" href="/app/{name}.css">' for name in _STYLE_SHEETS),
+        head="".join(f'<link rel="stylesheet" href="/app/{name}.css">' for name in _STYLE_SHEETS)
+        + '<script type="module" src="/app/login.js"></script>',
         favicon_path=asset("app/icon.svg"),
         app_kwargs={"routes": routes, **guards(login)},
     )

@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from fairycraft.painting.embedding_cache import folder_of
+from fairycraft.ui.login import Login
+
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -20,10 +23,10 @@ class App:
     """The real app, in a process of its own."""
 
     def __init__(self, log):
-        self.log, self.address = log, None
+        self.log, self.origin = log, None
 
     def start(self):
-        port = ["--port", self.address.rpartition(":")[2]] if self.address else []
+        port = ["--port", self.origin.rpartition(":")[2]] if self.origin else []
         command = [
             sys.executable,
             Path(__file__).parents[2] / "app.py",
@@ -34,7 +37,8 @@ class App:
         ]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=self.log, text=True)
         printed = re.search(r"(http://[\d.:]+)/\?token=\w+", self.process.stdout.readline())
-        self.link, self.address = printed[0], printed[1]
+        self.link, self.origin = printed[0], printed[1]
+        self.address = self.origin + Login().root
 
     def kill(self):
         self.process.kill()
@@ -64,7 +68,22 @@ def no_language_model(use_real, add_models):
 
 
 @pytest.fixture
-def app(starters, tmp_path):
+def art_embeddings(tmp_path_factory):
+    """Each test starts with those that the earlier ones worked out, which takes seconds."""
+    kept, own = tmp_path_factory.getbasetemp() / "art-embeddings", folder_of(None)
+
+    def copy(source, target):
+        target.mkdir(parents=True, exist_ok=True)
+        for file in source.glob("[!.]*.npy"):
+            shutil.copy(file, target)
+
+    copy(kept, own)
+    yield
+    copy(own, kept)
+
+
+@pytest.fixture
+def app(starters, art_embeddings, tmp_path):
     with (tmp_path / "app.log").open("w") as log:
         app = App(log)
         app.start()
@@ -82,9 +101,7 @@ def page(browser, app):
     context.on("weberror", lambda error: faults.append(error.error.message))
     context.on(
         "request",
-        lambda request: (
-            request.url.startswith((app.address, "blob:")) or faults.append(request.url)
-        ),
+        lambda request: request.url.startswith((app.origin, "blob:")) or faults.append(request.url),
     )
     page = context.new_page()
     page.goto(app.link)

@@ -23,5 +23,6 @@ def test_only_a_browser_that_had_the_link_gets_in_and_its_bookmarks_last(browser
         assert page.url == f"{app.address}/"
         app.kill()
         app.start()
-        page.goto(bookmark)
-        expect(page.get_by_label("Page text")).to_have_text("A hen.")
+        for address in (bookmark, f"{app.origin}/book?id={book}"):
+            page.goto(address)
+            expect(page.get_by_label("Page text")).to_have_text("A hen.")

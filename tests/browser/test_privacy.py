@@ -26,6 +26,7 @@ from fairycraft.ui import scratch
 class Outside(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
+        self.server.cookies.append(self.headers["Cookie"])
         self.send_response(200)
         self.send_header("Content-Type", "text/html")
         self.end_headers()
@@ -42,7 +43,8 @@ class Outside(BaseHTTPRequestHandler):
 def outside(monkeypatch):
     """A server of our own that plays the rest of the world, and notes what it is asked."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Outside) as server:
-        server.asked, server.address = [], f"http://127.0.0.1:{server.server_port}"
+        server.asked, server.cookies = [], []
+        server.address = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setenv(watch.STAND_IN_PORT, str(server.server_port))
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
@@ -189,7 +191,7 @@ def test_the_app_and_another_site_cannot_reach_each_other(browser, app, client, 
         ({"Host": "elsewhere.invalid"}, 400),
         ({"Origin": outside.address}, 403),
         ({"Origin": "null"}, 403),
-        ({"Origin": app.address}, 200),
+        ({"Origin": app.origin}, 200),
     ]:
         assert client.get("/config", headers=header).status_code == status
 
@@ -198,15 +200,16 @@ def test_the_app_and_another_site_cannot_reach_each_other(browser, app, client, 
       const sent = fetch(address, { method: "POST", mode: "no-cors" });
       return (await Promise.allSettled([shown, sent])).map((one) => one.status);
     }"""
-    icon = f"{app.address}/app/icon.svg"
+    icon = f"{app.origin}/app/icon.svg"
     with browser.new_context() as context:
         page = context.new_page()
         page.goto(app.link)
-        assert page.evaluate(reach, [icon, app.address]) == ["fulfilled"] * 2
+        assert page.evaluate(reach, [icon, f"{app.address}/"]) == ["fulfilled"] * 2
         assert page.evaluate(reach, [outside.address] * 2) == ["rejected"] * 2
         assert outside.asked == []
 
         page.goto(outside.address)
+        assert outside.cookies == [None]  # although it is only another port
         assert page.evaluate(reach, [icon, outside.address]) == ["rejected", "fulfilled"]
         with page.expect_response(lambda reply: reply.url.startswith(app.address)) as framed:
             page.set_content(f'<iframe src="{app.address}"></iframe>')
@@ -217,11 +220,11 @@ def test_uploads_go_when_abandoned_when_the_app_closes_and_after_it_is_killed(ap
     [(name, token)] = client.cookies.items()
     with socket.create_connection((client.base_url.host, client.base_url.port)) as broken_off:
         broken_off.sendall(
-            b"POST /gradio_api/upload HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9999999\r\n"
+            b"POST %bgradio_api/upload HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9999999\r\n"
             b"Cookie: %b=%b\r\n"
             b"Content-Type: multipart/form-data; boundary=b\r\n\r\n"
             b'--b\r\nContent-Disposition: form-data; name="files"; filename="half.jpg"\r\n\r\n'
-            % (name.encode(), token.encode())
+            % (client.base_url.raw_path, name.encode(), token.encode())
         )
         wait_until(in_transit)
     upload(client, photo)

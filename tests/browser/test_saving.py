@@ -93,6 +93,32 @@ def test_every_field_is_saved_through_a_lost_connection_and_a_reload(page, folde
     assert (first.picture.alt, book.beats) == ("A hen.", ["A hen wakes."])
 
 
+def test_a_stale_tab_does_not_overwrite_a_newer_value(page, folder):
+    stale = page.context.new_page()
+    stale.goto(page.url)
+    for one in (page, stale):
+        tab(one, "Story")
+        expect(one.get_by_label("Author")).to_have_value("Anne")
+    # Asleep, so it asks for no view.
+    stale.route(
+        "**/component_server/**",
+        lambda route: route.abort() if '"view"' in route.request.post_data else route.fallback(),
+    )
+    page.get_by_label("Author").fill("Anne Newer")
+    expect(status(page)).to_have_text("Saved")
+    stale.get_by_label("Dedication").fill("For Zoë")
+    stale.get_by_label("Author").fill("Anne Stale")
+    expect(stale.get_by_text("“Anne Stale” was not saved. That field was changed")).to_be_visible()
+    assert (folder.load().author, folder.load().dedication) == ("Anne Newer", "For Zoë")
+
+    stale.unroute_all()
+    expect(stale.get_by_label("Author")).to_have_value("Anne Newer")
+    for letter in "ab":  # each is saved over the one before, with no view shown between
+        stale.keyboard.type(letter)
+        expect(status(stale)).to_have_text("Saved")
+    assert folder.load().author == "Anne Newerab"
+
+
 def test_the_desk_answers_in_view_and_leaves_the_caret_after_the_change(page, folder):
     page.set_viewport_size(PHONE)
     text, problem = page.get_by_label("Page text"), page.locator(".desk .problem")

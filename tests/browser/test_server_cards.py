@@ -1,9 +1,15 @@
 """A server is connected on the Models page, after its card has said what it will be sent."""
 
+import shutil
+
 import pytest
 from playwright.sync_api import expect
 from stand_in_servers import KEY, comfyui_server, writing_server
+from test_questions import SAMPLE
 
+from fairycraft.book.folder import BookFolder
+from fairycraft.models import servers
+from fairycraft.painting.comfyui.workflow import Workflow
 from fairycraft.studio import connecting
 
 
@@ -51,3 +57,18 @@ def test_servers_are_connected_by_keyboard_on_a_phone_and_disconnected(page, app
     expect(writer.get_by_label("Address")).to_be_focused()
     expect(writer.get_by_label("Key")).to_have_value("")
     assert not connecting.connected("writer")
+
+
+def test_the_desk_offers_only_what_comfyui_can_do(page, app, home):
+    assert BookFolder(shutil.copytree(SAMPLE, home / "books/mia")).load().cast[0].lock
+    workflow = Workflow.bundled("any.safetensors", 1024).as_json()
+    with comfyui_server() as painting:
+        server = servers.Server(
+            address=painting.address, model="any.safetensors", workflow=workflow
+        )
+        servers.save("painter", server)
+        page.goto(f"{app.address}/book?id=mia")
+        page.get_by_text("More for this picture").click()
+        expect(page.get_by_role("button", name="Repaint a part")).to_be_visible()
+        for name in ("Add the locked faces", "Show where a locked character is"):
+            expect(page.get_by_text(name)).to_be_hidden()
