@@ -14,11 +14,13 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from math import dist
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 from urllib.parse import urljoin
 
+import psutil
 from PIL import Image
 from playwright.sync_api import Dialog, Locator, sync_playwright
 from playwright.sync_api import Page as Tab
@@ -28,13 +30,14 @@ from tables import print_table
 from fairycraft.book.character import Character
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.language import is_tag
-from fairycraft.book.model import USUAL_CYCLES, Book, Page, Run
+from fairycraft.book.model import COVER, USUAL_CYCLES, Book, Page, Run
 from fairycraft.book.picture import Picture
 from fairycraft.book.scene import Scene
 from fairycraft.painting.styles import styles
 from fairycraft.paths import data_folder
 from fairycraft.publishing.fonts import typefaces
 from fairycraft.studio.pages import prompt_of
+from fairycraft.studio.requests import composition_of
 from fairycraft.studio.shelf import shelve
 from fairycraft.writing.ranking import weights_of
 
@@ -58,6 +61,10 @@ ALLOWED = {
 }
 FOLLOWS = {"page.prompt": ("scene.",), "page.layout": ("frame",), "character.name": ("character.",)}
 ARROWS = ("ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown")
+ARRANGING = (
+    *(f".arrange-{part} button" for part in ("tabs", "options", "tools", "notes")),
+    "[data-part=undo], [data-part=redo]",
+)
 TYPED_FOR_THE_BOOK = (
     *("title", "subtitle", "author", "notes", "dedication", "credits"),
     *("blurb", "about_author", "isbn", "copyright", "language", "second_language"),
@@ -72,11 +79,18 @@ VALUE = """(control) => control.isContentEditable
   : control.type === "checkbox" ? String(control.checked) : control.value"""
 # Every field that can be seen, with whose it is and what it shows.
 SCREEN = f"""() => [...document.querySelectorAll("[data-field], [data-part=text]")]
-  .filter((control) => control.checkVisibility()).map((control) => [
+  .filter((one) => (one.type === "hidden" ? one.parentElement : one).checkVisibility())
+  .map((control) => [
     control.dataset.field ?? "text",
     [...document.querySelectorAll(".member")].indexOf(control.closest(".member")),
     ({VALUE})(control),
   ])"""
+
+# What the Arrange dialog shows of each thing, with its edges in hundredths of the picture.
+BOXES = """() => Object.fromEntries([...document.querySelectorAll(".arrange-boxes > button")].map(
+  ({ value, style, classList }) =>
+    [value, [+classList.contains("pinned"), parseFloat(style.left), parseFloat(style.top)]]))"""
+MEMBER = "one => [...document.querySelectorAll('.member')].indexOf(one.closest('.member'))"
 
 
 class Fault(Exception):
@@ -183,6 +197,7 @@ class Walk:
             self.press: 8,
             self.change_tab: 3,
             self.move_frame: 1,
+            self.arrange: 1,
             self.reload: 0.3,
         }
         for step in range(1, steps + 1):
@@ -201,13 +216,13 @@ class Walk:
     # Each move gives the beginnings of the names of the fields that it may change.
 
     def edit(self) -> tuple[str, ...]:
-        control = self._any(":is([data-field], [data-part=text]):visible")
+        control = self._any(":is([data-field], [data-part=text], .swatches):visible")
         if not control:
             return self.change_tab()
-        field = control.get_attribute("data-field") or "text"
-        member = control.evaluate(
-            "one => [...document.querySelectorAll('.member')].indexOf(one.closest('.member'))"
+        field = control.evaluate(
+            "one => (one.querySelector('[data-field]') ?? one).dataset.field ?? 'text'"
         )
+        member = control.evaluate(MEMBER)
         [mishap] = self.dice.choices(["", "offline", "reload", "turn"], [20, 2, 1, 2])
         self.doing = f"editing {field} {mishap}"
         page_id, cast = self._page(self.folder.load()).id, self.folder.load().cast
@@ -239,6 +254,28 @@ class Walk:
             raise Fault("“Saved”, but the disk has no frame")
         return ("frame",)
 
+    def arrange(self) -> tuple[str, ...]:
+        if not (self._any("button:text-is('Arrange'):visible") or self._paint()):
+            return self.change_tab()
+        self.tab.locator("button:text-is('Arrange'):visible").press("Enter")
+        self._until(self._unsaved_arrangement)
+        page_id = self._page(self.folder.load()).id if self._any(".desk:visible") else COVER
+        for _ in range(self.dice.randint(1, 4)):
+            self.tally["arrange"] += 1
+            box = self._any(".arrange-boxes > button")
+            key = None
+            if box and self.dice.random() < 0.5:
+                box.press(key := self.dice.choice([*ARROWS, "+", "-", "f", "p", "Delete"]))
+            elif button := self._any(f"dialog :is({self.dice.choice(ARRANGING)}):visible"):
+                key = button.text_content()
+                button.dispatch_event("click")
+            self.doing += f" {key!r}"
+            self._until(self._unsaved_arrangement)
+        self._until(lambda: next(self._misplaced(page_id), None))
+        self.tab.keyboard.press("Escape")
+        self.tab.locator("dialog").wait_for(state="detached")
+        return ("picture.",)
+
     def press(self) -> tuple[str, ...]:
         button = self._any(".widget button:visible:enabled:not([data-part=read])")
         if not button:
@@ -256,7 +293,7 @@ class Walk:
         if (stop := self._any(".job button:visible")) and self.dice.random() < 0.7:
             stop.dispatch_event("click")
             self.tally["stop"] += 1
-        self._until(lambda: self._any(".job:visible") and "a job goes on", patience=600)
+        self._await_jobs()
         self._settle()
         after = self.folder.load()
         if name in ("Undo", "Redo"):
@@ -281,10 +318,39 @@ class Walk:
         self._open("Write")
         return ()
 
+    def _paint(self) -> bool:
+        """Whether the open page then has a picture that can be arranged."""
+        if not (button := self._any(".desk [data-part=paint]:visible")):
+            return False
+        with self.tab.expect_response(lambda reply: '"paint"' in (reply.request.post_data or "")):
+            button.press("Enter")
+        self.tab.wait_for_timeout(250)
+        self._await_jobs()
+        return bool(composition_of(self._page(self.folder.load())))
+
+    def _await_jobs(self) -> None:
+        self._until(lambda: self._any(".job:visible") and "a job goes on", patience=600)
+
+    def _unsaved_arrangement(self) -> str | None:
+        is_busy = self.tab.locator("dialog [aria-busy=true]").count()
+        return "the choices have not come" if is_busy else self._unsaved("dialog")
+
+    def _misplaced(self, page_id: str) -> Iterator[str]:
+        shown = self.tab.evaluate(BOXES)
+        for one in composition_of(self.folder.load().page(page_id)).elements:
+            saved = [one.pinned, 100 * max(one.area.left, 0), 100 * max(one.area.top, 0)]
+            if one.id not in shown or dist(shown.pop(one.id), saved) > 0.1:
+                yield f"{one.what} is not shown as the disk has it"
+        yield from (f"{id_} is shown, and not on the disk" for id_ in shown)
+
     def _change(self, control: Locator) -> str:
         """Change a field in one of the ways that a writer can, and give what it then shows."""
         kind, word = control.evaluate("one => one.type"), self.dice.choice(WORDS)
         keys = self.tab.keyboard
+        if kind == "fieldset":  # of swatches
+            self.tally["swatch"] += 1
+            self.dice.choice(control.get_by_role("radio").all()).press("Space")
+            return control.locator("[data-field]").input_value()
         control.focus()
         if kind in ("checkbox", "radio", "range", "select-one"):
             keys.press("Space" if kind in ("checkbox", "radio") else self.dice.choice(ARROWS[2:]))
@@ -331,8 +397,8 @@ class Walk:
     def _settle(self) -> None:
         self._until(lambda: self._unsaved() or next(self._differences(), None))
 
-    def _unsaved(self) -> str | None:
-        status = self.tab.locator("[data-part=saved]").text_content()
+    def _unsaved(self, within: str = ".desk") -> str | None:
+        status = self.tab.locator(f"{within} [data-part=saved]").text_content()
         return None if status == "Saved" else f"the app says {status!r}"
 
     def _differences(self) -> Iterator[str]:
@@ -375,13 +441,19 @@ class Walk:
         (dialog.accept if self.agreed else dialog.dismiss)()
 
 
+def clocks() -> tuple[float, float]:
+    """Seconds on the wall, and of CPU in the walk, the browser and the app together."""
+    own = psutil.Process()
+    return time.monotonic(), sum(sum(one.cpu_times()[:4]) for one in (own, *own.children(True)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=5000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     command = [sys.executable, Path(__file__).parents[1] / "app.py", "--no-browser", "--seed", "0"]
-    faults = []
+    faults, a_step = [], {}
     with TemporaryDirectory() as home, sync_playwright() as playwright:
         for name in ("models", "models.toml"):  # the models are borrowed; no book is
             if (data_folder() / name).exists():
@@ -394,15 +466,18 @@ def main() -> None:
         walk = Walk(browser.new_page(viewport={"width": 1366, "height": 900}), folder, options.seed)
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as app:
             try:
-                walk.tab.goto(link := re.findall(r"http://\S+", app.stdout.readline())[0])
-                walk.tab.goto(urljoin(link, f"/book?id={folder.path.name}"))
+                walk.tab.goto(re.findall(r"http://\S+", app.stdout.readline())[0])
+                walk.tab.goto(urljoin(walk.tab.url, f"book?id={folder.path.name}"))
+                started = clocks()
                 walk.run(options.steps)
+                for name, start, end in zip(("wall_s", "cpu_s"), started, clocks(), strict=True):
+                    a_step[name] = round((end - start) / options.steps, 2)
             except Fault as fault:
                 faults.append(str(fault))
             finally:
                 app.terminate()
     print_table("Move", {move: {"times": times} for move, times in sorted(walk.tally.items())})
-    print(json.dumps({"steps": options.steps, "moves": walk.tally, "faults": faults}))
+    print(json.dumps({"steps": options.steps, **a_step, "moves": walk.tally, "faults": faults}))
     sys.exit(bool(faults))
 
 
