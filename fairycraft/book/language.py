@@ -11,6 +11,7 @@ DEFAULT = "en"
 
 _SAMPLE = 4000  # characters; more changes nothing
 _ENOUGH_WORDS = 12  # of the Latin alphabet, for a best guess to be worth more than the default
+_EVERYDAY, _FAR_COMMONER = 4.8, 1.5  # on the Zipf scale of word frequencies
 _LETTERS = regex.compile(r"[\p{L}\p{M}'’]+")
 _NOT_LATIN = regex.compile(r"[^\p{Latin}\p{M}'’ ]")
 _HAN = regex.compile(r"\p{Han}")
@@ -38,8 +39,18 @@ def detect(text: str, default: str = DEFAULT) -> str:
 
 
 def is_english(text: str) -> bool:
-    """Judged by how it ends. Too few words to tell count as English."""
-    return detect(text[-_SAMPLE:]) == "en"
+    """Judged by how it ends. Where CLD2 has too few words, one plainly foreign word decides."""
+    if language := detect(ending := text[-_SAMPLE:], default=""):
+        return language == "en"
+    from wordfreq import zipf_frequency  # slow to load
+
+    return not any(
+        (english := zipf_frequency(word, "en")) < _EVERYDAY
+        and zipf_frequency(word, neighbour, "small") > english + _FAR_COMMONER
+        for word in _LETTERS.findall(ending)
+        if not word.istitle()
+        for neighbour in ("es", "fr", "de")
+    )
 
 
 def language_of(book: Book) -> str:

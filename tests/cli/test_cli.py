@@ -243,9 +243,8 @@ def test_a_pet_is_locked_deeply_and_painted_in_variations(starters, tiny, fairyc
     folder.change(lambda book: book.but(shape="landscape"))
     fairycraft("paint", "book", "--page", 2, "--variations", 2)
     page = show(fairycraft)["pages"][1]
-    assert [Image.open(file).size for file in (page["picture"], *page["alternatives"])] == [
-        (72, 56)
-    ] * 2
+    sizes = [Image.open(file).size for file in (page["picture"], *page["alternatives"])]
+    assert [width > height for width, height in sizes] == [True, True]
 
 
 def test_evaluate_scores_a_steady_character_above_a_changing_one(

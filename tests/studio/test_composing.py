@@ -14,7 +14,6 @@ from fairycraft.errors import FairyCraftError
 from fairycraft.painting.collage.painter import CollagePainter
 from fairycraft.painting.composition import editing
 from fairycraft.progress import Progress
-from fairycraft.studio import illustrating
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.toolbox import Toolbox
 
@@ -68,12 +67,12 @@ def test_a_face_that_could_not_be_added_leaves_the_picture_out_of_date(work, mon
     work.folder.change(lambda book: book.but(cast=locked))
 
     def is_outdated_after(colour, *notices):
-        def carry_out(tools, folder, request, progress):
+        def carry_out(tools, folder, request, progress, faces=None):
             for notice in notices:
                 progress.notice(notice)
             return Image.new("RGB", (8, 8), colour)
 
-        monkeypatch.setattr(illustrating, "carry_out", carry_out)
+        monkeypatch.setattr("fairycraft.studio.requests.carry_out", carry_out)
         work._rework("spread", work="likeness")
         book = work.folder.load()
         return book.is_outdated(book.pages[0])

@@ -45,7 +45,8 @@ def tools():
 
 @pytest.fixture
 def folder(tiny, tmp_path):
-    book = Book(title="Hill", style="ink", pages=[Page.of("A hill.").but(id="one")])
+    page = Page.of("A hill.").but(id="one", layout="bleed")
+    book = Book(title="Hill", style="ink", pages=[page])
     return BookFolder.create(tmp_path / "book", planned(book))
 
 
@@ -72,7 +73,8 @@ def publish(tools, folder, tmp_path):
 def exported_picture(file):
     match file.suffix:
         case ".pdf":
-            return [one.image for page in PdfReader(file).pages for one in page.images][-1]
+            page = next(one for one in PdfReader(file).pages if "A hill." in one.extract_text())
+            return page.images[0].image
         case ".md":
             return read_image(next(file.with_name("out-pictures").iterdir()))
     with ZipFile(file) as packed:
@@ -98,7 +100,7 @@ def test_show_gives_the_finished_picture_once_there_is_one(folder, paint, publis
     assert (after["draft"], after["picture"]) == (False, str(folder.print_copy(name)))
 
 
-def test_a_retouch_starts_from_the_finished_picture(no_encoder, tools, folder, paint):
+def test_a_retouch_starts_from_the_finished_picture(no_encoder, folder, paint):
     whole = read_image(folder.picture(paint(drafting=False)))
     paint(drafting=True)
     mask = Image.new("L", whole.size)
@@ -201,7 +203,7 @@ def test_a_character_is_locked_from_the_finished_picture(no_encoder, tools, fold
     name = paint(drafting=True)
     folder.change(lambda book: book.with_character(Character(name="Pip", kind="animal")))
     whole = 0, 0, *read_image(folder.picture(name)).size
-    Illustrating(tools, folder, Progress(), 0).lock_from_picture("one", "Pip", whole)
+    Illustrating(Toolbox(), folder, Progress(), 0).lock_from_picture("one", "Pip", whole)
     crop = read_image(folder.portrait(folder.load().cast[0].lock.portraits[0]))
     draft, finished = (
         read_image(file).resize(crop.size)

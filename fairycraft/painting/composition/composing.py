@@ -81,14 +81,11 @@ def compose(
         return sprite
 
     way = 1 if random.random() < 0.7 else -1  # mostly the way that the pages turn
-    if earlier and (lead := next((one for one in earlier.elements if one.figure), None)):
-        way = -1 if lead.facing == "right" and random.random() < 0.7 else 1
     has_two_sides = len({one.root for one in casting.figures}) > 1
     free = framing.aspect * ((0.75 if has_two_sides else 0.5) if framing.gutter else 1)
     groups = arrange(casting.actors, place, sprite_of, way, free) if casting.actors else []
     is_new_place = bool(neighbours) and neighbours[0].place != place.name
-    avoid = [one.shot for one in (*neighbours, earlier) if one]
-    shot = choose_shot(scene, groups, is_new_place, avoid, random)
+    shot = choose_shot(scene, groups, is_new_place, [one.shot for one in neighbours], random)
     if groups:
         projection = project(groups, shot, framing, place, random)
     else:
