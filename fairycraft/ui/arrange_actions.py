@@ -54,7 +54,7 @@ class ArrangeActions:
         """What is said beside the picture. None if it cannot be arranged."""
         story = from_shelf(book).load()
         composition = story.page(page).composition
-        return composition and _notes(story, page, composition)
+        return _notes(story, page, composition) if composition else None
 
     def open(self, book: str, page: str) -> Json:
         story, is_collage = from_shelf(book).load(), self.studio.tools.painter_can("vector_art")
