@@ -59,7 +59,7 @@ export function start(element, server, upload) {
       name: make("input"),
       aliases: make("input"),
       kind: make("select", {}, ...KINDS.map((one) => make("option", {}, one))),
-      description: make("input", { placeholder: "a girl with red hair and a green coat" }),
+      description: make("input", { placeholder: "Such as: a girl with red hair" }),
     };
     const ids = () => [id];
     // Half a name could be someone else's, so a name is sent when it is finished.

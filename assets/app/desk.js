@@ -106,6 +106,7 @@ export function start(element, server, upload) {
   }
 
   function draw(fresh) {
+    parts.pages.hidden = parts.work.hidden = false; // until now, their controls had no page to act on
     news.report(fresh.jobs.filter((job) => job.lane !== "errands" && job.subject !== "cast"));
     remember(fresh.page.id);
     followStory(fresh);
@@ -115,7 +116,7 @@ export function start(element, server, upload) {
     if (!draft) base = view.page.runs.map((run) => run.text).join("");
     if (turned || (!draft && base !== editor.text)) writing.dismiss(); // they answer other words
     if (turned || !draft) editor.show(draft?.runs ?? view.page.runs, turned);
-    Object.assign(parts.text, { contentEditable: true, ariaDisabled: null, lang: view.language });
+    parts.text.lang = view.language;
     parts.title.textContent = document.title = view.title || "Untitled";
     parts.undo.ariaDisabled = !view.can_undo;
     parts.redo.ariaDisabled = !view.can_redo;

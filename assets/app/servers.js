@@ -29,7 +29,7 @@ function startCard(card, server, refresh) {
       parts.problem.textContent = error.message;
       parts.problem.scrollIntoView({ block: "nearest" });
     }
-    await refresh();
+    refresh(); // not awaited, or a press that answers what has just been shown would be ignored
   }
 
   function showFound(found) {
@@ -57,6 +57,7 @@ function startCard(card, server, refresh) {
       pictures: fields.pictures.checked,
     };
     await call(server, "connect", { ...typed, model: fields.model.value, ...painting });
+    await refresh();
   }
 
   const submitOnce = unlessBusy(() => attempt(submit));

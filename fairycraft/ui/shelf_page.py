@@ -24,7 +24,7 @@ def build(studio: Studio) -> None:
         with gr.Column(scale=3):
             widget("shelf", list_books, rename, duplicate, delete, restore, erase, recover)
             models_page.offer_card(studio)
-        with gr.Column(scale=2):
+        with gr.Column(scale=2, elem_classes="new-book"):
             _new_book_form()
 
 

@@ -10,6 +10,7 @@ from fairycraft.studio import characters
 from fairycraft.studio.shelf import shelved
 
 OPENING = "A girl called Mia met a fox by the river."
+SPREAD_PIXELS = 1448  # across the collage of a first page, which is a spread
 RANKED = "button.suggestion:has(meter)"
 
 
@@ -99,7 +100,7 @@ def test_cowrite_lock_paint_repaint_reload_and_export(story_model, page, photo, 
     expect(text).to_have_text(whole)
     expect(page.locator(".typed mark")).to_have_text(taken)
     expect(page.locator("figure img")).to_have_attribute("src", first)
-    expect(page.locator("figure img")).to_have_js_property("naturalWidth", 1024)
+    expect(page.locator("figure img")).to_have_js_property("naturalWidth", SPREAD_PIXELS)
     assert saved_book(page).pages[0].picture.request.figures[0].lock.seen.skin
 
     tab(page, "Print")
@@ -139,7 +140,7 @@ def test_a_missing_picture_is_named_as_such_and_painted_again(page):
     folder.picture(folder.load().pages[0].picture.file).unlink()
     expect(page.locator("figure")).to_contain_text("missing or damaged")
     click(page, "Paint all")
-    expect(page.locator("figure img")).to_have_js_property("naturalWidth", 1024)
+    expect(page.locator("figure img")).to_have_js_property("naturalWidth", SPREAD_PIXELS)
 
 
 def test_a_plan_is_changed_field_by_field_and_painted_as_changed(page):

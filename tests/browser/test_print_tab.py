@@ -19,7 +19,7 @@ def test_a_long_export_can_be_stopped(page, app, fairycraft):
     page.goto(f"{app.address}/book?id={folder.path.name}")
     tab(page, "Print")
     click(page, "Make the PDF")
-    expect(page.get_by_text("for print").first).to_be_visible()
+    expect(page.get_by_text("at print size")).to_be_visible()
     click(page, "Stop")
     expect(page.get_by_role("button", name="Stop")).to_be_hidden()
     expect(page.locator("a[download]")).to_have_count(0)
