@@ -37,7 +37,6 @@ from fairycraft.painting.styles import styles
 from fairycraft.paths import data_folder
 from fairycraft.publishing.fonts import typefaces
 from fairycraft.studio.pages import prompt_of
-from fairycraft.studio.requests import composition_of
 from fairycraft.studio.shelf import shelve
 from fairycraft.writing.ranking import weights_of
 
@@ -326,7 +325,7 @@ class Walk:
             button.press("Enter")
         self.tab.wait_for_timeout(250)
         self._await_jobs()
-        return bool(composition_of(self._page(self.folder.load())))
+        return bool(self._page(self.folder.load()).composition)
 
     def _await_jobs(self) -> None:
         self._until(lambda: self._any(".job:visible") and "a job goes on", patience=600)
@@ -337,7 +336,7 @@ class Walk:
 
     def _misplaced(self, page_id: str) -> Iterator[str]:
         shown = self.tab.evaluate(BOXES)
-        for one in composition_of(self.folder.load().page(page_id)).elements:
+        for one in self.folder.load().page(page_id).composition.elements:
             saved = [one.pinned, 100 * max(one.area.left, 0), 100 * max(one.area.top, 0)]
             if one.id not in shown or dist(shown.pop(one.id), saved) > 0.1:
                 yield f"{one.what} is not shown as the disk has it"
