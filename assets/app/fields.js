@@ -13,6 +13,7 @@ export function bind(control, owner, name, ids = () => [], { held = false } = {}
   const field = () => ({ owner, ids: ids(), name });
   const isBox = control.type === "checkbox";
   const isText = control.matches("textarea, input:not([type])");
+  const asText = (value) => (isBox ? (value ? "on" : "") : String(value).toWellFormed());
   let typingIn = null; // what the server has tidied, such as a last space, is not written back meanwhile
   let seen = []; // what the server may hold, as far as this control knows
   let entered = null;
@@ -22,7 +23,7 @@ export function bind(control, owner, name, ids = () => [], { held = false } = {}
     if (isText) typingIn = JSON.stringify(field());
     const draft = drafts.unsaved(field());
     if (!draft && entered !== null) seen = [entered, ...seen].slice(0, REMEMBERED);
-    entered = isBox ? (control.checked ? "on" : "") : control.value.toWellFormed();
+    entered = asText(isBox ? control.checked : control.value);
     drafts.keepField(field(), entered, { held, bases: draft?.bases ?? seen });
   });
   for (const leaving of ["change", "blur"]) {
@@ -36,7 +37,7 @@ export function bind(control, owner, name, ids = () => [], { held = false } = {}
     if (drafts.wasOvertaken(field())) typingIn = null;
     if (typingIn === JSON.stringify(field()) && document.activeElement === control) return;
     const draft = drafts.unsaved(field());
-    if (!draft) [seen, entered] = [[String(saved)], null];
+    if (!draft) [seen, entered] = [[asText(saved)], null];
     const value = draft?.value ?? saved;
     if (isBox) control.checked = Boolean(value);
     else if (control.type === "radio") control.checked = control.value === value;

@@ -71,6 +71,7 @@ def test_every_field_is_saved_through_a_lost_connection_and_a_reload(page, folde
     page.get_by_label("Picture prompt").fill("a hen on a gate")
     page.get_by_label("Where", exact=True).fill("a farm")
     page.get_by_role("checkbox", name="Fox").check()
+    page.get_by_label("Give it two facing pages").check()
     page.get_by_label("For readers who cannot").fill("A hen.")
     page.get_by_label("A line for each page").fill("1. A hen wakes.")
     expect(status(page)).to_have_text("Not saved yet")
@@ -90,6 +91,7 @@ def test_every_field_is_saved_through_a_lost_connection_and_a_reload(page, folde
         ("Fox", ""),
     ]
     assert (first.scene.place, first.scene.characters) == ("a farm", ("Fox",))
+    assert first.spread
     assert (first.picture.alt, book.beats) == ("A hen.", ["A hen wakes."])
 
 
