@@ -26,6 +26,8 @@ _LARGEST_CAST = 40  # a novel has more, but no picture book does
 _MOST_SHOWN = 12  # known characters in one prompt
 _MOST_NEW = 10  # from one excerpt
 _TOKENS_EACH = 45
+# Room for one more entry. Forbidden its comma, a model would say "group" to have one.
+_SPARE = 1
 _MID_SENTENCE_CAPITAL = re.compile(r"(?:(?<=[a-z,] )|(?<=[DM][rs]\. )|(?<=Mrs\. ))[A-Z][a-z]+")
 
 
@@ -85,7 +87,8 @@ def _listed_by_model(
     while len(entries) < len(given) + _MOST_NEW and (left := names - set(words(to_json(entries)))):
         count = len(entries) + 1
         so_far = {"prefixItems": [{"const": entry} for entry in entries]}
-        more = ask({**_schema(()), **so_far, "minItems": count, "maxItems": count})[count - 1 :]
+        limits = {"minItems": count, "maxItems": count + _SPARE}
+        more = ask({**_schema(()), **so_far, **limits})[count - 1 : count]
         if not more or more[0]["kind"] == "thing" or not left & set(words(more[0]["name"])):
             break
         entries += more
@@ -140,9 +143,9 @@ def _looked_at_again(
     if entry["kind"] == "person" or not own or not is_elsewhere or species in own[0]:
         return entry
     page = Excerpt("", {"": own[0]})
-    schema = {**_schema([Character(name=name)]), "maxItems": 1}
+    schema = {**_schema([Character(name=name)]), "maxItems": 1 + _SPARE}
     [answer] = llm.generate_json([page.cast_prompt()], schema, _TOKENS_EACH, progress)
-    return next((one for one in answer if one.get("kind", "person") != "person"), entry)
+    return next((one for one in answer[:1] if one.get("kind", "person") != "person"), entry)
 
 
 def _species_in(look: str) -> str:

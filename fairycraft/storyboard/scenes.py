@@ -1,5 +1,6 @@
 """Planning each page's picture: the language model describes it, with the whole story in view."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, get_args
 
@@ -63,14 +64,23 @@ def within_cast(scene: Scene, cast: Sequence[Character]) -> Scene:
 
 
 def _checked(plan: dict[str, Any], cast: Sequence[Character], excerpt: Excerpt) -> Scene:
-    """A character comes from the cast or the text, and is not a thing too."""
+    """A character comes from the cast or the text, is present if they act, and is no thing."""
     scene = Scene(**plan)
     names = [
         name
         for name in scene.characters
         if member_called(name, cast) or is_named(name, excerpt.text)
     ]
-    things = [one for one in scene.things if not member_known_as(one, cast)]
+    names += [name for name in _taking_part(scene.action, cast) if name not in names]
+    things = [one.strip() for one in scene.things if not member_known_as(one.strip(), cast)]
     return scene.but(
         characters=names, action=scene.action.strip(" ."), things=tuple(dict.fromkeys(things))
     )
+
+
+def _taking_part(action: str, cast: Sequence[Character]) -> list[str]:
+    """Whom an action names, apart from "Rex's bowl" and "a picture of Rex"."""
+    # The longest first, so that Baby Bear is not also Bear.
+    names = "|".join(re.escape(one.name) for one in sorted(cast, key=lambda one: -len(one.name)))
+    found = re.findall(rf"(\b(?:of|about) )?\b({names})\b(['’]s)?", action)
+    return [name for of, name, owning in found if name and not of and not owning]

@@ -69,6 +69,14 @@ def test_a_plan_shows_only_those_whom_the_cast_or_the_text_has():
     )
 
 
+def test_whoever_acts_is_in_the_picture():
+    names = ["Mia", "Bear", "Baby Bear", "Rex", "Owl"]
+    book = BOOK.but(cast=[Character(name=name) for name in names])
+    plan = {"characters": [], "action": "Mia shows Baby Bear a picture of Rex in Owl's tree"}
+    [scene] = plan_scenes(Scripted(plan), book, [book.pages[0].id], Progress())
+    assert scene.characters == ("Mia", "Baby Bear")
+
+
 @pytest.mark.parametrize(
     ("text", "offered", "names"),
     [
