@@ -9,6 +9,7 @@ from fairycraft.book.scene import Scene
 from fairycraft.book.schema import Area
 from fairycraft.errors import FairyCraftError
 from fairycraft.painting.styles import styles
+from fairycraft.publishing.fonts import typefaces
 from fairycraft.publishing.phrases import valid_tag
 from fairycraft.studio import characters, pages
 from fairycraft.studio.shelf import from_shelf
@@ -48,7 +49,8 @@ def save_field(
 def _is_overtaken(book: Book, owner: Owner, ids: list[str], name: str, known: list[str]) -> bool:
     """Whether the writer's value in the field is none of the `known` ones, as each is stored."""
     held = _writers_value(book, owner, ids, name)
-    if held in (None, "", ()):
+    shown = ", ".join(held) if isinstance(held, tuple) else held  # it may be untidy, if imported
+    if shown in (None, "", *known):
         return False
     for text in known:
         with suppress(FairyCraftError, ValueError):  # a value that was refused
@@ -62,7 +64,10 @@ def _writers_value(book: Book, owner: Owner, ids: list[str], name: str) -> objec
     match owner, name:
         case "book", "outline":
             beats = book.outline.beats if book.outline else ()
-            return None if all(beat.machine for beat in beats) else book.beats
+            lines = (f"{number}. {beat}" for number, beat in enumerate(book.beats, 1))
+            return None if all(beat.machine for beat in beats) else "\n".join(lines)
+        case "book", "typeface" if book.typeface not in typefaces():
+            return None  # the field shows another
         case "book", "style" | "own_style":
             return book.style if (book.style in styles()) == (name == "style") else None
         case "book", _:

@@ -50,3 +50,14 @@ def test_a_newer_value_stays_until_it_has_been_seen(folder, owner, ids, name, fi
 def test_what_a_model_planned_meanwhile_gives_way(folder):
     assert save_field(folder.path.name, "scene", [PAGE.id], "place", "farm", [""]) == {}
     assert folder.load().pages[0].scene.place == "farm"
+
+
+def test_a_value_that_no_field_would_have_stored_can_still_be_replaced(folder):
+    book = folder.path.name
+    save_field(book, "book", [], "outline", "A hen wakes.")
+    cast = [MIA.but(aliases=("Mia, the Bold",))]
+    folder.change(lambda old: old.but(notes="Another story", typeface="gone", cast=cast))
+    shown = "\n".join(f"1. {beat}" for beat in folder.load().beats)
+    assert save_field(book, "book", [], "outline", "A fox wakes.", [shown]) == {}
+    assert save_field(book, "book", [], "typeface", "andika", ["lora"]) == {}
+    assert save_field(book, "character", [MIA.id], "aliases", "Mi", ["Mia, the Bold"]) == {}
