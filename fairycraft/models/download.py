@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 import httpx2
 from filelock import AcquireReturnProxy, FileLock, Timeout
-from huggingface_hub import HfApi, RepoFile, get_session, hf_hub_url
+from huggingface_hub import HfApi, RepoFile, constants, get_session, hf_hub_url
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
@@ -32,6 +32,7 @@ _CURES = {
 _BUSY = {408, 429, 500, 502, 503, 504}
 _PAUSES = (1, 2, 4, 8, 16, 30)  # seconds before each further try that has brought nothing
 _LONGEST_PAUSE = 300
+_FIRST_CONTACT_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,7 @@ def _download(model: Model, staging: Path, progress: Progress) -> None:
     progress.step(label)
     _require_known_proxy()
     try:
+        _require_network(model, progress)
         files = _list_files(model, progress)
         total = sum(file.size or 0 for file in files) or model.size_gb * 1e9 or 1
         _require_room(model, total, staging)
@@ -162,6 +164,20 @@ def _require_known_proxy() -> None:
             "This computer's proxy setting cannot be used. In ALL_PROXY, HTTPS_PROXY and "
             "HTTP_PROXY, give an address that starts with http://, https:// or socks5://."
         ) from None
+
+
+def _require_network(model: Model, progress: Progress) -> None:
+    """An unknown name or a refused connection fails now, not after the retries for a busy host."""
+
+    def answer() -> Iterator[httpx2.Response]:
+        url = constants.ENDPOINT if model.repo else str(model.url)
+        yield get_session().head(url, follow_redirects=False, timeout=_FIRST_CONTACT_SECONDS)
+
+    try:
+        list(stoppable(answer(), progress))
+    except httpx2.TransportError as error:
+        if isinstance(error, httpx2.ConnectError):
+            raise
 
 
 def _require_room(model: Model, size: float, staging: Path) -> None:

@@ -135,6 +135,17 @@ def test_a_download_outlasts_a_busy_host_and_dropped_connections(hub):
     assert hub.starts == [0] * 3 + [200_000] * 3 + [300_000] * 2
 
 
+def test_without_a_network_a_download_fails_at_once(hub, monkeypatch):
+    monkeypatch.setattr("fairycraft.models.download._PAUSES", (20,))
+    hub.shutdown()
+    hub.server_close()
+    started = time.monotonic()
+    for model in (mine(), mine().but(repo=None, url=f"{hub.address}/w.gguf")):
+        with pytest.raises(FairyCraftError, match="when online"):
+            install(model, Progress())
+    assert time.monotonic() - started < 15
+
+
 def test_a_host_that_stays_busy_is_given_up_and_its_pause_is_kept_until_stop(hub):
     hub.mishaps = [503] * 4
     with pytest.raises(FairyCraftError, match=r"too busy \(HTTP 503\)"):
@@ -208,7 +219,7 @@ def test_a_download_goes_through_a_socks_proxy(proxy, scheme, fairycraft, monkey
         fairycraft("models", "get", "mine")
     monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{proxy.server_address[1]}")
     fairycraft("models", "get", "mine")
-    assert (mine().weights("*.gguf").read_bytes(), proxy.calls) == (WEIGHTS, 2)
+    assert (mine().weights("*.gguf").read_bytes(), proxy.calls) == (WEIGHTS, 3)
 
 
 def test_a_server_that_cannot_resume_still_gives_a_whole_file(hub):
