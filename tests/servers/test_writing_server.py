@@ -10,6 +10,7 @@ from fairycraft.book.folder import BookFolder
 from fairycraft.errors import FairyCraftError, Stopped
 from fairycraft.llm.protocol import Completion, Prompt, Sampling
 from fairycraft.llm.server.prefill import what_follows
+from fairycraft.llm.server.schemas import Form, answer_to
 from fairycraft.models import servers
 from fairycraft.models.catalogue import Catalogue
 from fairycraft.progress import Progress
@@ -127,7 +128,7 @@ def test_json_is_held_to_its_schema_though_the_server_enforces_none(server):
     server.fault, server.say = "strict", lambda _: f"Sure!\n```json\n{answer}\n```"
     with Toolbox().llm(Progress()) as llm:
         [cast] = llm.generate_json([Prompt("", ("Who?",))], schema, 50, Progress())
-        assert cast == [{"name": "Mia"}, {"name": "Barn", "look": "a bear"}, {}]
+        assert cast == [{"name": "Mia"}, {"name": "Barn", "look": "a bear"}]
         server.say = lambda _: "I would rather not."
         with pytest.raises(FairyCraftError, match="did not answer in the form"):
             llm.generate_json([Prompt("", ("Who?",))], schema, 50, Progress())
@@ -193,3 +194,26 @@ def test_a_mistyped_address_or_key_is_refused_and_not_repeated(address, key):
 )
 def test_the_writer_is_told_where_the_words_go(address, way):
     assert way in connecting.disclosure("writer", servers.as_typed(address, ""))
+
+
+@pytest.mark.parametrize("first", [None, {"look": 7}, {"name": "Leo", "look": "a boy"}])
+def test_a_bad_item_does_not_move_the_next_into_its_place(first):
+    def entry(name):
+        return object_of(name=name, look=text_of(9), kind={"enum": ["person", "animal"]})
+
+    known = [entry({"const": name}) for name in ("Mia", "Rex")]
+    schema = {**list_of(entry(text_of(9)), 4), "prefixItems": known}
+    rex = {"name": "Rex", "look": "a dog", "kind": "animal"}
+    cast = answer_to(schema, {"1": first, "2": rex, "others": [{"kind": "animal"}]})
+    assert cast == [{"name": "Mia", "look": "", "kind": "person"}, rex]
+
+
+def test_a_bad_field_costs_only_itself_and_no_field_is_no_answer():
+    schema = object_of(place=text_of(9), action=text_of(9))
+    assert answer_to(schema, {"place": None, "action": "Mia runs"}) == {"action": "Mia runs"}
+    assert answer_to(schema, {}) is None
+
+
+def test_a_long_paragraph_is_not_cut():
+    long = " ".join(["word"] * 200)
+    assert Form.of("[^\\n]+\n[^\\n]+").text({"line 1": long, "line 2": "End."}) == f"{long}\nEnd."

@@ -152,7 +152,10 @@ def _nearness(tokens: Tokens, text: Tokens) -> tuple[int, int]:
 
 
 def _supersedes(new: Tokens, old: Tokens) -> bool:
-    """An edit does. A mere beginning does not, since the rest may be wanted again."""
+    """Whether `old` can be dropped: the two begin alike for at least half of the longer one.
+
+    It is kept if `new` is only its beginning, since the rest may be wanted again.
+    """
     shared = _common_length([new, old])
     return shared * 2 >= max(len(new), len(old)) and not shared == len(new) < len(old)
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain, repeat
 from typing import Any, Self
 
 from pydantic_core import from_json
@@ -11,6 +12,13 @@ from fairycraft.llm.protocol import Schema
 _LITERAL = re.compile(r"(?:(?:\\\W|[^\\\[\](){}.*+?|^$])(?![*+?{]))*")
 _COUNT = re.compile(r"\{(\d+),(\d+)\}\Z")
 _FURTHER = "others"
+_EMPTY: dict[str, type] = {
+    "string": str,
+    "array": list,
+    "boolean": bool,
+    "integer": int,
+    "number": float,
+}
 
 
 @dataclass(frozen=True)
@@ -22,15 +30,16 @@ class Form:
 
     @classmethod
     def of(cls, pattern: str) -> Self:
-        lines, fields = [], {}
+        lines = []
+        fields: dict[str, Schema] = {}
         for number, line in enumerate(pattern.split("\n"), 1):
             literal = _LITERAL.findall(line)[0]
             start = re.sub(r"\\(\W)", r"\1", literal)
             name = "" if literal == line else start.strip(" .:") or f"line {number}"
             if name:
-                least, most = next(iter(_COUNT.findall(line)), (0, 500))
-                fields[name] = {"type": "string", "minLength": int(least) + 1}
-                fields[name]["maxLength"] = int(most)
+                fields[name] = {"type": "string", "minLength": 1}
+                if count := _COUNT.search(line):
+                    fields[name] |= {"minLength": int(count[1]) + 1, "maxLength": int(count[2])}
             lines.append((start, name))
         return cls(lines, _object(fields))
 
@@ -77,7 +86,7 @@ def json_in(text: str) -> object:
 def conformed(value: Any, schema: Schema) -> Any:
     """What the schema allows of `value`, or None. A server may have enforced none of it.
 
-    An object ends before the first required field that it lacks, as if it had been cut short.
+    An object keeps its valid fields. An array has every one of its `prefixItems`, in place.
     """
     if "const" in schema:
         return None if value is None or value is False else schema["const"]
@@ -87,24 +96,47 @@ def conformed(value: Any, schema: Schema) -> Any:
         case "string", str():
             return value.strip()[: schema.get("maxLength")] or None
         case "array", list():
-            schemas = [*schema.get("prefixItems", ()), *[schema["items"]] * len(value)]
-            items = map(conformed, value[: schema.get("maxItems")], schemas)
-            return [item for item in items if item is not None]
+            return _conformed_items(value, schema)
         case "object", dict():
-            return _conformed_fields(value, schema)
+            rules = schema["properties"].items()
+            fields = {name: conformed(value.get(name), rule) for name, rule in rules}
+            return {name: field for name, field in fields.items() if field is not None} or None
         case ("boolean", bool()) | ("integer", int()) | ("number", int() | float()):
             return value
     return None
 
 
-def _conformed_fields(value: dict[str, Any], schema: Schema) -> dict[str, Any]:
-    fields = {}
-    for name, rule in schema["properties"].items():
-        if (field := conformed(value.get(name), rule)) is not None:
-            fields[name] = field
-        elif name in schema["required"]:
-            break
-    return fields
+def _conformed_items(values: list[Any], schema: Schema) -> list[Any]:
+    """Of the items after the `prefixItems`, one that lacks a required field is dropped."""
+    rules, further = schema.get("prefixItems", ()), schema["items"]
+    placed = map(_completed, chain(values, repeat(None)), rules)
+    others = (conformed(value, further) for value in values[len(rules) :])
+    required = further.get("required", ())
+    whole = (one for one in others if one is not None and all(name in one for name in required))
+    return [*placed, *whole][: schema.get("maxItems")]
+
+
+def _completed(value: Any, schema: Schema) -> Any:
+    """Never None. What is missing or invalid is left empty, or is the first of its choices."""
+    if "const" in schema:
+        return schema["const"]
+    if schema.get("type") != "object":
+        empty = schema["enum"][0] if "enum" in schema else _EMPTY[schema["type"]]()
+        return conformed(value, schema) or empty
+    rules = schema["properties"]
+    given = value if isinstance(value, dict) and not _is_about_another(value, rules) else {}
+    required = {name: _completed(given.get(name), rules[name]) for name in schema["required"]}
+    return (conformed(given, schema) or {}) | required
+
+
+def _is_about_another(value: dict[str, Any], rules: dict[str, Schema]) -> bool:
+    """Whether it has other words in a dictated field, such as another character's name."""
+    dictated = {
+        name: one["const"] for name, one in rules.items() if isinstance(one.get("const"), str)
+    }
+    return any(
+        str(value.get(name, text)).casefold() != text.casefold() for name, text in dictated.items()
+    )
 
 
 def _object(fields: Schema) -> Schema:
