@@ -8,6 +8,7 @@ from email import message_from_bytes
 from hashlib import sha1
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from io import BytesIO
+from math import inf
 from urllib.parse import parse_qs, urlsplit
 
 from PIL import Image
@@ -105,6 +106,7 @@ class ComfyUI(_Handler):
             case "GET", "queue":
                 server.polls += 1
                 running = server.fault == "slow" or server.polls < 2
+                running = running and server.polls < server.last_poll
                 self.answer({"queue_running": [[0, "job", {}]] * running, "queue_pending": []})
             case "GET", "history", "job":
                 self.answer(self.history())
@@ -112,6 +114,10 @@ class ComfyUI(_Handler):
                 assert query == {"filename": ["out.png"], "type": ["temp"]}
                 self.answer(b"no picture" if server.fault == "damaged" else self.picture())
             case _:
+                if path == "/interrupt":  # the job runs to the end of its step
+                    server.last_poll = server.polls + 2
+                if path == "/history":
+                    server.deleted_early = server.polls < server.last_poll
                 server.told.append((path, request))
                 self.answer(b"")
 
@@ -150,7 +156,7 @@ class ComfyUI(_Handler):
         loaders = (node for node in graph.values() if node["class_type"].startswith("LoadImage"))
         self.server.loaded = [self.server.files[node["inputs"]["image"]] for node in loaders]
         self.server.asked.append(graph)
-        self.server.polls = 0
+        self.server.polls, self.server.last_poll = 0, inf
         self.answer({"prompt_id": "job", "number": 0, "node_errors": {}})
         return self.server.queued.set()
 
@@ -176,7 +182,7 @@ def writing_server():
 
 
 def comfyui_server():
-    return serving(ComfyUI, files={}, told=[], polls=0, queued=threading.Event())
+    return serving(ComfyUI, files={}, told=[], polls=0, last_poll=inf, queued=threading.Event())
 
 
 def nodes(graph, kind):

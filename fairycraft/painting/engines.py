@@ -7,6 +7,7 @@ from collections.abc import Callable, Set
 from typing import NamedTuple
 
 from fairycraft.models.catalogue import Catalogue, Model
+from fairycraft.painting.comfyui.workflow import Workflow
 from fairycraft.painting.painter import Ability, Painter
 
 
@@ -19,6 +20,8 @@ def can(model: Model | None, ability: Ability) -> bool:
     """False for None, since a picture in a shared book may name a painter that is not listed."""
     if model is None or model.role != "painter":
         return False
+    if ability == "references" and (server := model.server):
+        return server.gets_pictures and Workflow.model_validate(server.workflow).reference_slots > 0
     return ability in _ENGINES[model.engine].abilities
 
 
@@ -45,7 +48,7 @@ def _comfyui(model: Model, catalogue: Catalogue) -> Painter:
 
 
 _ENGINES = {
-    "comfyui": _Engine(_comfyui, {"references", "inpainting"}),
+    "comfyui": _Engine(_comfyui, {"inpainting"}),  # and references, if its server takes them
     "collage": _Engine(_collage, {"vector_art", "cutouts"}),
     "diffusion": _Engine(
         _diffusion, {"references", "inpainting", "drafts", "injection", "textual_inversion"}

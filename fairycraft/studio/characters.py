@@ -99,7 +99,7 @@ def lock_member(
             f"The story does not name {locked.name}, who may be in no picture. Check the spelling."
         )
     is_shown = locked.kind == "person" or (locked.lock and locked.lock.cutout)
-    if not is_shown and not tools.painter_can("references"):
+    if not is_shown and tools.painter_can("cutouts"):
         progress.notice(
             f"The collage draws {locked.name} from the description; "
             "a diffusion painter will use the photos."

@@ -1,8 +1,9 @@
 import json
+import time
 
 import pytest
 from PIL import Image
-from stand_in_servers import comfyui_server, nodes
+from stand_in_servers import ComfyUI, comfyui_server, nodes
 from tiny.parts import save_screen
 
 from fairycraft.book.folder import BookFolder
@@ -11,8 +12,9 @@ from fairycraft.book.picture import PictureRequest
 from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError, Stopped, UnfitPicture
 from fairycraft.models.catalogue import Catalogue
+from fairycraft.painting.comfyui.client import Client
 from fairycraft.painting.comfyui.workflow import Workflow
-from fairycraft.painting.engines import load_painter
+from fairycraft.painting.engines import can, load_painter
 from fairycraft.painting.safety_checker import SafetyChecker
 from fairycraft.progress import Progress
 from fairycraft.studio import connecting
@@ -161,10 +163,40 @@ def test_steps_are_shown_and_stop_ends_only_this_job(connect):
     (server := connect()).fault = "slow"
     with pytest.raises(Stopped):
         painter().paint(REQUEST, StopsAtFirstStep())
-    assert server.told[:2] == [
+    assert server.told == [
         ("/queue", {"delete": ["job"]}),
         ("/interrupt", {"prompt_id": "job"}),
+        ("/history", {"delete": ["job"]}),
     ]
+    assert not server.deleted_early
+
+
+def test_a_photo_that_is_on_its_way_at_stop_is_blanked_after_it_arrives(connect, monkeypatch):
+    server, progress, keep, sizes = connect(), Progress(), ComfyUI.keep_upload, []
+
+    def keep_the_first_slowly(handler):
+        if not progress.stop.is_set():
+            progress.stop.set()
+            time.sleep(0.5)
+        sizes.append(len(handler.body))
+        keep(handler)
+
+    monkeypatch.setattr(ComfyUI, "keep_upload", keep_the_first_slowly)
+    client = Client(Catalogue.load().choose("painter").server, 5)
+    with pytest.raises(Stopped), client.uploaded(Image.new("RGB", (99, 99), "red"), progress):
+        pass
+    assert (len(sizes), [one.size for one in server.files.values()]) == (2, [(1, 1)])
+
+
+def test_references_need_both_a_place_in_the_workflow_and_permission(connect, tmp_path):
+    def takes_references(*options):
+        connect(*options)
+        return can(Catalogue.load().choose("painter"), "references")
+
+    (own := tmp_path / "own.json").write_text(json.dumps(OWN))
+    assert not takes_references("--workflow", own)
+    assert not takes_references("--send-pictures")
+    assert takes_references("--workflow", own, "--send-pictures")
 
 
 def test_each_fault_is_explained_and_a_websocket_is_not_needed(connect):

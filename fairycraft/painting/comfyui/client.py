@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from io import BytesIO
 from secrets import token_hex
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 from uuid import uuid4
 
@@ -24,6 +25,7 @@ from fairycraft.progress import Progress
 _KIND = "ComfyUI"
 _POLL_SECONDS, _TICK_SECONDS = 1, 0.1
 _BRIEF_SECONDS = 2  # for what a picture can do without, and what comes after Stop
+_ENDING_SECONDS = 60  # an interrupted job runs to the end of its step
 
 
 class _Queued(BaseModel):
@@ -66,28 +68,35 @@ class Client:
     def uploaded(self, picture: Image.Image, progress: Progress) -> Iterator[str]:
         """Gives its name in a workflow. ComfyUI deletes nothing, so it is blanked afterwards."""
         name = f"fairycraft-{token_hex(8)}.png"
-        try:
-            self._connection.content("POST", "/upload/image", progress, **_upload(name, picture))
-            yield f"{name} [temp]"
-        finally:
+
+        def send() -> None:
+            self._connection.content("POST", "/upload/image", Progress(), **_upload(name, picture))
+
+        def blank() -> None:
             self._tidy("/upload/image", **_upload(name, Image.new("RGB", (1, 1))))
+
+        with _sent(send, blank, progress):
+            yield f"{name} [temp]"
 
     def run(self, workflow: Workflow, progress: Progress) -> Image.Image:
         job = client = str(uuid4())
         body = {"prompt": workflow.as_json(), "client_id": client, "prompt_id": job}
-        with self._listening(client, progress) as listen:
-            try:
-                # An older ComfyUI chooses the id itself.
-                job = self._connection.ask(
-                    _Queued, "POST", "/prompt", progress, json=body
-                ).prompt_id
-                self._await(job, listen, progress)
-                return self._picture(job, progress)
-            except BaseException:
+        has_ended = False
+
+        def send() -> None:
+            nonlocal job  # an older ComfyUI chooses the id itself
+            job = self._connection.ask(_Queued, "POST", "/prompt", Progress(), json=body).prompt_id
+
+        def delete() -> None:
+            if not has_ended:
                 self._cancel(job)
-                raise
-            finally:
-                self._tidy("/history", json={"delete": [job]})
+                self._await_end(job)
+            self._tidy("/history", json={"delete": [job]})
+
+        with self._listening(client, progress) as listen, _sent(send, delete, progress):
+            self._await(job, listen, progress)
+            has_ended = True
+            return self._picture(job, progress)
 
     def _await(self, job: str, listen: Callable[[], None], progress: Progress) -> None:
         was_running = True
@@ -126,6 +135,13 @@ class Client:
             if self._queue(Progress(), timeout=_BRIEF_SECONDS).runs(job):
                 self._tidy("/interrupt", json={"prompt_id": job})
 
+    def _await_end(self, job: str) -> None:
+        """ComfyUI writes a job into its history only as the job leaves the queue."""
+        until = monotonic() + _ENDING_SECONDS
+        with suppress(FairyCraftError):
+            while self._queue(Progress(), timeout=_BRIEF_SECONDS).runs(job) and monotonic() < until:
+                sleep(_POLL_SECONDS / 4)
+
     def _tidy(self, path: str, **request: Any) -> None:
         with suppress(FairyCraftError):
             self._connection.content("POST", path, Progress(), timeout=_BRIEF_SECONDS, **request)
@@ -160,6 +176,24 @@ class Client:
                     self._connection.client.websocket(url, timeout=timeout)
                 )
             yield listen
+
+
+@contextmanager
+def _sent(
+    send: Callable[[], object], undo: Callable[[], None], progress: Progress
+) -> Iterator[None]:
+    """`undo` always comes after the end of `send`. Stop waits for them only briefly."""
+    progress.check()
+    in_order = ThreadPoolExecutor(1)
+    try:
+        sending = in_order.submit(send)
+        while not wait([sending], _TICK_SECONDS).done:
+            progress.check()
+        sending.result()
+        yield
+    finally:
+        wait([in_order.submit(undo)], _BRIEF_SECONDS)
+        in_order.shutdown(wait=False)
 
 
 def _is_last(message: object, progress: Progress) -> bool:
