@@ -78,7 +78,8 @@ class PrintCopies:
             for page in edition.book.pages_and_cover
             if (picture := page.picture) and (request := picture.request) and request.composition
             if edition.is_vector_art(request) and not (request.base or request.has_lost_lock)
-            if request.size == pixels_of(edition.folder.picture(picture.file))  # a stranger's word
+            # A received book may state a size that its file does not have.
+            if request.size == pixels_of(edition.folder.picture(picture.file))
         }
 
     @cached_property
@@ -91,7 +92,7 @@ class PrintCopies:
             picture.file
             for page in edition.book.pages_and_cover
             if (picture := page.picture) and (request := page.painted_as)
-            if not edition.is_vector_art(request)
+            if picture.is_own or not edition.is_vector_art(request)  # reworked, so not redrawn
             if self._sharpest(picture.file)[1] < self._wanted.get(picture.file, 0)
             if not pixels_of(upscaling.upscaled_copy(edition.folder, picture.file))
         }

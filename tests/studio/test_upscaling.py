@@ -73,6 +73,19 @@ def test_a_painting_is_upscaled_once_and_an_own_picture_never(upscaler, folder):
     assert not list(painting.parent.iterdir())
 
 
+def test_a_collage_that_was_restyled_is_upscaled(upscaler, folder):
+    request = REQUEST.but(size=GREY.size)
+    collage = Picture(
+        file=folder.add_picture(GREY), request=request.but(painter="collage"), label=""
+    )
+    restyling = request.but(work="restyle", base=collage.file)
+    restyled = Picture(file=folder.add_picture(GREY), request=restyling, label="")
+    folder.change(
+        lambda book: book.but(pages=[Page.of("Hill.").showing(collage).showing(restyled)])
+    )
+    assert for_print(folder)[0].detail(foreseen=True) == {restyled.file: 256}
+
+
 def test_with_a_damaged_upscaler_a_press_still_gets_the_faces(upscaler, folder, monkeypatch):
     monkeypatch.setattr("fairycraft.studio.print_copies.PRINT_DPI", 50)
     upscaler.write_bytes(b"damaged")
