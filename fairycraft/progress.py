@@ -17,6 +17,7 @@ class Progress:
     ready: tuple[str, ...] = ()  # and those that can be taken, though they are not ranked yet
     notices: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # parts of the work, such as "page 3"
+    missed: list[str] = field(default_factory=list)  # names whose likeness could not be added
     stop: Event = field(default_factory=Event)
 
     @property

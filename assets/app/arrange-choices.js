@@ -11,7 +11,7 @@ const addressOf = (svg) => `data:image/svg+xml,${encodeURIComponent(svg)}`;
 export function choicesPanel({ parts, choices, ask, edit, news }) {
   let composition, element;
   let tab = "add";
-  let lack = ""; // what the writer came here to make good
+  let omission = ""; // what is not in the picture, if the writer came here to add it
   let drawn, timer, cast;
   let marks = []; // each shows whether its tile is the chosen one
   const thumbnails = new Map();
@@ -26,8 +26,8 @@ export function choicesPanel({ parts, choices, ask, edit, news }) {
 
   function tile(label, address, name, args, isChosen) {
     const choose = () => {
-      edit(name, args, { lack });
-      lack = "";
+      edit(name, args, { omission });
+      omission = "";
     };
     const picture = make("span", { class: "thumbnail" }, address && make("img", { src: address, alt: "" }));
     const button = make("button", { onclick: choose }, picture, make("span", {}, label));
@@ -109,7 +109,7 @@ export function choicesPanel({ parts, choices, ask, edit, news }) {
 
   function show(where) {
     tab = FOR_A_FIGURE.includes(where.tab) && !canAct() ? "add" : where.tab;
-    lack = where.lack ?? "";
+    omission = where.omission ?? "";
     parts.query.value = where.query ?? "";
     redraw();
   }

@@ -30,11 +30,11 @@ export function start(element, server) {
 /** Puts an Arrange button `beside` another, with notes under their row. `refresh` redraws their tab. */
 export function arrangeTools({ beside, news, refresh }) {
   let shown = {};
-  const open = (cure) => arrange(shown.page, cure).then(refresh, news.complain);
+  const open = (wanted) => arrange(shown.page, wanted).then(refresh, news.complain);
   const button = make("button", { type: "button", hidden: "", title: "Move, add and change things in the picture", onclick: () => open() }, "Arrange");
-  const [lacksRow, pinsRow] = [0, 1].map(() => make("div", { class: "arrange-chips" }));
+  const [omissionsRow, pinsRow] = [0, 1].map(() => make("div", { class: "arrange-chips" }));
   beside.after(button);
-  beside.parentElement.after(lacksRow, pinsRow);
+  beside.parentElement.after(omissionsRow, pinsRow);
 
   async function draw(page, file) {
     tabNews = news;
@@ -44,7 +44,7 @@ export function arrangeTools({ beside, news, refresh }) {
     const notes = file && (await ask("notes", { page }).catch(() => void (asked.file = null))); // the next view tries again
     if (asked !== shown) return;
     button.hidden = !notes;
-    chips(lacksRow, "Not in the picture:", notes?.lacks, (cure) => findButton(cure, open));
+    chips(omissionsRow, "Not in the picture:", notes?.omissions, (wanted) => findButton(wanted, open));
     chips(pinsRow, "Pinned:", notes?.pins.length ? [notes.pins] : [], (pins) =>
       make("button", { type: "button", class: "quiet", onclick: () => open() }, pins.map(({ label }) => label).join(", ")),
     );
@@ -57,12 +57,12 @@ function chips(row, heading, items = [], draw) {
   row.replaceChildren(...(items.length ? [make("small", {}, heading), ...items.map(draw)] : []));
 }
 
-function findButton(cure, find) {
-  return make("button", { type: "button", class: "lack", onclick: () => find(cure), "aria-label": `Find ${cure.lack}` }, cure.lack, make("b", {}, "Find"));
+function findButton(wanted, find) {
+  return make("button", { type: "button", class: "omission", onclick: () => find(wanted), "aria-label": `Find ${wanted.omission}` }, wanted.omission, make("b", {}, "Find"));
 }
 
-/** Opens the dialog, at the `cure` for a lack if one is given. Resolves once it is closed and all is saved. */
-async function arrange(page, cure) {
+/** Opens the dialog, at the tiles for a `wanted` omission if one is given. Resolves once it is closed and all is saved. */
+async function arrange(page, wanted) {
   const dialog = (await started.promise).template.content.firstElementChild.cloneNode(true);
   const parts = partsOf(dialog);
   const closed = new Promise((resolve) => (dialog.onclose = resolve));
@@ -77,7 +77,7 @@ async function arrange(page, cure) {
     const view = await ask("open", { page });
     if (!dialog.open) return;
     const own = (session = startSession(dialog, page, view));
-    if (cure) own.find(cure);
+    if (wanted) own.find(wanted);
     await closed;
     session = null;
     await own.end();
@@ -100,9 +100,9 @@ function startSession(dialog, page, view) {
   const isBusy = () => waiting > 0 || drafts.status !== "Saved";
 
   /** `settled` is called just before the answer is drawn, or on failure. */
-  function edit(name, args, { lack = "", isNudge = false, settled } = {}) {
+  function edit(name, args, { omission = "", isNudge = false, settled } = {}) {
     return inOrder(async () => {
-      const asked = { page, composition: view.composition, name, arguments: args, lack, known: canvas.known() };
+      const asked = { page, composition: view.composition, name, arguments: args, omission, known: canvas.known() };
       view = await ask("edit", asked).finally(settled);
       const [kind, at] = [isNudge && `${name} ${args.id_}`, Date.now()];
       step = { kind, at, name: kind && kind === step.kind && at - step.at < ONE_STEP_MS ? step.name : crypto.randomUUID() };
@@ -126,7 +126,7 @@ function startSession(dialog, page, view) {
   }
 
   async function reload() {
-    view = await ask("open", { page });
+    view = await ask("current", { page });
     file = view.file;
   }
 
@@ -166,8 +166,8 @@ function startSession(dialog, page, view) {
     canvas.draw(view, element);
     choices.draw(view.composition, element);
     const cross = (label, name, args) => make("button", { class: "cross", "aria-label": label, title: label, onclick: () => edit(name, args) }, "×");
-    chips(parts.lacks, "Not in the picture:", view.lacks, (one) =>
-      make("span", { class: "chip" }, findButton(one, find), cross(`Do without ${one.lack}`, "dismiss_lack", { lack: one.lack })),
+    chips(parts.omissions, "Not in the picture:", view.omissions, (one) =>
+      make("span", { class: "chip" }, findButton(one, find), cross(`Do without ${one.omission}`, "dismiss_omission", { omission: one.omission })),
     );
     chips(parts.pins, "Pinned:", view.pins, ({ id, label }) =>
       make("span", { class: "chip pin" }, label, cross(`Release ${label}`, "release", { id_: id })),

@@ -43,7 +43,7 @@ def inject(
     boxes: Mapping[str, Box] = MappingProxyType({}),
     layer: FaceLayer | None = None,
 ) -> Image.Image:
-    """Repaint each locked figure's face. A failure gives a notice and keeps the picture.
+    """Repaint each locked figure's face. A failure keeps the picture; see `progress.missed`.
 
     `boxes`, by name, are drawn by the writer: around a person's face, or a whole pet or toy.
     `layer` is given each new face before it is shrunk into the picture.
@@ -63,6 +63,7 @@ def inject(
         if not figure.lock:
             continue
         if not (region := (found | drawn).get(figure.name)):
+            progress.missed.append(figure.name)
             progress.notice(_not_found(figure))
             continue
         try:
@@ -73,6 +74,7 @@ def inject(
             mask = region.mask(picture.size, everyone)
             picture = injection.repaint(picture, region, mask, figure.lock, token, own)
         except FairyCraftError as error:
+            progress.missed.append(figure.name)
             progress.notice(f"A picture was kept without the likeness of {figure.name}. {error}")
     return picture
 

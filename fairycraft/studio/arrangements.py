@@ -1,5 +1,7 @@
 """A picture arranged by hand: the request that draws it, and its place among the page's others."""
 
+from collections.abc import Collection
+
 from fairycraft.book.character import Character
 from fairycraft.book.composition import Composition
 from fairycraft.book.model import Book, Page
@@ -45,8 +47,8 @@ def is_replaceable(page: Page, picture: Picture) -> bool:
     return bool(picture.request and picture.request.arranged) and picture.file not in bases
 
 
-def showing(page: Page, made: Picture) -> Page:
-    if (shown := page.picture) and is_replaceable(page, shown):
+def showing(page: Page, made: Picture, replacing: Collection[str]) -> Page:
+    if (shown := page.picture) and shown.file in replacing and is_replaceable(page, shown):
         page = page.but(pictures=[one for one in page.pictures if one != shown])
     return page.showing(made)
 
@@ -67,5 +69,9 @@ def scene_shown(request: PictureRequest) -> Scene:
     pinned = composition.but(elements=[one for one in composition.elements if one.pinned])
     added = [one["what"] for one in describing.drawn(pinned) if one["what"] not in scene.characters]
     things = [one for one in scene.things if not gone & {one, *one.split()}] + added
-    settled = {part: getattr(composition, part) for part in composition.pinned}
-    return scene.but(things=list(dict.fromkeys(things)), **settled)
+    return with_pinned_setting(scene.but(things=list(dict.fromkeys(things))), composition)
+
+
+def with_pinned_setting(scene: Scene, composition: Composition) -> Scene:
+    """With the place, time and weather that the writer has chosen by hand."""
+    return scene.but(**{part: getattr(composition, part) for part in composition.pinned})

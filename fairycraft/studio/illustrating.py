@@ -1,6 +1,6 @@
-"""Giving pages their pictures. A new picture never replaces an old one: it joins it."""
+"""Giving pages their pictures. A new picture is added to the old ones, which stay."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from time import monotonic
 
@@ -41,28 +41,30 @@ class Illustrating:
     progress: Progress
     seed: int | None = None
     drafting: bool = False  # new pictures may be drafts, which are quicker to show
-    asked: Book | None = None  # the book when the work was asked for, if it has had to wait
+    book_when_queued: Book | None = None  # None for work that starts at once
 
     def plan(self, page_ids: Sequence[str]) -> None:
         planning.plan(self.tools, self.folder, page_ids, self.progress)
 
     def paint(self, page_id: str, variations: int = 1) -> None:
-        asked = self.asked or self.folder.load()
+        before = self.book_when_queued or self.folder.load()
         page = self.folder.load().page(page_id)
         if not (page.has_words or (page.scene and (page.own_scene or page_id == COVER))):
             raise FairyCraftError("This page has no words yet. Write some, or a picture prompt.")
         self.plan([page_id])
-        self._paint(self.folder.load(), page_id, variations, asked)
+        self._paint(self.folder.load(), page_id, variations, before)
 
     def paint_scene(self, page_id: str, scene: Scene) -> None:
         """Paint a scene that does not come from the page's words, as the cover's does not."""
-        asked = self.asked or self.folder.load()
+        before = self.book_when_queued or self.folder.load()
         book = self.folder.load().with_page(page_id, lambda page: page.but(scene=scene))
-        self._paint(book, page_id, 1, asked)
+        self._paint(book, page_id, 1, before)
         self.folder.change(lambda book: book.with_pages({page_id: {"scene": scene}}))
 
-    def save_composition(self, page_id: str, composition: Composition) -> None:
-        """Draw the page's picture as the writer has arranged it by hand."""
+    def save_composition(
+        self, page_id: str, composition: Composition, replacing: Collection[str] = ()
+    ) -> None:
+        """Draw the page's picture as arranged by hand. The old one goes if it is in `replacing`."""
         book = self.folder.load()
         shown, before = arrangements.arrangeable(page := book.page(page_id))
         if composition == before.composition:
@@ -72,19 +74,19 @@ class Illustrating:
         made = self._picture(request, shown.source).but(kept_for=shown.kept_for)
         if arrangements.has_own_alt(shown, before):
             made = made.but(alt=shown.alt)
-        self.folder.change_page(page_id, lambda now: arrangements.showing(now, made))
+        self.folder.change_page(page_id, lambda now: arrangements.showing(now, made, replacing))
 
     def paint_composition(self, page_id: str) -> None:
         """Have the book's painter paint the page just as it is arranged."""
         book = self.folder.load()
-        page = book.page(page_id)
+        page = self._as_queued(book.page(page_id))
         shown, sketch = arrangements.arrangeable(page)
         page = page.but(scene=arrangements.scene_shown(sketch))
         request = self._request(book, page)
         request = composed(self.tools, self.folder, book, page, request, self.progress)
         if request.framing == sketch.framing:  # else the layout has changed, and the pins are kept
             request = request.but(composition=sketch.composition)
-        self._save(page_id, self._picture(request, shown.source), self.asked or book)
+        self._save(page_id, self._picture(request, shown.source), self.book_when_queued or book)
 
     def paint_missing(self, variations: int = 1, outdated: bool = False) -> list[str]:
         """Paint the pages that have no picture, or an `outdated` one, and give their ids."""
@@ -106,7 +108,7 @@ class Illustrating:
                 self.progress.heading = _heading(number, done, len(page_ids), started)
                 on_page = replace(self, progress=_Relay(self.progress, f"Page {number}: "))
                 try:
-                    on_page._paint(book, page_id, variations, asked=book)
+                    on_page._paint(book, page_id, variations, before=book)
                 except (UnfitPrompt, UnfitPicture) as error:
                     self.progress.skip(f"page {number}", f"Page {number} was not painted. {error}")
         self.progress.heading = ""
@@ -135,7 +137,8 @@ class Illustrating:
 
     def lock_from_picture(self, page_id: str, who: str, box: Edges) -> None:
         book = self.folder.load()
-        member, picture = characters.member_of(book, who), self._finished(book, page_id)
+        member = characters.member_of(book, who)
+        picture = self._finished(book, self._as_queued(book.page(page_id)))
         path = finishing.best_file(self.folder, picture.file)
         quiet = Progress(stop=self.progress.stop)  # its verdicts speak of photos
         characters.lock_member(self.tools, self.folder, member, [path], quiet, {path: box})
@@ -166,19 +169,21 @@ class Illustrating:
             return True
         return outdated and needs_repainting(book, page)
 
-    def _paint(self, book: Book, page_id: str, variations: int, asked: Book) -> None:
+    def _paint(self, book: Book, page_id: str, variations: int, before: Book) -> None:
         """From a planned page to a saved picture."""
         page = book.page(page_id)
         for variation in range(variations):
             request = self._request(book, page, variation)
             request = composed(self.tools, self.folder, book, page, request, self.progress)
             picture = self._picture(request, page.source)  # painted, and given its likenesses
-            self._save(page_id, picture, asked)
+            self._save(page_id, picture, before)
 
     def _rework(self, page_id: str, **work: object) -> None:
         self.plan([page_id])
         book = self.folder.load()
-        page, base = book.page(page_id), self._finished(book, page_id)
+        before = self.book_when_queued or book
+        page = _as_reworked_since(self._as_queued(book.page(page_id)), before)
+        base = self._finished(book, page)
         request = self._request(book, page).but(base=base.file, **work)
         if under := page.painted_as:
             request = request.but(
@@ -189,34 +194,42 @@ class Illustrating:
         if request.work == "likeness":
             if self._is_unchanged(base, made):
                 raise FairyCraftError("No face could be added, so the picture stays as it was.")
-            # Injection goes on past a failure, with a notice that names the character.
-            names = (one.name for one in request.figures)
-            request = request.but(
-                missed=[name for name in names if name in " ".join(watched.notices)]
-            )
+            request = request.but(missed=watched.missed)
         reworked = base.but(
             file=made.file,
             request=request,
             label=base.label + f", reworked with {made.label}" * (made.label not in base.label),
             non_commercial=list(dict.fromkeys(base.non_commercial + made.non_commercial)),
         )
-        self._save(page_id, reworked, book)
+        self._save(page_id, reworked, before)
 
-    def _finished(self, book: Book, page_id: str) -> Picture:
+    def _as_queued(self, page: Page) -> Page:
+        """Showing the picture that it showed when the work was queued."""
+        if not self.book_when_queued:
+            return page
+        chosen = self.book_when_queued.page(page.id).chosen
+        if chosen and all(picture.file != chosen for picture in page.pictures):
+            raise FairyCraftError(
+                "That picture is no longer on its page. Choose one and ask again."
+            )
+        return page.but(chosen=chosen)
+
+    def _finished(self, book: Book, page: Page) -> Picture:
         """The page's picture, fully decoded, since more is about to be made from it."""
-        if not (picture := book.page(page_id).picture):
+        if not (picture := page.picture):
             raise FairyCraftError("This page has no picture yet. Paint one, or add your own.")
         if finishing.is_draft(self.folder, picture.file):
-            number = _number(book, page_id)
+            number = _number(book, page.id)
             finishing.finish(self.tools, self.folder, {number: picture}, self.progress)
         return picture
 
     def _request(self, book: Book, page: Page, variation: int = 0) -> PictureRequest:
         index = len(book.pages) if page.id == COVER else book.index_of(page.id)
         seed = draw_seed(self.seed, index, variation)
-        return request_for(
-            self.tools, book, page.scene or Scene(), page.own_prompt, seed, self.progress
-        )
+        scene = page.scene or Scene()
+        if page.composition and not self.tools.painter_can("vector_art"):  # it reads the prompt
+            scene = arrangements.with_pinned_setting(scene, page.composition)
+        return request_for(self.tools, book, scene, page.own_prompt, seed, self.progress)
 
     def _picture(self, request: PictureRequest, source: str) -> Picture:
         painter = self.tools.catalogue[request.painter]  # `auto` may have moved on meanwhile
@@ -243,11 +256,11 @@ class Illustrating:
             return name
         return paint_to_file(self.tools, self.folder, request, self.progress)
 
-    def _save(self, page_id: str, made: Picture, asked: Book) -> None:
+    def _save(self, page_id: str, made: Picture, before: Book) -> None:
         def joined(book: Book) -> Book:
             if all(page.id != page_id for page in book.pages_and_cover):  # deleted meanwhile
                 return book
-            return book.with_page(page_id, lambda page: _joined_by(page, made, asked))
+            return book.with_page(page_id, lambda page: _with_new_picture(page, made, before))
 
         pages = self.folder.change(joined).pages_and_cover
         if any(page.id == page_id and page.chosen != made.file for page in pages):
@@ -263,16 +276,25 @@ def needs_repainting(book: Book, page: Page) -> bool:
     return page.picture is not None and not page.picture.is_own and book.is_outdated(page)
 
 
-def _joined_by(page: Page, made: Picture, asked: Book) -> Page:
-    """A picture that the writer has added since `asked` stays the one that is shown."""
+def _as_reworked_since(page: Page, before: Book) -> Page:
+    """Showing the latest reworking of its picture, so that queued retouches add up."""
+    for picture in page.pictures:
+        is_reworking = page.chosen and picture.request and picture.request.base == page.chosen
+        if is_reworking and picture.file not in before.picture_files:
+            page = page.but(chosen=picture.file)
+    return page
+
+
+def _with_new_picture(page: Page, made: Picture, before: Book) -> Page:
+    """A picture that the writer has added since `before` stays the one that is shown."""
     shown = page.picture
-    if shown and not shown.request and shown.file not in asked.picture_files:
+    if shown and not shown.request and shown.file not in before.picture_files:
         return page.but(pictures=(*page.pictures, made))
     return page.showing(made)
 
 
 class _Relay(Progress):
-    """One part of a larger job. It keeps its own notices, and passes them on after a prefix."""
+    """One part of a larger job. It keeps its own `missed`, and passes on notices after a prefix."""
 
     def __init__(self, whole: Progress, prefix: str = "") -> None:
         super().__init__(stop=whole.stop)
@@ -282,7 +304,6 @@ class _Relay(Progress):
         self._whole.step(label, fraction)
 
     def notice(self, message: str) -> None:
-        super().notice(message)
         self._whole.notice(self._prefix + message)
 
 

@@ -27,7 +27,12 @@ class Studio:
         """Queue work for the painter, and give the job's id."""
         folder, seed = from_shelf(book), self.next_seed()
         illustrating = partial(
-            Illustrating, self.tools, folder, seed=seed, drafting=True, asked=folder.load()
+            Illustrating,
+            self.tools,
+            folder,
+            seed=seed,
+            drafting=True,
+            book_when_queued=folder.load(),
         )
         return self.jobs.start(
             "painting", book, lambda progress: work(illustrating(progress)), subject

@@ -33,9 +33,9 @@ from fairycraft.ui.parts import Json, actions_of, widget
 
 _PLAIN_EDITS: tuple[Callable[..., Composition], ...] = (
     editing.move, editing.resize, editing.flip, editing.reorder, editing.remove, editing.pin,
-    editing.release, editing.dismiss_lack, editing.add_animal, editing.add_prop, editing.set_pose,
-    editing.set_expression, editing.set_held, editing.set_place, editing.set_time,
-    editing.set_weather,
+    editing.release, editing.dismiss_omission, editing.add_animal, editing.add_prop,
+    editing.set_pose, editing.set_expression, editing.set_held, editing.set_place,
+    editing.set_time, editing.set_weather,
 )  # fmt: skip
 _EDITS = {edit.__name__: validate_call(edit) for edit in _PLAIN_EDITS}
 
@@ -49,6 +49,8 @@ class ArrangeActions:
     studio: Studio
     history_of: Callable[[str], History]  # the desk's, by book
     _cover_histories: dict[str, History] = field(default_factory=dict)
+    # By book and page, the files drawn since the dialog opened. A change replaces only these.
+    _drawn: dict[tuple[str, str], set[str]] = field(default_factory=dict)
 
     def notes(self, book: str, page: str) -> Json | None:
         """What is said beside the picture. None if it cannot be arranged."""
@@ -57,6 +59,10 @@ class ArrangeActions:
         return _notes(story, page, composition) if composition else None
 
     def open(self, book: str, page: str) -> Json:
+        self._drawn.pop((book, page), None)
+        return self.current(book, page)
+
+    def current(self, book: str, page: str) -> Json:
         story, is_collage = from_shelf(book).load(), self.studio.tools.painter_can("vector_art")
         picture, request = arrangements.arrangeable(story.page(page))
         assert request.composition
@@ -76,10 +82,10 @@ class ArrangeActions:
         composition: Composition,
         name: str,
         arguments: Json,
-        lack: str,
+        omission: str,
         known: list[str],
     ) -> Json:
-        """`lack` is what the edit makes good, if anything. The browser has the `known` layers."""
+        """The edit stands in for `omission`, if any. The browser has the `known` layers."""
         if name == "add_character":
             folder, embed = from_shelf(book), self.studio.tools.embedder(Progress())
             story = folder.load()
@@ -88,20 +94,22 @@ class ArrangeActions:
             edited = editing.add_character(composition, member, story.cast, embed, cutouts)
         else:
             edited = _EDITS[name](composition, **arguments)
-        return self._view(book, page, editing.dismiss_lack(edited, lack), known)
+        return self._view(book, page, editing.dismiss_omission(edited, omission), known)
 
     def save(self, book: str, page: str, composition: str) -> Json:
         """Gives the picture's `file`, or a `refusal`. A failure worth retrying is raised."""
         folder, history = from_shelf(book), self._history(book, page)
-        history.look()
+        drawn, earlier = self._drawn.setdefault((book, page), set()), history.look().picture_files
         try:
             Illustrating(self.studio.tools, folder, Progress()).save_composition(
-                page, Composition.model_validate_json(composition)
+                page, Composition.model_validate_json(composition), replacing=drawn
             )
         except (FairyCraftError, ValueError) as error:
             return {"refusal": explain(error)}
         history.future.clear()
-        return {"file": history.look().page(page).chosen}  # so that each change is a step to undo
+        saved = history.look()  # so that each change is a step to undo
+        drawn |= saved.picture_files - earlier
+        return {"file": saved.page(page).chosen}
 
     def undo(self, book: str, page: str) -> None:
         self._history(book, page).undo()
@@ -137,7 +145,7 @@ class ArrangeActions:
         part: Literal["pose", "expression", "place", "time", "weather"],
         arguments: Json,
     ) -> str:
-        """What `edit` would make of that part, on a fine day."""
+        """What `edit` would make of that part, by day and in clear weather."""
         plain = composition.but(time="day", weather="clear")
         edited = _EDITS[f"set_{part}"](plain, **arguments)
         for element in edited.elements:
@@ -178,16 +186,18 @@ def _notes(book: Book, page: str, composition: Composition) -> Json:
         what = id_.rstrip("+").rsplit(" ", 1)[0]
         pins[id_] = f"no {names.get(what, what)}"
 
-    def cure(lack: str) -> Json:
-        """A lack is a place, a figure's action, or a thing with perhaps a remark in brackets."""
-        figures = (one for one in composition.elements if one.figure and "(" not in lack)
-        if actor := next((one for one in figures if lack.startswith(f"{one.what} ")), None):
+    def where_to_add(omission: str) -> Json:
+        """An omission is a place, a figure's action, or a thing with any bracketed remark."""
+        figures = (one for one in composition.elements if one.figure and "(" not in omission)
+        if actor := next((one for one in figures if omission.startswith(f"{one.what} ")), None):
             return {"tab": "pose", "select": actor.id}
-        if scene and lack == scene.place:
+        if scene and omission == scene.place:
             return {"tab": "place"}
-        return {"tab": "add", "query": lack.partition(" (")[0]}
+        return {"tab": "add", "query": omission.partition(" (")[0]}
 
     return {
         "pins": [{"id": id_, "label": label} for id_, label in pins.items()],
-        "lacks": [{"lack": lack} | cure(lack) for lack in composition.not_drawn],
+        "omissions": [
+            {"omission": omission} | where_to_add(omission) for omission in composition.not_drawn
+        ],
     }

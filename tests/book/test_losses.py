@@ -68,13 +68,34 @@ def is_outdated(folder):
 
 
 def test_a_picture_uploaded_while_its_page_waits_for_paint_stays(folder, illustrator, upload):
-    waiting = Illustrating(illustrator.tools, folder, illustrator.progress, asked=folder.load())
+    waiting = Illustrating(
+        illustrator.tools, folder, illustrator.progress, book_when_queued=folder.load()
+    )
     own = upload()
     waiting.paint("one", variations=2)
     [page] = folder.load().pages
     assert (page.chosen, len(page.pictures)) == (own, 3)
     illustrator.paint("one")
     assert folder.load().pages[0].chosen != own
+
+
+def test_queued_work_takes_the_picture_that_was_shown(folder, illustrator, upload, monkeypatch):
+    locked = []
+    monkeypatch.setattr(characters, "lock_member", lambda *given: locked.extend(given[3]))
+    illustrator.paint("one")
+    book = folder.load()
+    waiting = Illustrating(illustrator.tools, folder, Progress(), book_when_queued=book)
+    meant, own = book.pages[0].chosen, upload()
+    waiting.restyle("one")
+    waiting.restyle("one")
+    waiting.lock_from_picture("one", "Mia", (0, 0, 8, 8))
+    [page] = folder.load().pages
+    first, second = page.pictures[-2:]
+    assert (first.request.base, second.request.base, page.chosen) == (meant, first.file, own)
+    assert locked == [folder.picture(meant)]
+    folder.change_page("one", lambda page: page.but(pictures=[page.picture]))
+    with pytest.raises(FairyCraftError, match="no longer on its page"):
+        waiting.lock_from_picture("one", "Mia", (0, 0, 8, 8))
 
 
 def test_an_own_restyled_picture_is_not_repainted_and_can_be_kept(folder, illustrator, upload):

@@ -211,6 +211,7 @@ def test_cycles_out_of_range_are_refused(cast, injected, cycles):
 def test_the_writer_is_told_of_a_missing_face_and_can_draw_it(cast, injected, progress):
     assert injected(Scripted(), cast[:1], []) == GREY
     assert "No face was found for Mia" in progress.notices[0]
+    assert progress.missed == ["Mia"]
     after = injected(Scripted(), cast[:1], [], {"Mia": RIGHT})
     assert after.getpixel(RIGHT.centre) == (255, 0, 0)
 

@@ -49,8 +49,8 @@ class Dialog:
     def composition(self):
         return self.page.composition
 
-    def edit(self, edit, lack="", **arguments):
-        view = self.actions.edit(*self.where, self.composition, edit, arguments, lack, [])
+    def edit(self, edit, omission="", **arguments):
+        view = self.actions.edit(*self.where, self.composition, edit, arguments, omission, [])
         edited = self.composition.model_validate(view["composition"])
         return self.actions.save(*self.where, edited.model_dump_json())
 
@@ -84,6 +84,24 @@ def test_each_change_is_a_step_and_all_share_one_alternative(dialog):
     assert not dialog.history.future
 
 
+def test_an_earlier_arrangement_stays_when_the_dialog_is_opened_again(dialog):
+    dialog.edit("flip", id_=MIA)
+    began_with = dialog.actions.open(*dialog.where)["file"]
+    dialog.edit("flip", id_=DAD)
+    dialog.actions.current(*dialog.where)
+    dialog.edit("set_time", time="night")
+    assert [one.file for one in dialog.page.pictures[1:]] == [began_with, dialog.page.chosen]
+
+
+def test_a_pinned_setting_reaches_a_painter_that_reads_the_prompt(dialog, monkeypatch):
+    dialog.edit("set_place", place="beach")
+    dialog.edit("set_time", time="night")
+    monkeypatch.setattr(Toolbox, "painter_can", lambda *_: False)
+    dialog.work.paint("one")
+    assert "setting: beach, at night" in dialog.page.picture.request.prompt
+    assert dialog.page.scene == SCENE
+
+
 def test_the_writers_alt_text_and_a_reworked_arrangement_stay(dialog):
     dialog.edit("flip", id_=MIA)
     base = dialog.page.chosen
@@ -96,14 +114,14 @@ def test_the_writers_alt_text_and_a_reworked_arrangement_stay(dialog):
 
 
 def test_pins_and_a_stand_in_outlast_painting_again_until_released(dialog):
-    assert dialog.noted("lacks", "query") == ["theremin"]
-    dialog.edit("add_animal", lack="theremin", name="duck")
+    assert dialog.noted("omissions", "query") == ["theremin"]
+    dialog.edit("add_animal", omission="theremin", name="duck")
     dialog.edit("remove", id_=DAD)
     dialog.edit("set_place", place="beach")
     duck = one(dialog.composition, "duck")
     dialog.work.paint("one")
     assert dialog.noted("pins", "label") == ["duck", "beach", "no Dad"]
-    assert dialog.noted("lacks", "query") == []
+    assert dialog.noted("omissions", "query") == []
     assert one(dialog.composition, "duck").area.bottom == pytest.approx(duck.area.bottom)
     for id_ in dialog.noted("pins", "id"):
         dialog.edit("release", id_=id_)

@@ -66,10 +66,10 @@ def test_a_face_that_could_not_be_added_leaves_the_picture_out_of_date(work, mon
     locked = [member.but(lock=Lock(portraits=["a.jpg"])) for member in CAST[:2]]
     work.folder.change(lambda book: book.but(cast=locked))
 
-    def is_outdated_after(colour, *notices):
+    def is_outdated_after(colour, missed):
         def carry_out(tools, folder, request, progress, faces=None):
-            for notice in notices:
-                progress.notice(notice)
+            progress.missed.append(missed)
+            progress.notice("The prompt was too long for Mia and Dad.")
             return Image.new("RGB", (8, 8), colour)
 
         monkeypatch.setattr("fairycraft.studio.requests.carry_out", carry_out)
@@ -77,8 +77,8 @@ def test_a_face_that_could_not_be_added_leaves_the_picture_out_of_date(work, mon
         book = work.folder.load()
         return book.is_outdated(book.pages[0])
 
-    assert is_outdated_after("red", "No face was found for Dad in a picture.")
-    assert not is_outdated_after("blue", "No face was found for Mia in a picture.")
+    assert is_outdated_after("red", "Dad")
+    assert not is_outdated_after("blue", "Mia")
 
 
 def test_a_picture_names_the_painter_that_forbids_selling_it(work, add_models):

@@ -98,22 +98,22 @@ def release(composition: Composition, id_: str) -> Composition:
     )
 
 
-def dismiss_lack(composition: Composition, lack: str) -> Composition:
+def dismiss_omission(composition: Composition, omission: str) -> Composition:
     """It is no longer reported, even after painting again."""
-    if lack not in composition.not_drawn:
+    if omission not in composition.not_drawn:
         return composition
-    return unreported(composition.but(dismissed=(*composition.dismissed, lack)))
+    return unreported(composition.but(dismissed=(*composition.dismissed, omission)))
 
 
 def unreported(composition: Composition) -> Composition:
-    """Without the lacks that the writer has dismissed, or has made good by hand."""
+    """Without the omissions that the writer has dismissed, or has added by hand."""
     pinned = [one for one in composition.elements if one.pinned]
     held = (one.figure.held.art for one in pinned if one.figure and one.figure.held)
     shown = {*held, *(one.what.casefold() for one in pinned)}
 
-    def is_lacking(lack: str) -> bool:
-        names = {lack.casefold(), *singulars("".join(words_of(lack)[-1:]))}
-        return lack not in composition.dismissed and not names & shown
+    def is_lacking(omission: str) -> bool:
+        names = {omission.casefold(), *singulars("".join(words_of(omission)[-1:]))}
+        return omission not in composition.dismissed and not names & shown
 
     return composition.but(not_drawn=list(filter(is_lacking, composition.not_drawn)))
 
