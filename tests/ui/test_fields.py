@@ -54,10 +54,9 @@ def test_what_a_model_planned_meanwhile_gives_way(folder):
 
 def test_a_value_that_no_field_would_have_stored_can_still_be_replaced(folder):
     book = folder.path.name
-    save_field(book, "book", [], "outline", "A hen wakes.")
+    save_field(book, "book", [], "outline", "1.")  # an empty line, which is not shown
     cast = [MIA.but(aliases=("Mia, the Bold",))]
-    folder.change(lambda old: old.but(notes="Another story", typeface="gone", cast=cast))
-    shown = "\n".join(f"1. {beat}" for beat in folder.load().beats)
-    assert save_field(book, "book", [], "outline", "A fox wakes.", [shown]) == {}
+    folder.change(lambda old: old.but(typeface="gone", cast=cast))
+    assert save_field(book, "book", [], "outline", "A fox wakes.", [""]) == {}
     assert save_field(book, "book", [], "typeface", "andika", ["lora"]) == {}
     assert save_field(book, "character", [MIA.id], "aliases", "Mi", ["Mia, the Bold"]) == {}
