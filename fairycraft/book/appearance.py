@@ -55,7 +55,7 @@ class Appearance(Frozen):
     headwear_colour: Colour | None = None
     neckwear: Literal["none", "scarf", "collar", "bow tie", "tie"] | None = None
     neckwear_colour: Colour | None = None
-    overwear: Literal["none", "apron", "cloak", "shawl"] | None = None
+    overwear: Literal["none", "apron", "cloak", "shawl", "backpack"] | None = None
     overwear_colour: Colour | None = None
     wings: bool | None = None  # a fairy's
     fishtail: bool | None = None  # a mermaid's

@@ -1,6 +1,7 @@
 """How a character looks, settled from all that is known of them."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from random import Random
 
 from fairycraft.book.appearance import Appearance
@@ -11,6 +12,7 @@ from fairycraft.painting.family import family_of, first_called
 from fairycraft.painting.species import UNKNOWN, all_species, species_of
 
 _GREY, _INK = "#d9d6d4", "#33272a"
+_DISTINCT = 70  # the least distance between colours that are told apart at a glance
 _CLOTHES = ("top_colour", "bottom_colour", "shoe_colour")
 _RARE = (
     "freckles", "facial_hair", "glasses", "hearing_aid", "wheelchair", "walking_stick", "wings",
@@ -48,6 +50,7 @@ def appearance_of(character: Character, cast: Sequence[Character] = ()) -> Appea
     else:
         look = known.over(_inherited(character, cast)).over(suggested)
         look = look.over(_usual_person(look, family_of(character, cast)[0], random))
+    look = look.over(Appearance(top_colour=_own_top_colour(character, cast)))
     return look.over(_usual_clothes(look, Random(f"clothes {character.id}")))
 
 
@@ -157,11 +160,35 @@ def _usual_animal(look: Appearance, random: Random) -> Appearance:
     )
 
 
+def _own_top_colour(character: Character, cast: Sequence[Character]) -> str:
+    """Unlike any that is given to someone, or picked for someone earlier in the cast."""
+    looks = {
+        one.id: known_appearance(one).over(one.defaults).over(_suggested(one))
+        for one in (*cast, character)
+    }
+    taken = [look.top_colour for look in looks.values() if look.top_colour]
+    colours = vocabulary().choices["top_colour"]
+
+    def pick(id_: str) -> str:
+        first = Random(f"clothes {id_}").randrange(len(colours))
+        return max(
+            (*colours[first:], *colours[:first]),
+            key=lambda colour: min([_DISTINCT, *(distance(colour, other) for other in taken)]),
+        )
+
+    for id_, look in takewhile(lambda item: item[0] != character.id, looks.items()):
+        if not look.top_colour and (look.outfit or not look.species):
+            taken.append(pick(id_))
+    return pick(character.id)
+
+
 def _usual_clothes(look: Appearance, random: Random) -> Appearance:
     choices, usual = vocabulary().choices, vocabulary().usual_colours
     picked = {part: random.choice(choices[part]) for part in _CLOTHES}
     top = look.top_colour or picked["top_colour"]
-    accent = random.choice([colour for colour in choices["accent"] if distance(colour, top) > 70])
+    accent = random.choice(
+        [colour for colour in choices["accent"] if distance(colour, top) > _DISTINCT]
+    )
     return Appearance(
         **picked,
         **dict.fromkeys(_RARE, False),

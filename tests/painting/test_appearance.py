@@ -108,3 +108,8 @@ def test_one_who_was_first_called_by_a_common_noun_needs_no_description():
     assert appearance_of(Character(name="Grandma")).age == "old"
     assert appearance_of(Character(name="Mr Fox", kind="animal")).species == "fox"
     assert appearance_of(Character(name="Robin")).species is None
+
+
+def test_no_two_of_a_cast_are_given_the_same_top():
+    cast = [Character(name=f"Child {n}", description="a girl") for n in range(6)]
+    assert len({appearance_of(one, cast).top_colour for one in cast}) == len(cast)

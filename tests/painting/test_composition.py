@@ -47,6 +47,10 @@ def test_each_character_takes_the_pose_of_their_own_verb(embed, action, poses):
         ("Dad puts Fox in a box", "park", "Fox", ("in", "box")),
         ("Mia waves", "open sea", "Mia", ("in", "boat")),
         ("Mia curls up under her quilt", "bedroom", "Mia", ("in", "bed")),
+        ("Mia hides under her blanket", "bedroom", "Mia", ("in", "bed")),
+        ("Mia sits on the swings", "park", "Mia", ("on", "swing")),
+        ("Mia sits in a chair", "dentist's surgery", "Mia", ("on", "dentist's chair")),
+        ("A mouse sleeps in a backpack", "hall", "mouse", ("in", "backpack")),
         ("Mia wakes Dad", "bedroom", "Dad", ("in", "bed")),
         ("Mia flies a rocket", "space", "Mia", ("in", "rocket")),
         ("A mouse sleeps in a teacup", "kitchen", "mouse", ("in", "cup")),
@@ -57,6 +61,24 @@ def test_a_figure_is_on_in_or_under_what_the_action_says(embed, action, place, w
     composition = staged(embed, action, place=place)
     assert bearer(composition, who) == expected
     assert overlap(one(composition, who).area, one(composition, expected[1]).area) > 0
+
+
+def test_a_seat_for_one_leaves_the_second_on_the_ground(embed):
+    composition = staged(embed, "Mia and Dad slide down the slide", place="playground")
+    assert bearer(composition, "Mia") == ("on", "slide")
+    assert one(composition, "Dad").grounded
+
+
+@pytest.mark.parametrize("action", ["Mia hugs Dad", "Mia sings to Dad", "Star taps a big drum"])
+def test_no_mark_or_loose_thing_covers_a_face(embed, action):
+    elements = staged(embed, action).elements
+    (thing,) = (element for element in elements if element.prop)
+    assert not any(overlap(thing.area, element.face) for element in elements if element.face)
+
+
+def test_a_backpack_is_worn(embed):
+    (mia,) = staged(embed, "Mia wears a purple backpack").elements
+    assert (mia.figure.appearance.overwear, mia.figure.held) == ("backpack", None)
 
 
 def test_a_diner_sits_at_a_table_with_the_food(embed):

@@ -126,7 +126,9 @@ class View:
             if above and above not in staged and not self._is_covered(above, x, -_SILL - 40):
                 under = drawing(below).height if below else 0
                 svg += self.hung(above, x, -max(_SILL, under + 14))
-            is_spare = below not in staged or self.place.row.count(slot) > 1
+            is_spare = (
+                below not in staged or gallery()[below].outside or self.place.row.count(slot) > 2
+            )
             if below and is_spare and not self._is_covered(below, x, -70):
                 variant = 0 if self.place.walls else sum(map(ord, str(round(x))))
                 svg += self.piece(below, x, 7 + 3 * (n % 2), variant=variant)

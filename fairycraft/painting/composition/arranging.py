@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
+from math import hypot
 
 from fairycraft.book.schema import Edges
 from fairycraft.painting.collage.art import Place
 from fairycraft.painting.collage.sprites import Sprite
 from fairycraft.painting.composition.actors import MOVING, Actor
-from fairycraft.painting.composition.grouping import Grouping, Placed, union
+from fairycraft.painting.composition.grouping import Grouping, Placed, shared_area, union
 
 _SILL, _BACK_ROW = 84, 20  # centimetres
 
@@ -69,6 +70,9 @@ def arrange(
     figures = [group for group in groups if group.root.figure and not group.root.touches]
     for group in figures[1::2] if squeeze < 0.8 and len(figures) > 2 else ():
         group.move(0, -_BACK_ROW * (1 if group.root.has_hands else 1.5))
+    members = [one for group in groups for one in group.members]
+    for mark in (one for one in members if one.actor.role == "mark"):
+        _move_off_faces(mark, members)
     return sorted(groups, key=_depth)
 
 
@@ -165,6 +169,37 @@ def _line_up(groups: list[Group], actors: list[Actor], squeeze: float) -> None:
     groups[0].move(-groups[0].box[0], 0)
     for before, group in pairwise(groups):
         group.move(before.box[2] + _gap(before, group, actors, squeeze) - group.box[0], 0)
+        group.move(_clearance(before, group), 0)
+
+
+def _clearance(before: Group, group: Group) -> float:
+    """How much further apart two groups must be for no head or loose prop to cover a face."""
+
+    def boxes(one: Group) -> list[Edges]:
+        heads = [member.head for member in one.members if member.head]
+        return heads or ([] if one.is_scenery else [one.box])
+
+    if not any(one.head for one in (*before.members, *group.members)):
+        return 0
+    pairs = product(boxes(before), boxes(group))
+    return max([0, *(a[2] - b[0] for a, b in pairs if a[1] < b[3] and b[1] < a[3])])
+
+
+def _move_off_faces(mark: Placed, members: list[Placed]) -> None:
+    """To the nearest spot, no lower, where it covers none."""
+    contents = [one for one in members if one is mark or one.actor.to is mark.actor]
+    heads = [one.head for one in members if one.head and one not in contents]
+    left, top, right, bottom = mark.box
+
+    def cost(shift: tuple[float, float]) -> float:
+        x, y = shift
+        box = (left + x, top + y, right + x, bottom + y)
+        return sum(shared_area(box, head) for head in heads) + hypot(x, 1.5 * y)
+
+    across, up = ([n * mark.height / 4 for n in steps] for steps in (range(-10, 11), range(-8, 1)))
+    shift = min(product(across, up), key=cost)
+    for one in contents:
+        one.move(*shift)
 
 
 def _gap(before: Group, group: Group, actors: list[Actor], squeeze: float) -> float:

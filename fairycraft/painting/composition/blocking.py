@@ -38,7 +38,9 @@ class _Blocking:
             self._subjects += self._actors(noun) or self._missed(noun)
         take_verb(self._clause, self._subjects, self._casting)
         objects = [one for one in self._clause.objects if not self._is_settled(*one)]
-        found = [(word, noun, self._actors(noun)) for word, noun in objects]
+        found = [
+            (word, noun, self._bed(word, noun) or self._actors(noun)) for word, noun in objects
+        ]
         self._direct = [actor for word, _, actors in found if not word for actor in actors]
         companions: list[Actor] = []
         # Where a thing is put is settled first, since that keeps it out of the hand.
@@ -87,6 +89,14 @@ class _Blocking:
         self._mentioned += [actors] if actors else []
         return actors
 
+    def _bed(self, word: str, noun: Noun) -> list[Actor]:
+        """In a bedroom, who is under a blanket is in the bed."""
+        art = self._casting.matcher.art.named(noun.words)
+        is_covered = art and art.name == "blanket" and meaning("prepositions", word) == "under"
+        return (
+            self._casting.find(["bed"]) if is_covered and self._casting.place.seat == "bed" else []
+        )
+
     def _missed(self, noun: Noun) -> list[Actor]:
         """Notes a new thing that has no art, unless the plan's own list will."""
         casting, words = self._casting, noun.words
@@ -120,9 +130,10 @@ class _Blocking:
                 self._casting.drop(thought[1:])
             return True
         puts_on = word == "on" and self._clause.verb in ("put", "pull", "try", "tie")
-        if (self._does("wears") or puts_on or word == "in") and self._wear(noun):
-            return True
         art = self._casting.matcher.art.named(noun.words)
+        is_clad = word == "in" and not (art and art.name == "backpack")  # that holds things
+        if (self._does("wears") or puts_on or is_clad) and self._wear(noun):
+            return True
         is_bare = word == "in" and len(noun.words) == 1 and not self._casting.lists(noun.words)
         return is_bare and bool(art and art.role == "held")  # "in alarm"
 
@@ -187,7 +198,7 @@ class _Blocking:
             face(actor, thing, touching=True)
         elif not hold(actor, thing, self._casting):
             face(actor, thing, touching=True)
-        elif is_playing and actor.pose == "run":
+        if is_playing and actor.pose == "run":
             actor.change(pose="hold")
 
     def _respond(self, other: Actor, lead: Actor) -> None:

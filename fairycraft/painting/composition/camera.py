@@ -1,5 +1,6 @@
 """Chooses the shot, and fits the staged groups into the part of the picture that is free."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from math import copysign
@@ -9,7 +10,7 @@ from fairycraft.book.composition import Camera, Framing, Shot
 from fairycraft.book.scene import Scene
 from fairycraft.book.schema import Area, Edges
 from fairycraft.painting.collage.art import Place
-from fairycraft.painting.composition.actors import MOVING, Actor
+from fairycraft.painting.composition.actors import MOVING
 from fairycraft.painting.composition.arranging import Group
 from fairycraft.painting.composition.grouping import middle, union
 
@@ -29,6 +30,7 @@ _SPARED: dict[Shot, tuple[float, float]] = {
     "close": (0.14, 0.3),
 }
 _MARGIN, _GUTTER = 0.05, 0.035
+_BROAD = 1.35  # the aspect of a wide page
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,8 @@ def project(
     box, is_cropped = _subject(groups, shot)
     width, height, aspect = box[2] - box[0], box[3] - box[1], framing.aspect
     high, broad, most = _FILL[shot]
+    if aspect > _BROAD:  # the same figures would look lost in so much scenery
+        high, broad, most = (2 * high + 1.1) / 3, 1, most * 1.25
 
     def scale_in(room: Edges, width: float = width) -> float:
         tall = min((room[3] - room[1]) * (0.9 if shot == "wide" else 1), high * (1 - 2 * _MARGIN))
@@ -83,15 +87,19 @@ def project(
     room = max(rooms, key=lambda one: round(scale_in(one), 6))
     scale = scale_in(room)
     slack = room[2] - room[0] - width * scale / aspect
-    x = middle(room)[0] + random.uniform(-0.2, 0.2) * slack - middle(box)[0] * scale / aspect
-    if framing.gutter and (fold := _fold(groups)) is not None:
+    inwards = copysign(0.15, 0.5 - middle(room)[0]) * framing.gutter
+    shift = (inwards + random.uniform(-0.2, 0.2)) * slack
+    x = middle(room)[0] + shift - middle(box)[0] * scale / aspect
+    if framing.gutter and (parting := _fold(groups)):
+        fold, overlap = parting
         top = framing.words.bottom + 0.02 if framing.words else _MARGIN
         page = (0.5 + _GUTTER, top, 1 - _MARGIN, 1 - _MARGIN)
-        parted = scale_in(page, max(fold - box[0], box[2] - fold))
+        parted = scale_in(page, max(fold - box[0], box[2] - fold) + overlap)
         if parted >= 0.8 * scale:
             room, scale, x = page, parted, 0.5 - fold * parted / aspect
+            apart = _GUTTER * aspect / scale + overlap
             for group in groups:
-                group.move(copysign(_GUTTER * aspect / scale, middle(group.box)[0] - fold), 0)
+                group.move(copysign(apart, middle(group.box)[0] - fold), 0)
     foot = room[3] - min(_FOREGROUND[shot], room[3] - room[1] - height * scale)
     if place.groundless:
         foot = (room[1] + room[3] + height * scale) / 2
@@ -101,12 +109,26 @@ def project(
 
 
 def camera_for(
-    projection: Projection, shot: Shot, framing: Framing, place: Place, random: Random
+    projection: Projection, framing: Framing, place: Place, others: Sequence[Camera], random: Random
 ) -> Camera:
+    """Of a few views of the place, the one least like the `others`."""
+
+    def difference(one: Camera, other: Camera) -> float:
+        zoom, pan = abs(one.span - other.span) / one.span, abs(one.pan - other.pan) / one.span
+        return zoom + pan / 2 + 3 * abs(one.back - other.back)
+
+    views = [_view(projection, framing, place, random) for _ in range(4)]
+    return max(views, key=lambda one: min((difference(one, other) for other in others), default=0))
+
+
+def _view(projection: Projection, framing: Framing, place: Place, random: Random) -> Camera:
     """Scenery is further off than the figures, and never dwarfs a mouse or shrinks from a giant."""
     nearness, least, most = (0.68, 280, 440) if place.walls else (0.47, 430, 720)
     span = min(max(1 / (projection.scale * nearness), least), most)
     depth = 0.32 if place.water in ("river", "pond") else 0.16 if place.walls else 0.22
+    freedom = 0.4 if place.walls else 1  # furniture must stay in proportion to the figures
+    span *= 1 + freedom * random.uniform(-0.4, 0.15)
+    depth *= 1 + freedom * random.uniform(-0.45, 0.35)
     ground = min(projection.ground, 1.15)
     back = min(ground - depth, 0.88)
     if (words := framing.words) and words.top < 0.3 and not framing.gutter:
@@ -114,7 +136,10 @@ def camera_for(
         span = min(
             max(span, (165 if place.walls else 230) / max(back - words.bottom, 0.1)), most * 1.15
         )
-    pan = random.uniform(-45, 45) * (1.6 if shot == "close" else 1)
+    elif words and words.top < 0.3:
+        back = max(back, min(words.bottom + 130 / span, ground - depth * 0.6))
+    # The middle of the place, by which it is known, stays in sight.
+    pan = random.uniform(-1, 1) * min((0.1 + 0.25 * freedom) * span * framing.aspect, 480)
     return Camera(
         span=round(span, 1),
         pan=round(pan, 1),
@@ -184,7 +209,9 @@ def _subject(groups: list[Group], shot: Shot) -> tuple[Edges, bool]:
     brow = min((one.face[1] for one in figures if one.face), default=0)
     if shot == "close" and figures and is_upright and brow - top < 0.3 * tallest:
         waist = max(one.box[3] - one.height * 0.24 for one in figures)
-        if all(one.box[1] + one.height * 0.7 < waist for one in members if not one.actor.figure):
+        chin = max(one.face[3] + one.height * 0.1 for one in figures if one.face)
+        props = (one.box[1] + one.height * 0.7 for one in members if not one.actor.figure)
+        if max([chin, *props]) < waist:
             return (left, top, right, waist), True
     return (left, top, right, bottom), False
 
@@ -214,19 +241,23 @@ def _free_areas(framing: Framing, random: Random) -> list[Edges]:
     return sorted(areas, key=lambda area: area[1] - area[3])
 
 
-def _fold(groups: list[Group]) -> float | None:
-    """The gap between two groups that is nearest the middle, if the action can be parted there."""
+def _fold(groups: list[Group]) -> tuple[float, float] | None:
+    """Where the action can be parted nearest its middle, and how far each side reaches over."""
     lined = sorted(groups, key=lambda group: middle(group.box)[0])
     centre = middle(union([group.box for group in groups]))[0]
     peopled = [group for group in lined if any(one.actor.figure for one in group.members)]
     gaps = [
-        (one.box[2] + other.box[0]) / 2
+        ((one.box[2] + other.box[0]) / 2, max(one.box[2] - other.box[0], 0) / 2)
         for one, other in pairwise(peopled)
-        if other.box[0] - one.box[2] > -4 and not _are_joined(one.root, other.root)
+        if not _are_joined(one, other)
     ]
-    return min(gaps, key=lambda gap: abs(gap - centre), default=None)
+    return min(gaps, key=lambda gap: abs(gap[0] - centre), default=None)
 
 
-def _are_joined(one: Actor, other: Actor) -> bool:
-    pairs = ((one, other), (other, one))
-    return any(a.pose in ("give", "hold hands") and a.target is b for a, b in pairs)
+def _are_joined(one: Group, other: Group) -> bool:
+    return any(
+        actor.target.root is b.root
+        for a, b in ((one, other), (other, one))
+        for actor in (member.actor for member in a.members)
+        if actor.target and (actor.touches or actor.pose in ("give", "hold hands", "read"))
+    )

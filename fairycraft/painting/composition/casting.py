@@ -113,9 +113,8 @@ class Casting:
     def _local(self, art: Art) -> Art:
         """The place's own kind of it: a porthole for a window, or a house for its door."""
         own = [*self._by_kind, self.place.seat, *sorted(self.place.pieces)]
+        own = [self.place.seat] if art.name in self.place.pieces else own
         pieces = (gallery()[name] for name in own if name in gallery())
-        if art.name in self.place.pieces:
-            return art
         return next((piece for piece in pieces if art.name in piece.stands_for), art)
 
     def _find(self, words: list[str], guess: bool) -> list[Actor]:
@@ -139,7 +138,8 @@ class Casting:
                 return True
         if not art or not _is_large(art) or not is_plural(words[-1]) or _number(words):
             return False
-        return art.name in (*place.pieces, *place.far)
+        is_used = art.seat and not art.outside  # "the swings" are to be sat on
+        return not is_used and art.name in (*place.pieces, *place.far)
 
     def lists(self, words: list[str]) -> bool:
         """Whether the plan names it among its things."""

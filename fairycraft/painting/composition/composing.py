@@ -90,7 +90,8 @@ def compose(
         projection = project(groups, shot, framing, place, random)
     else:
         projection = Projection({"wide": 0.002, "medium": 0.003}.get(shot, 0.004), 0.5, 0.92, 1)
-    camera = camera_for(projection, shot, framing, place, random)
+    visits = [one.camera for one in neighbours if one.place == place.name]
+    camera = camera_for(projection, framing, place, visits, random)
     set_back(groups, projection, camera, framing)
     members = [one for group in groups for one in group.members][:MOST_ELEMENTS]
     stand_ins = [

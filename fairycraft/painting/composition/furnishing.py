@@ -5,7 +5,7 @@ from fairycraft.painting.collage.art import gallery
 from fairycraft.painting.composition.actors import MOVING, Actor
 from fairycraft.painting.composition.casting import Casting, noun_phrase
 from fairycraft.painting.composition.posing import settle_pose, share_feeling
-from fairycraft.painting.composition.relations import board, follow_suit, hold
+from fairycraft.painting.composition.relations import board, face, follow_suit, hold
 from fairycraft.painting.composition.vocabulary import listed, meaning
 from fairycraft.painting.phrases import phrases_of, singulars, words_of
 
@@ -15,6 +15,7 @@ _RESTING = ("stand", "talk", "sing", "read", "think", "shiver", "cry", "hug", "h
 _MOUNTED = ("ride", "climb", "lie")
 _LOW = ("kick", "kneel", "crouch", "bend", "crawl", "run", "fall")
 _SMALLEST_SHARE = 0.38  # of the tallest figure's height
+_SMALL_ANIMAL, _SEAT_WIDTH = 45, 30  # centimetres
 
 
 def add_things(scene: Scene, casting: Casting, absent: set[str]) -> None:
@@ -42,6 +43,8 @@ def furnish(scene: Scene, casting: Casting) -> None:
             follow_suit(actor.target, "hold")
     for actor in casting.figures:
         _support(actor, scene, casting)
+    for actor in casting.actors:
+        _queue(actor, casting)
     if any(one.art and one.art.pillow for one in casting.actors):  # it has its own bedding
         loose = (one for one in casting.actors if not one.to and not casting.attached(one))
         casting.drop([one for one in loose if one.what in ("blanket", "pillow")])
@@ -120,6 +123,19 @@ def _support(actor: Actor, scene: Scene, casting: Casting) -> None:
         bearers = [_free_seat(place.seat, casting)] if place.seat and is_seated else []
     for bearer in bearers[:1]:
         board(actor, bearer)
+
+
+def _queue(seat: Actor, casting: Casting) -> None:
+    """Those for whom a seat has no room stay beside it. Small animals always fit."""
+    if not seat.art or casting.place.vessel or seat.role in ("afloat", "sky"):
+        return
+    riders = [one for one in casting.attached(seat) if one.figure and one.relation == "on"]
+    riders = [one for one in riders if one.height > _SMALL_ANIMAL]
+    for actor in riders[max(1, int(seat.art.room // _SEAT_WIDTH)) :]:
+        actor.relation, actor.to = "", None
+        face(actor, seat)
+        if seat.role != "vehicle" and actor.pose in (*_MOUNTED, "sit on seat", "jump"):
+            actor.change(pose="sit" if actor.species else "stand")
 
 
 def _is_bedtime(actor: Actor, scene: Scene, casting: Casting) -> bool:

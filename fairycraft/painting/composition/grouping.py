@@ -40,6 +40,16 @@ class Placed:
         return self.sprite.face and self.edges(self.sprite.face)
 
     @property
+    def head(self) -> Edges | None:
+        """The face with its hair, or with its snout."""
+        if not (face := self.sprite.face):
+            return None
+        left, top, right, bottom = face
+        rim = (right - left) * 0.1
+        snout = 0 if self.actor.has_hands else min(self.sprite.box[2] - right, right - left)
+        return self.edges((left - rim, top - rim, right + max(rim, snout), bottom))
+
+    @property
     def width(self) -> float:
         return self.sprite.width * self.scale
 
@@ -67,6 +77,11 @@ def union(boxes: list[Edges]) -> Edges:
     return min(left), min(top), max(right), max(bottom)
 
 
+def shared_area(one: Edges, other: Edges) -> float:
+    across = min(one[2], other[2]) - max(one[0], other[0])
+    return max(across, 0) * max(min(one[3], other[3]) - max(one[1], other[1]), 0)
+
+
 def middle(box: Edges) -> Point:
     return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
 
@@ -87,7 +102,6 @@ class Grouping:
                 placed = self._place(other, base, n, len(others))
                 is_hidden = relation == "behind" or (relation == "at" and n > 1)
                 is_hidden |= relation == "in" and actor.role == "held" and not base.sprite.front
-                is_hidden |= relation == "under" and bool(actor.art and actor.art.top)
                 is_hidden |= relation == "on" and bool(actor.figure) and not actor.species
                 (behind if is_hidden else before).extend(placed)
         return [*behind, base, *before]
@@ -176,18 +190,17 @@ class Grouping:
                 own.move(base.x - own.way * reach, 0 if n < 2 else -8)
                 own.grounded = n < 2
             case "behind":
-                is_low = base.height < own.height * 0.72
+                left, _, right, chin = own.sprite.face or own.sprite.box
+                is_low = top > chin * own.scale
+                peeping = base.width / 2 - (0.8 * left + 0.2 * right) * own.scale
                 is_trunk = base.actor.role == "landmark" and base.height > 200
-                reach = 0.1 * base.width if is_low else 30 if is_trunk else base.width / 2
+                reach = 0.1 * base.width if is_low else 30 if is_trunk else peeping
                 own.move(base.way * (reach + n * own.width * 0.6), -5)
             case "under":
                 is_open = base.actor.art and base.actor.art.top
                 side = 0 if is_open else base.way * min(base.width * 0.22, 50)
                 is_overhead = base.actor.role == "sky"
-                own.move(
-                    side + spread * own.width * 0.8,
-                    own.height + 25 if is_overhead else 0 if is_open else 8,
-                )
+                own.move(side + spread * own.width * 0.8, own.height + 25 if is_overhead else 8)
                 own.grounded = True
             case "over":
                 own.pin(foot, (base.x + spread * own.width, top - 6))
@@ -246,6 +259,8 @@ class Grouping:
         if art.rim is not None or is_peeping:
             rim = base.art_point((0, art.rim))[1] if art.rim else base.box[1] + base.height * 0.15
             chin = own.face[3] if own.face else own.box[1] + own.height * 0.6
+            if figure and figure.held and own.actor.has_hands:  # what it holds must show too
+                chin = max(chin, own.at(own.sprite.hand)[1])
             is_snug = art.role in ("held", "loose")  # one sinks into a box up to the chest
             own.move(0, rim - chin - own.height * 0.12 if is_snug else min(0, rim - chin - 3))
             own.level = (

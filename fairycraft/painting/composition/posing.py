@@ -147,6 +147,9 @@ def _unborne(actor: Actor, place: Place) -> str:
         return "swim"
     if pose in _AFOOT and (place.groundless or (species and species.lives == "air")):
         return "fly"
+    if pose == "bend" and actor.does("gazes") and (seen := actor.target):
+        is_high = seen.role == "hung" or (not seen.figure and seen.height > 0.9 * actor.height)
+        return "stand" if is_high else pose
     if pose == "climb" and not actor.target:
         return "walk"
     if pose == "stand" and actor.has_hands and actor.target and actor.target.role == "sky":

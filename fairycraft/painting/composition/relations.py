@@ -1,11 +1,13 @@
 """What one actor can do to another: face it, hold it, or be on, in or under it."""
 
+from fairycraft.painting.collage.art import drawing
 from fairycraft.painting.composition.actors import MOVING, Actor, Relation
 from fairycraft.painting.composition.casting import Casting
 from fairycraft.painting.composition.parsing import Noun
 from fairycraft.painting.composition.vocabulary import listed, meaning
 
 _HOLDING = {"stand": "hold", "walk": "carry"}
+_MOUTHFUL = 36  # centimetres; what is thicker would hide an animal's face
 
 
 def face(actor: Actor, other: Actor | None, touching: bool = False) -> None:
@@ -41,6 +43,8 @@ def hold(holder: Actor, thing: Actor, casting: Casting) -> bool:
     figure = holder.figure
     if not figure or thing.to or thing is holder:
         return False
+    if holder.species and not holder.has_hands and _is_bulky(thing):
+        return holder.pose in MOVING and thing.attach("on", holder)
     is_apart = thing.figure or thing.size > 1 or casting.attached(thing)
     if is_apart or figure.as_itself or figure.body:
         is_held = thing.attach("held", holder)
@@ -51,6 +55,14 @@ def hold(holder: Actor, thing: Actor, casting: Casting) -> bool:
         is_one_handed = thing.art and (thing.art.overhead or thing.art.aloft)
         holder.change(pose=holder.pose if is_one_handed else _HOLDING[holder.pose])
     return is_held
+
+
+def _is_bulky(thing: Actor) -> bool:
+    """A basket or a bag is not, since it hangs by its handle."""
+    if not thing.art or thing.art.front or thing.art.aloft or thing.art.overhead:
+        return False
+    art = drawing(thing.art.name)
+    return min(art.width, art.height) * thing.size > _MOUTHFUL
 
 
 def can_take(actor: Actor, thing: Actor, verb: str) -> bool:

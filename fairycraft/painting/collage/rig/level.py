@@ -91,7 +91,7 @@ def draw_level(model: Model, brush: Brush) -> Anchors:
     mouth = head.spot("mouth")
     if model.held:
         canvas.paste(
-            model.held, mouth + plan.head * 0.2 + model.held.width / canvas.scale * 0.35, 0.7
+            model.held, mouth + plan.head * 0.2 + model.held.width / canvas.scale * 0.35, 0.88
         )
     lift = stance.lift * level_height(plan)
     seat, back = frame.trunk(-15 + 50j), frame.trunk(-6 - 48j)

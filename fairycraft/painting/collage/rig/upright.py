@@ -72,6 +72,8 @@ def _draw_behind(model: Model, dresser: Dresser) -> None:
         brush.draw(wings, "art", root.within(-4, 1, -48))
     if model.look.overwear == "cloak" and not is_supine:
         dresser.cloak()
+    if not is_supine:
+        brush.draw(parts("overwear")[model.look.overwear or "none"], "behind", bones.chest)
     brush.draw(model.part("back"), "upright", bones.chest)
     swing = -75 if is_supine else -20 * model.is_low
     tail = Axes.at(bones.spine(-plan.hips * 0.72 - 3j), plan.tail * 0.8, swing)
@@ -114,7 +116,12 @@ def _draw_held(model: Model, dresser: Dresser, hands: list[complex]) -> None:
     is_big = model.held.height / canvas.scale > model.plan.spine * 0.9
     spot += model.held.width / canvas.scale * 0.22 * is_big * clockwise(-canvas.turn)
     is_small = max(model.held.width, model.held.height) / canvas.scale < model.plan.head * 1.5
-    canvas.paste(model.held, spot, 0.12 if is_small else 0.3)
+    grip = 0.12 if is_small else 0.3
+    head = (dresser.bones.head.origin - spot) * clockwise(canvas.turn) * canvas.scale
+    radius = model.plan.head * canvas.scale
+    if abs(head.real) < model.held.width / 2 + radius * 0.7 and head.imag < 0:
+        grip = min(max(grip, 1 + (head.imag + radius * 0.7) / model.held.height), 0.85)
+    canvas.paste(model.held, spot, grip)
     if holds != "near" and not is_small:
         dresser.hand(dresser.bones.arms[1])
 
