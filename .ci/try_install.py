@@ -2,8 +2,8 @@
 
     python .ci/try_install.py WHEEL_OR_GIT_URL
 
-The environment is new and holds only the declared dependencies. It lies outside the checkout, under
-a path with spaces and accents, and is deleted afterwards.
+It needs uv. The environment is new and holds only the declared dependencies. It lies outside
+the checkout, under a path with spaces and accents, and is deleted afterwards.
 """
 
 import json
@@ -33,9 +33,10 @@ for module in pkgutil.walk_packages(fairycraft.__path__, "fairycraft."):
 
 
 def try_install(source: str, place: Path) -> None:
-    venv.create(place / "env", with_pip=True)
+    venv.create(place / "env")
     programs = place / "env" / ("Scripts" if os.name == "nt" else "bin")
-    subprocess.run([programs / "pip", "install", "--quiet", "--no-compile", source], check=True)
+    install = ["uv", "pip", "install", "--quiet", "--python", str(programs / "python"), source]
+    subprocess.run([sys.executable, "-m", *install], check=True)
     os.environ.pop("PYTHONPATH", None)
     os.environ["FAIRYCRAFT_HOME"] = str(place / "données")
 
