@@ -108,7 +108,8 @@ def test_cowrite_lock_paint_repaint_reload_and_export(story_model, page, photo, 
     with page.expect_download() as download:
         page.locator("a[download='mia-and-the-fox.pdf']").click()
     printed = PdfReader(download.value.path()).pages[2]
-    assert "".join(whole.split()) in "".join(printed.extract_text().split())
+    plain = str.maketrans("“”‘’", "\"\"''", " \n")  # print curls the quotes
+    assert whole.translate(plain) in printed.extract_text().translate(plain)
     assert len(printed.images) == 1
 
 
