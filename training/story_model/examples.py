@@ -31,7 +31,6 @@ from fairycraft.writing.prompts import Conversation, ask, ask_for_page
 
 _OUTLINED = 0.65  # the share of stories written from beats; the others are written freely
 _WHOLE_PLANS = 2  # of a book. The others stop after who and where, which are slowest to learn
-_REPLAYED = 0.08  # of the earlier records, in a resumed run, so that no task is forgotten
 _CASTS_TOGETHER, _PLOTS_TOGETHER, _EDITS_TOGETHER, _VERDICTS_TOGETHER = 2, 3, 10, 16
 
 
@@ -48,20 +47,22 @@ class Pack(NamedTuple):
     examples: list[Example]
 
 
-def packs(published: Path, random: Random, new: Collection[str] = ()) -> Iterator[Pack]:
-    """From every file or, given the names of `new` ones, from those and a little of the rest."""
+def packs(
+    published: Path, random: Random, new: Collection[str], replay: float, whole_plans: bool
+) -> Iterator[Pack]:
+    """From every file or, given the names of `new` ones, from those and a share of the rest."""
 
     def records(kind: str) -> list:
         found = [
             record
             for file in sorted(DATA.glob(f"{kind}-*.jsonl"))
             for record in read(file, FORMS[kind])
-            if not new or file.stem in new or random.random() < _REPLAYED
+            if not new or file.stem in new or random.random() < replay
         ]
         return random.sample(found, len(found))
 
     for book in records("plans"):
-        yield Pack("plans", list(_planning(_with_text(book, published), random)))
+        yield Pack("plans", list(_planning(_with_text(book, published), random, whole_plans)))
     for books in _in_groups(records("casts"), _CASTS_TOGETHER):
         yield Pack("casts", [one for book in books for one in _casting(book, published)])
     for story in records("stories"):
@@ -120,7 +121,7 @@ def _casting(book: CastBook, published: Path) -> Iterator[Example]:
         yield Example(prompt, f'{opening},"action', closed=False)
 
 
-def _planning(book: PlannedBook, random: Random) -> Iterator[Example]:
+def _planning(book: PlannedBook, random: Random, whole_plans: bool) -> Iterator[Example]:
     cast = _by_name(book.cast)
     excerpt = Excerpt(book.title, {str(n): shown(p.text, p.note) for n, p in enumerate(book.pages)})
     members = list(cast.values())
@@ -134,7 +135,7 @@ def _planning(book: PlannedBook, random: Random) -> Iterator[Example]:
     for n, ((page_id, subject), page) in enumerate(random.sample(pages, len(pages))):
         whole = planned(page_id, subject, page)
         opening = "".join(whole.reply.partition('"action')[:2])
-        yield whole if n < _WHOLE_PLANS else whole._replace(reply=opening)
+        yield whole if whole_plans or n < _WHOLE_PLANS else whole._replace(reply=opening)
     if random.random() < 0.15:  # the writer's own prompt, which outranks the page's words
         page = random.choice(book.pages)
         scene = Scene(**page.model_dump(exclude={"text", "note"}))

@@ -24,7 +24,7 @@ class Tree:
     weights: torch.Tensor
 
     @classmethod
-    def of(cls, pack: Pack, tokenizer: Tokenizer) -> "Tree":
+    def of(cls, pack: Pack, tokenizer: Tokenizer, whole_plans: bool) -> "Tree":
         nodes: dict[tuple[int, int], int] = {}  # by parent and token
         learned, weights = [], []
         for example in pack.examples:
@@ -34,7 +34,7 @@ class Tree:
             weights.append(own := torch.ones(len(reply)))
             for free in _FREE_WORDING.finditer(example.reply):
                 start, end = (len(tokenizer.encode(example.reply[:n])) for n in free.span())
-                own[start:end] = _FREE_WEIGHT
+                own[start:end] = 1 if whole_plans else _FREE_WEIGHT
             tokens, node = prompt + reply, -1
             for position, token in enumerate(tokens[:-1]):
                 node = nodes.setdefault((node, token), len(nodes))

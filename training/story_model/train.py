@@ -16,7 +16,6 @@ from packing import Tree
 from fairycraft.llm.llamacpp.context import Weights
 from fairycraft.llm.llamacpp.tokenizer import Tokenizer
 
-_LEARNING_RATE = 4e-4
 _WARM_UP, _COOL_DOWN = 0.03, 0.7  # shares of the run
 
 
@@ -29,10 +28,10 @@ def in_training_order(trees: list[Tree], random: Random) -> list[Tree]:
     return [tree for _, tree in sorted(spread, key=lambda pair: pair[0])]
 
 
-def train(network: Network, trees: list[Tree], output: Path, workers: int) -> None:
+def train(network: Network, trees: list[Tree], output: Path, workers: int, peak_rate: float) -> None:
     """One step a tree. Each core works on its own tree, which beats sharing every product."""
     live = list(network.parameters())
-    optimizer = torch.optim.AdamW(live, _LEARNING_RATE, betas=(0.9, 0.98), weight_decay=0)
+    optimizer = torch.optim.AdamW(live, peak_rate, betas=(0.9, 0.98), weight_decay=0)
     turn, started = Lock(), monotonic()
 
     def step(number: int, tree: Tree) -> None:
@@ -47,7 +46,7 @@ def train(network: Network, trees: list[Tree], output: Path, workers: int) -> No
                 weight.grad = gradient
             torch.nn.utils.clip_grad_norm_(live, 1)
             rate = min(done / _WARM_UP, 1, (1.02 - done) / _COOL_DOWN)
-            optimizer.param_groups[0]["lr"] = _LEARNING_RATE * rate
+            optimizer.param_groups[0]["lr"] = peak_rate * rate
             optimizer.step()
             print(f"{number}/{len(trees)} {monotonic() - started:.0f}s {tree.task} {loss:.3f}")
             if number % 10 == 0:
@@ -65,16 +64,20 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--resume", type=Path, help="an adapter to go on from")
     parser.add_argument("--new", nargs="+", default=(), help="the data files that it has not seen")
+    parser.add_argument("--replay", type=float, default=0.08, help="the share of the other files")
+    parser.add_argument("--whole-plans", action="store_true", help="learn every page's action")
+    parser.add_argument("--rate", type=float, default=4e-4)
     parser.add_argument("--workers", type=int, default=2, help="each takes a core and 5 GB")
     given = parser.parse_args()
     random, tokenizer = Random(0), Tokenizer(Weights(given.base))
     torch.manual_seed(0)
-    trees = [Tree.of(pack, tokenizer) for pack in packs(given.published, random, given.new)]
+    data = packs(given.published, random, given.new, given.replay, given.whole_plans)
+    trees = [Tree.of(pack, tokenizer, given.whole_plans) for pack in data]
     print(sum(len(tree.tokens) for tree in trees), "tokens")
     network = Network(given.base)
     if given.resume:
         network.load_adapter(given.resume)
-    train(network, in_training_order(trees, random), given.output, given.workers)
+    train(network, in_training_order(trees, random), given.output, given.workers, given.rate)
 
 
 if __name__ == "__main__":
