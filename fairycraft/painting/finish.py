@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor
 
-from fairycraft.painting.style_transfer import transfer
 from fairycraft.painting.styles import Finish, Style
 
 # From 0 to 1, as (height, width) or (3, height, width): with colours last, NumPy is far slower.
@@ -25,8 +24,6 @@ def finish(image: Image.Image, style: Style, seed: int) -> Image.Image:
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     image = image.convert("RGB")
-    if look.illustrator:
-        image = transfer(image, look.illustrator, seed)
     drawing = _planes(wobbled(np.asarray(image), wobble_of(look, seed, image.size, image.size)))
     outlines, tone = sheet.outlines(drawing), _tone(drawing)
     paint = drawing

@@ -3,14 +3,12 @@
 from functools import cache
 
 from fairycraft.book.schema import Colour, Frozen
-from fairycraft.painting.style_transfer import Illustrator
 from fairycraft.paths import asset_table
 
 
 class Finish(Frozen):
     """How paint meets paper. Zero turns an effect off; the defaults are watercolour."""
 
-    illustrator: Illustrator | None = None  # whose manner the network first redraws it in
     paper: Colour = "#fffaf0"
     ink: Colour = "#3a2c2a"
     colour: float = 1.08  # saturation: 0 is grey, 1 unchanged
