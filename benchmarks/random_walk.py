@@ -246,11 +246,12 @@ class Walk:
             return self.change_tab()
         self.tally["frame"] += 1
         is_cover = frame.evaluate("one => Boolean(one.closest('.cover'))")
+        place = frame.get_attribute("style")
         frame.press(self.dice.choice(["", "Shift+"]) + self.dice.choice(ARROWS))
         self._until(self._unsaved)
         book = self.folder.load()
         if not (book.cover if is_cover else self._page(book)).text_frame:
-            raise Fault("“Saved”, but the disk has no frame")
+            raise Fault(f"“Saved”, but the disk has no frame at {place} (cover: {is_cover})")
         return ("frame",)
 
     def arrange(self) -> tuple[str, ...]:

@@ -18,6 +18,8 @@ export function movableFrame(page, pageId, label, onClick = () => {}) {
   const words = page.querySelector("[data-frame]");
   if (!words) return null;
   let edges = words.dataset.frame.split(",").map((edge) => clamp(Number(edge), 0, 1));
+  // One line of words is lower than a frame may be saved.
+  edges = edges.map((edge, n) => (n < 2 ? Math.min(edge, 1 - SMALLEST) : Math.max(edge, Math.min(edges[n - 2] + SMALLEST, 1))));
   const corner = make("span", { class: "corner" });
   const frame = make("div", { class: "text-frame", tabindex: 0, role: "group", "aria-label": `${label}. Arrows move it; with Shift they resize it.` }, make("span", { class: "grip" }), corner);
 
