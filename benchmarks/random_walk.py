@@ -23,6 +23,7 @@ from urllib.parse import urljoin
 import psutil
 from PIL import Image
 from playwright.sync_api import Dialog, Locator, sync_playwright
+from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import Page as Tab
 from playwright.sync_api import TimeoutError as Unreachable
 from tables import print_table
@@ -280,11 +281,12 @@ class Walk:
         button = self._any(".widget button:visible:enabled:not([data-part=read])")
         if not button:
             return self.change_tab()
+        button = button.element_handle()  # a locator would follow its index to a new neighbour
         name, clicks = button.evaluate("one => one.textContent"), self.dice.choice([1, 1, 2])
         self.doing, before = f"{clicks} clicks on {name!r}", self.folder.load()
         try:
             button.click(click_count=clicks, timeout=1000)
-        except Unreachable:  # its job has ended, or the news lies over it
+        except BrowserError:  # it has been redrawn, its job has ended, or the news lies over it
             self.tally["missed"] += 1
         self.tally["double click" if clicks == 2 else "click"] += 1
         self.tab.wait_for_timeout(250)
