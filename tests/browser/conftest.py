@@ -1,5 +1,6 @@
 import re
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -23,17 +24,20 @@ class App:
     """The real app, in a process of its own."""
 
     def __init__(self, log):
-        self.log, self.origin = log, None
+        self.log = log
+        # A port of its own, which no other worker's app takes while this one restarts.
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
 
     def start(self):
-        port = ["--port", self.origin.rpartition(":")[2]] if self.origin else []
         command = [
             sys.executable,
             Path(__file__).parents[2] / "app.py",
             "--no-browser",
             "--seed",
             "1",
-            *port,
+            "--port",
+            str(self.port),
         ]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=self.log, text=True)
         printed = re.search(r"(http://[\d.:]+)/\?token=\w+", self.process.stdout.readline())

@@ -100,7 +100,7 @@ def test_show_gives_the_finished_picture_once_there_is_one(folder, paint, publis
     assert (after["draft"], after["picture"]) == (False, str(folder.print_copy(name)))
 
 
-def test_a_retouch_starts_from_the_finished_picture(no_encoder, folder, paint):
+def test_a_retouch_starts_from_the_finished_picture(tools, folder, paint):
     whole = read_image(folder.picture(paint(drafting=False)))
     paint(drafting=True)
     mask = Image.new("L", whole.size)
@@ -199,7 +199,7 @@ def test_the_draft_decoder_comes_with_a_new_painter_and_is_never_needed(folder, 
     assert not folder.latent(folder.load().pages[0].chosen).exists()
 
 
-def test_a_character_is_locked_from_the_finished_picture(no_encoder, tools, folder, paint):
+def test_a_character_is_locked_from_the_finished_picture(no_encoder, folder, paint):
     name = paint(drafting=True)
     folder.change(lambda book: book.with_character(Character(name="Pip", kind="animal")))
     whole = 0, 0, *read_image(folder.picture(name)).size

@@ -28,7 +28,9 @@ def in_training_order(trees: list[Tree], random: Random) -> list[Tree]:
     return [tree for _, tree in sorted(spread, key=lambda pair: pair[0])]
 
 
-def train(network: Network, trees: list[Tree], output: Path, workers: int, peak_rate: float) -> None:
+def train(
+    network: Network, trees: list[Tree], output: Path, workers: int, peak_rate: float
+) -> None:
     """One step a tree. Each core works on its own tree, which beats sharing every product."""
     live = list(network.parameters())
     optimizer = torch.optim.AdamW(live, peak_rate, betas=(0.9, 0.98), weight_decay=0)
