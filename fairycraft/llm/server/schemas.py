@@ -39,7 +39,8 @@ class Form:
             if name:
                 fields[name] = {"type": "string", "minLength": 1}
                 if count := _COUNT.search(line):
-                    fields[name] |= {"minLength": int(count[1]) + 1, "maxLength": int(count[2])}
+                    least, most = int(count[1]) + 1, int(count[2])
+                    fields[name] = {"type": "string", "minLength": least, "maxLength": most}
             lines.append((start, name))
         return cls(lines, _object(fields))
 
