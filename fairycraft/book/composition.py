@@ -93,3 +93,8 @@ class Composition(Frozen):
     pinned: tuple[Literal["place", "time", "weather"], ...] = ()
     removed: tuple[str, ...] = ()  # ids of elements
     dismissed: tuple[str, ...] = ()  # what is not to be reported in `not_drawn` again
+
+    @property
+    def pinned_setting(self) -> dict[str, str]:
+        """The place, time and weather, as far as the writer has chosen them by hand."""
+        return {part: getattr(self, part) for part in self.pinned}

@@ -97,7 +97,7 @@ class Page(Frozen):
 
     @property
     def composition(self) -> Composition | None:
-        return self.painted_as.composition if self.painted_as else None
+        return request.composition if (request := self.painted_as) else None
 
     def followed_by(self, *more: Run) -> Self:
         alike = groupby((run for run in self.runs + more if run.text), lambda run: run.but(text=""))

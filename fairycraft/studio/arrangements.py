@@ -69,9 +69,4 @@ def scene_shown(request: PictureRequest) -> Scene:
     pinned = composition.but(elements=[one for one in composition.elements if one.pinned])
     added = [one["what"] for one in describing.drawn(pinned) if one["what"] not in scene.characters]
     things = [one for one in scene.things if not gone & {one, *one.split()}] + added
-    return with_pinned_setting(scene.but(things=list(dict.fromkeys(things))), composition)
-
-
-def with_pinned_setting(scene: Scene, composition: Composition) -> Scene:
-    """With the place, time and weather that the writer has chosen by hand."""
-    return scene.but(**{part: getattr(composition, part) for part in composition.pinned})
+    return scene.but(things=list(dict.fromkeys(things)), **composition.pinned_setting)

@@ -228,7 +228,7 @@ class Illustrating:
         seed = draw_seed(self.seed, index, variation)
         scene = page.scene or Scene()
         if page.composition and not self.tools.painter_can("vector_art"):  # it reads the prompt
-            scene = arrangements.with_pinned_setting(scene, page.composition)
+            scene = scene.but(**page.composition.pinned_setting)
         return request_for(self.tools, book, scene, page.own_prompt, seed, self.progress)
 
     def _picture(self, request: PictureRequest, source: str) -> Picture:

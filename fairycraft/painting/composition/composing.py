@@ -56,7 +56,7 @@ def compose(
     framing, aspect = request.framing or Framing(), request.size[0] / request.size[1]
     if not isclose(framing.aspect, aspect, rel_tol=0.1):  # a size is rounded, but not that far
         framing = framing.but(aspect=aspect)
-    settled = {part: getattr(earlier, part) for part in earlier.pinned} if earlier else {}
+    settled = earlier.pinned_setting if earlier else {}
     named = place_named(settled["place"]) if "place" in settled else matcher.setting(scene)
     place = _place(named, request.figures, cast, neighbours)
     # The planner may drop a "without", so the writer's own words are read too.
