@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 Schema = Mapping[str, Any]
 
+TOP_P = 0.9  # of nucleus sampling, on every engine
+
 
 @dataclass(frozen=True)
 class Prompt:

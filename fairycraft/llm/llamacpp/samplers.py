@@ -8,10 +8,9 @@ from llguidance import LLMatcher
 
 from fairycraft.llm.llamacpp.context import Logits, Tokens
 from fairycraft.llm.llamacpp.tokenizer import Tokenizer
-from fairycraft.llm.protocol import Completion, Sampling
+from fairycraft.llm.protocol import TOP_P, Completion, Sampling
 
 _TOP_K = 64
-_TOP_P = 0.9
 _FREE_REPEAT = 1  # tokens; a pair such as "in the" may come again at no cost
 _NEGLIGIBLE = 12  # nats below the likeliest token; leaving those out saves sorting a vocabulary
 
@@ -23,7 +22,7 @@ def nucleus_sample(logits: Logits, temperature: float, random: np.random.Generat
     likely = np.flatnonzero(logits >= logits.max() - _NEGLIGIBLE * temperature)
     top = likely[np.argsort(-logits[likely])[:_TOP_K]]
     running = np.cumsum(np.exp((logits[top] - logits[top[0]]) / temperature))
-    nucleus = running[np.searchsorted(running, _TOP_P * running[-1])]
+    nucleus = running[np.searchsorted(running, TOP_P * running[-1])]
     return int(top[np.searchsorted(running, random.random() * nucleus)])
 
 

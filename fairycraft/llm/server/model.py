@@ -9,7 +9,7 @@ from typing import Any
 import regex
 
 from fairycraft.errors import FairyCraftError
-from fairycraft.llm.protocol import Completion, Prompt, Sampling, Schema
+from fairycraft.llm.protocol import TOP_P, Completion, Prompt, Sampling, Schema
 from fairycraft.llm.server.chat import Chat
 from fairycraft.llm.server.prefill import as_sent, what_follows
 from fairycraft.llm.server.schemas import Form, answer_to, enforceable, json_in
@@ -19,7 +19,6 @@ from fairycraft.progress import Progress
 
 _BYTES_A_TOKEN = 3.5  # the tokenizer is out of reach; English takes about 4
 _AT_ONCE = 4
-_TOP_P = 0.9
 _FREQUENCY_PENALTY = 0.3
 _ECHO_TOKENS = 12
 _JSON_ROOM = 2  # times the tokens of compact JSON, since servers allow white space
@@ -80,7 +79,7 @@ class ServerModel:
     def _growing(
         self, prompt: Prompt, sampling: Sampling, seed: int, progress: Progress
     ) -> Iterator[Completion]:
-        options = {"temperature": sampling.temperature, "top_p": _TOP_P, "seed": seed % 2**31}
+        options = {"temperature": sampling.temperature, "top_p": TOP_P, "seed": seed % 2**31}
         if sampling.repeat_penalty:
             options["frequency_penalty"] = _FREQUENCY_PENALTY
         pattern = sampling.pattern or ""
