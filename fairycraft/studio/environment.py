@@ -5,6 +5,7 @@ import os
 
 def settle_environment() -> None:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime reports to Microsoft by default
     # Left over from another project, these could share the app or open folders to the browser.
     for name in [name for name in os.environ if name.startswith("GRADIO_")]:
         del os.environ[name]
