@@ -353,8 +353,8 @@ class Walk:
         found = self.tab.locator(selector)
         return found.nth(self.dice.randrange(count)) if (count := found.count()) else None
 
-    def _until(self, wrong: Callable[[], object], patience: float = PATIENCE) -> None:
-        deadline = time.monotonic() + patience
+    def _until(self, wrong: Callable[[], object], patience: float = 0) -> None:
+        deadline = time.monotonic() + max(patience, PATIENCE)
         while found := wrong():
             if time.monotonic() > deadline:
                 raise Fault(found)

@@ -158,7 +158,8 @@ export function start(element, server, upload) {
   showSaving(element, parts.saving, news);
 
   parts.add.onclick = async () => {
-    if (await act("add", { name: parts.name.value })) parts.name.value = "";
+    const name = parts.name.value;
+    if ((await act("add", { name })) && parts.name.value === name) parts.name.value = ""; // the next name may have been begun
   };
   parts.name.onkeydown = (event) => event.key !== "Enter" || parts.add.click();
   parts.discover.onclick = () => act("discover");

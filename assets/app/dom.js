@@ -109,13 +109,13 @@ export function ignoreDoubleClicks(node) {
   node.addEventListener("click", ignore, { capture: true });
 }
 
-/** Gives a handler that ignores a press while the one before is still being carried out. */
+/** Gives a handler that disables its button while `action` is being carried out. The button keeps the focus. */
 export function unlessBusy(action) {
-  let busy = false;
-  return async () => {
-    if (busy) return;
-    busy = true;
-    await action().finally(() => (busy = false));
+  return async (event) => {
+    const button = event.submitter ?? event.currentTarget;
+    if (button.ariaDisabled === "true") return;
+    button.ariaDisabled = true;
+    await action().finally(() => (button.ariaDisabled = null));
   };
 }
 

@@ -63,7 +63,7 @@ function startCard(card, server, refresh) {
   const submitOnce = unlessBusy(() => attempt(submit));
   parts.form.onsubmit = (event) => {
     event.preventDefault();
-    submitOnce();
+    submitOnce(event);
   };
   fields.address.oninput = fields.key.oninput = () => showFound(null);
   parts.disconnect.onclick = () =>

@@ -73,12 +73,16 @@ def widget(name: str, *actions: Callable[..., object]) -> gr.HTML:
     """assets/app/NAME.html, brought to life by NAME.js, which may call `actions` by name.
 
     The template is constant because Gradio evaluates it as JavaScript: a story's words only
-    ever arrive as JSON.
+    ever arrive as JSON. It is hidden until its script runs, as a click would do nothing.
     """
     script = json.dumps(f"/app/{name}.js")
     return gr.HTML(
         html_template=asset(f"app/{name}.html").read_text(encoding="utf-8"),
-        js_on_load=f"import({script}).then((widget) => widget.start(element, server, upload));",
+        css_template="&:not([data-started]) { visibility: hidden; }",
+        js_on_load=f"""import({script}).then((widget) => {{
+          element.dataset.started = "";
+          widget.start(element, server, upload);
+        }});""",
         server_functions=list(map(_answering, actions)),
         apply_default_css=False,
     )

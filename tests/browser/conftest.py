@@ -11,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from fairycraft.painting.embedding_cache import folder_of
 from fairycraft.ui.login import Login
 
+PATIENCE_MS = 180_000  # a model's first answer on a busy computer can take over a minute
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -58,7 +59,7 @@ def browser(unavailable):
     )
     if not chromium:
         unavailable("needs Chromium on the PATH")
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
@@ -100,7 +101,7 @@ def app(starters, art_embeddings, tmp_path):
 def page(browser, app):
     """A tab on the shelf. Any script error or request to another host fails the test."""
     context = browser.new_context(viewport={"width": 1366, "height": 900})
-    context.set_default_timeout(60_000)
+    context.set_default_timeout(PATIENCE_MS)
     faults = []
     context.on("weberror", lambda error: faults.append(error.error.message))
     context.on(

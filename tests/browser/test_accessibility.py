@@ -14,7 +14,9 @@ def test_every_screen_passes_axe_and_fits_a_small_laptop(page, app, scheme):
     faults = []
 
     def check(screen):
-        page.wait_for_timeout(400)  # for transitions
+        page.wait_for_function(
+            "() => !document.getAnimations().some((one) => one.transitionProperty)"
+        )
         for fault in Axe().run(page, options=WCAG).response["violations"]:
             faults.extend(
                 f"{screen}: {fault['id']}: {node['html'][:150]}" for node in fault["nodes"]

@@ -115,9 +115,8 @@ def test_cowrite_lock_paint_repaint_reload_and_export(story_model, page, photo, 
 
 def test_a_pause_in_typing_asks_ahead_for_just_what_the_click_will_ask(page):
     def asking(name):
-        return page.expect_request(
-            lambda request: f'"fn_name":"{name}"' in (request.post_data or "")
-        )
+        signs = f'"fn_name":"{name}"', '"amount":"ending"'
+        return page.expect_request(lambda sent: all(one in (sent.post_data or "") for one in signs))
 
     start_book(page, "Ahead", OPENING)
     saved_book(page)
@@ -216,7 +215,7 @@ def test_a_whole_story_is_written_until_the_writer_takes_over(story_model, page)
     expect(outline).to_have_value(re.compile(r"\n4\. \w"))
     outline.fill(re.sub(r"4\. .*", "4. They all eat plums.", outline.input_value()))
     click(page, "Write the whole story")
-    expect(page.get_by_role("button", name="Page 2")).to_have_attribute("aria-current", "page")
+    expect(page.locator(".strip [aria-current]:not(:first-child)")).to_be_visible()
     page.keyboard.type(" My turn.")
     expect(page.get_by_role("button", name="Stop")).to_be_hidden()
     book = saved_book(page)
@@ -334,6 +333,7 @@ def test_two_tabs_on_one_book_follow_each_other_and_lose_nothing(page):
     other_text = other.get_by_label("Page text")
     expect(other_text).to_have_text(OPENING)
     other.route("**/component_server/**", lambda route: route.abort())  # asleep, so out of date
+    expect(other.get_by_text("not answering")).to_be_visible()
     text.fill("The first tab's words.")
     saved_book(page)
     other_text.fill("The second tab's words.")

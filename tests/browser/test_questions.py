@@ -24,17 +24,11 @@ def folder(page, app, home):
 
 
 def question(page, action, agree=False):
-    asked = []
-
-    def answer(dialog):
-        asked.append(dialog.message)
-        (dialog.accept if agree else dialog.dismiss)()
-
-    page.once("dialog", answer)
-    action()
+    page.once("dialog", lambda dialog: dialog.accept() if agree else dialog.dismiss())
+    with page.expect_event("dialog") as asked:
+        action()
     page.wait_for_timeout(500)  # for whatever it should not have started
-    [message] = asked
-    return message
+    return asked.value.message
 
 
 def test_a_lock_a_character_and_a_model_go_only_when_the_writer_agrees(page, app, folder, photo):
@@ -60,15 +54,14 @@ def test_a_lock_a_character_and_a_model_go_only_when_the_writer_agrees(page, app
 
 
 def test_stop_while_a_new_photo_is_looked_at_leaves_the_old_lock(page, folder, photo):
-    cast, uploads, sent = folder.load().cast, [], []
-    page.route("**/gradio_api/upload?*", lambda route: uploads.append(route))
-    page.route("**/gradio_api/upload", lambda route: uploads.append(route))
+    cast, sent = folder.load().cast, []
+    page.route("**/gradio_api/upload*", lambda route: None)  # it waits until the route is lifted
     page.on("request", lambda request: sent.append(request.post_data_buffer or b""))
     tab(page, "Cast")
     question(page, lambda: choose_file(page, "Change photos", photo), agree=True)
     click(page, "Stop")
     with page.expect_response(lambda reply: b'"study"' in (reply.request.post_data_buffer or b"")):
-        uploads[0].continue_()
+        page.unroute_all()
     page.wait_for_timeout(500)
     assert not any(b'"fn_name":"lock"' in body for body in sent)
     assert folder.load().cast == cast

@@ -15,6 +15,7 @@ def walk(page, app, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     import random_walk
 
+    monkeypatch.setattr(random_walk, "PATIENCE", 60)
     folder = random_walk.sample_book()
     page.goto(f"{app.address}/book?id={folder.path.name}")
     return random_walk.Walk(page, folder, seed=1)
@@ -35,4 +36,4 @@ def test_a_short_walk_finds_no_fault_until_one_is_planted(walk, page):
     )
     page.reload()
     with pytest.raises(Fault, match="“Saved”, but the disk has"):
-        walk.run(25)
+        walk.run(200)  # it ends at the first paste

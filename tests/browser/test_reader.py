@@ -55,6 +55,7 @@ def read(browser, tmp_path):
         page = context.new_page()
         page.add_init_script(f"{VOICES}({list(voices)})")
         page.goto(file.as_uri())
+        page.evaluate("Promise.all([...document.fonts].map((font) => font.load()))")
         return page
 
     yield open_page

@@ -95,6 +95,18 @@ def test_every_field_is_saved_through_a_lost_connection_and_a_reload(page, folde
     assert (first.picture.alt, book.beats) == ("A hen.", ["A hen wakes."])
 
 
+def test_no_control_is_offered_before_it_works(page, folder):
+    page.route("**/cast.js", lambda route: None)
+    tab(page, "Cast")
+    name = page.get_by_label("A new character's name")
+    expect(name).to_be_attached()
+    assert not name.is_visible()
+    page.unroute_all()  # lets the script through
+    name.fill("Owl")
+    click(page, "Add")
+    expect(page.get_by_role("form", name="Owl")).to_be_visible()
+
+
 def test_a_stale_tab_does_not_overwrite_a_newer_value(page, folder):
     stale = page.context.new_page()
     stale.goto(page.url)
@@ -106,6 +118,7 @@ def test_a_stale_tab_does_not_overwrite_a_newer_value(page, folder):
         "**/component_server/**",
         lambda route: route.abort() if '"view"' in route.request.post_data else route.fallback(),
     )
+    expect(stale.locator(".story").get_by_text("not answering")).to_be_visible()
     page.get_by_label("Author").fill("Anne Newer")
     expect(status(page)).to_have_text("Saved")
     stale.get_by_label("Dedication").fill("For Zoë")

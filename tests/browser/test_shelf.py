@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from playwright.sync_api import expect
+from test_app import click
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Book, Page
@@ -12,10 +13,6 @@ from fairycraft.studio.shelf import shelve, shelved
 
 ROOT = Path(__file__).parents[2]
 TITLE = "Mia and the Foxes 🦊"
-
-
-def click(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def test_a_damaged_book_is_recovered_and_then_shared_with_the_command_line(page, app, home, photo):
@@ -38,9 +35,7 @@ def test_a_damaged_book_is_recovered_and_then_shared_with_the_command_line(page,
             text.press_sequentially(" la", delay=130)
             page.wait_for_timeout(400)  # a pause, which saves
             words += " la"
-    for _ in range(300):
-        if folder.load().pages[0].text != words:
-            page.wait_for_timeout(100)
+    expect(page.locator("[data-part=saved]")).to_have_text("Saved")
     assert folder.load().pages[0].text == words
     assert folder.load().notes == "The last edit."
     assert folder.load().character("Toy").lock
@@ -48,7 +43,7 @@ def test_a_damaged_book_is_recovered_and_then_shared_with_the_command_line(page,
 
 def slow_double_click(page, name, first_click_done):
     """The second click comes after the first has changed the screen."""
-    page.get_by_role("button", name=name, exact=True).click()
+    click(page, name)
     first_click_done()
     page.mouse.down(click_count=2)
     page.mouse.up(click_count=2)
