@@ -1,6 +1,6 @@
 """Publishing a book: checking it, and writing the files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -13,6 +13,7 @@ from fairycraft.paths import replacing
 from fairycraft.progress import Progress
 from fairycraft.publishing import preflight
 from fairycraft.publishing.colophon import colophon, non_commercial
+from fairycraft.publishing.document import Document
 from fairycraft.publishing.epub import write_epub
 from fairycraft.publishing.markdown import to_markdown
 from fairycraft.publishing.papers import paper_for
@@ -99,14 +100,25 @@ def export(
     if suffix == ".md":
         return _write_markdown(guard, edition, target)
     document = edition.document
-    with ExitStack() as pending:  # a printer's two files are replaced together, or not at all
-        scratch = pending.enter_context(_writing(guard, target))
+    if suffix == ".pdf":
+        return write_pdf(document, files, guard, target, progress)
+    with _writing(guard, target) as scratch:
         if suffix == ".html":
             scratch.write_bytes(to_html(document, files, progress))
-        elif suffix == ".epub":
-            write_epub(document, files, scratch, progress, edition.book)
         else:
-            write_pages(document, files, scratch, progress)
+            write_epub(document, files, scratch, progress, edition.book)
+    return [target]
+
+
+def write_pdf(
+    document: Document,
+    files: Mapping[str, Path],
+    guard: OverwriteGuard,
+    target: Path,
+    progress: Progress,
+) -> list[Path]:
+    with ExitStack() as pending:  # a printer's two files are replaced together, or not at all
+        write_pages(document, files, pending.enter_context(_writing(guard, target)), progress)
         if document.cover:
             cover = pending.enter_context(_writing(guard, _cover_of(target)))
             write_cover(document, files, cover, progress)

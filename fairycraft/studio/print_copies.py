@@ -24,6 +24,7 @@ _MOST_PRINT_PIXELS = 60e6  # a long, thin picture that fills a page would ask fo
 @dataclass(frozen=True)
 class PrintCopies:
     edition: Edition
+    dpi: int = PRINT_DPI
 
     def make(self, tools: Toolbox, progress: Progress) -> dict[str, Path]:
         """Each picture's best file."""
@@ -103,7 +104,7 @@ class PrintCopies:
         frames = self.edition.document.pictures
         images = sorted((one.image.width, one.image.height, one.file) for one in frames)
         return {
-            name: ceil(min(width / INCH * PRINT_DPI, sqrt(_MOST_PRINT_PIXELS * width / height)))
+            name: ceil(min(width / INCH * self.dpi, sqrt(_MOST_PRINT_PIXELS * width / height)))
             for width, height, name in images
         }
 
