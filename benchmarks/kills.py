@@ -2,7 +2,7 @@
 
 Half of the kills come at a random time. Since little of that time is spent on the disk, the other
 half come just after a random one of the work's calls to the file system. The last row is a control:
-it saves by overwriting book.json, and must show faults.
+it saves once by overwriting book.json, is killed after every such call, and must show faults.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import sys
 import time
 from collections import Counter
 from contextlib import nullcontext, suppress
-from itertools import count
+from itertools import count, cycle, islice
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -85,7 +85,7 @@ def importing(folder, place):
 
 def overwriting(folder, place):
     fairycraft.book.folder.replacing = nullcontext
-    yield from saving(folder, place)
+    yield from islice(saving(folder, place), 1)
 
 
 def victim(work, place, promises, last_call):
@@ -183,12 +183,14 @@ def trial(work, kills, seed, place):
     run(work, place)  # fills the caches
     seconds, calls = run(work, place)["finished"]
     tally, folder = Counter(kills=0, faults=0, left_files=0), BookFolder(place / "book")
-    by_clock, by_call = Random(seed), Random(seed)
+    random = Random(seed)
+    last_calls = cycle(random.sample(range(1, calls + 1), calls))
+    kills = 2 * calls if work is overwriting else kills
     while tally["kills"] < kills:
         if tally["kills"] % 2:
-            promises = run(work, place, seconds=by_clock.uniform(0, seconds))
+            promises = run(work, place, seconds=random.uniform(0, seconds))
         else:
-            promises = run(work, place, last_call=by_call.randint(1, calls))
+            promises = run(work, place, last_call=next(last_calls))
         if "finished" in promises:
             continue  # too late
         tally["kills"] += 1
