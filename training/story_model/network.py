@@ -57,10 +57,10 @@ class _Frozen(torch.autograd.Function):
 
 
 class Linear(nn.Module):
-    def __init__(self, weight: Tensor, backward: bool, adapted: bool) -> None:
+    def __init__(self, weight: Tensor, adapted: bool) -> None:
         super().__init__()
         self.product = Int8Product(weight)
-        self.transposed_product = Int8Product(weight.T) if backward else None
+        self.transposed_product = Int8Product(weight.T) if adapted else None
         rows, columns = weight.shape
         self.adapted = adapted
         if adapted:
@@ -85,7 +85,7 @@ class Block(nn.Module):
         self._heads = weights.setting("attention.head_count")
         self._norms = [weights[f"blk.{index}.{name}_norm"] for name in ("attn", "ffn")]
         for name in ("attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"):
-            self.add_module(name, Linear(weights[f"blk.{index}.{name}"], adapted, adapted))
+            self.add_module(name, Linear(weights[f"blk.{index}.{name}"], adapted))
 
     def forward(self, x: Tensor, rope: Tensor, sees: Tensor) -> Tensor:
         h = _norm(x, self._norms[0])
@@ -137,7 +137,6 @@ class Network(nn.Module):
         weights = Checkpoint(file)
         self.blk = nn.ModuleList(Block(weights, n) for n in range(weights.setting("block_count")))
         self._embeddings, self._norm = weights["token_embd"], weights["output_norm"]
-        self._head = Linear(self._embeddings, backward=True, adapted=False)
         size = weights.setting("embedding_length") // weights.setting("attention.head_count")
         self._frequencies = weights.setting("rope.freq_base") ** (-torch.arange(0, size, 2) / size)
 
@@ -147,7 +146,8 @@ class Network(nn.Module):
         x, rope = self._embeddings[tokens], torch.polar(torch.ones_like(angles), angles)
         for block in self.blk:
             x = block(x, rope, sees)
-        return self._head(_norm(x[wanted], self._norm))
+        # Not in int8, which would round the gradient of every unlikely token to zero.
+        return functional.linear(_norm(x[wanted], self._norm), self._embeddings)
 
     def load_adapter(self, file: Path) -> None:
         stored = gguf.GGUFReader(file).tensors

@@ -69,10 +69,11 @@ def main() -> None:
     parser.add_argument("--replay", type=float, default=0.08, help="the share of the other files")
     parser.add_argument("--whole-plans", action="store_true", help="learn every page's action")
     parser.add_argument("--rate", type=float, default=4e-4)
+    parser.add_argument("--seed", type=int, default=0, help="chooses what is replayed")
     parser.add_argument("--workers", type=int, default=2, help="each takes a core and 5 GB")
     given = parser.parse_args()
-    random, tokenizer = Random(0), Tokenizer(Weights(given.base))
-    torch.manual_seed(0)
+    random, tokenizer = Random(given.seed), Tokenizer(Weights(given.base))
+    torch.manual_seed(given.seed)
     data = packs(given.published, random, given.new, given.replay, given.whole_plans)
     trees = [Tree.of(pack, tokenizer, given.whole_plans) for pack in data]
     print(sum(len(tree.tokens) for tree in trees), "tokens")
