@@ -59,7 +59,7 @@ def find_cast(
         for entry in entries[len(known) :]:
             name = _in_full(" ".join(entry["name"].split()), excerpt)
             is_new = _is_new(name, cast.values(), entry["look"])
-            if is_new and (name == NARRATOR or is_named(name, excerpt.text)):
+            if is_new and _is_in_text(name, entry["kind"], cast.values(), excerpt):
                 entry = _looked_at_again(llm, excerpt, entry, progress)
                 cast[name] = _described(Character(name=name), entry, cast.values())
     return tuple(cast.values())
@@ -186,6 +186,15 @@ def _is_new(name: str, cast: Collection[Character], look: str = "") -> bool:
         return False
     namesake = member_called(name, cast)
     return not namesake or look not in ("", namesake.description)
+
+
+def _is_in_text(name: str, kind: Kind, cast: Collection[Character], excerpt: Excerpt) -> bool:
+    """Whether the text bears out a newcomer."""
+    if any(_ends_with(name, member.name) for member in cast):  # Miss Mia, beside Mia
+        return name.casefold() in excerpt.text.casefold()
+    if kind == "thing" and name not in excerpt.text:  # with no name of its own, it must recur
+        return sum(is_named(name, text) for text in excerpt.pages.values()) > 1
+    return name == NARRATOR or is_named(name, excerpt.text)
 
 
 def is_named(name: str, text: str) -> bool:

@@ -80,7 +80,14 @@ def _checked(plan: dict[str, Any], cast: Sequence[Character], excerpt: Excerpt) 
 
 def _taking_part(action: str, cast: Sequence[Character]) -> list[str]:
     """Whom an action names, apart from "Rex's bowl" and "a picture of Rex"."""
-    # The longest first, so that Baby Bear is not also Bear.
-    names = "|".join(re.escape(one.name) for one in sorted(cast, key=lambda one: -len(one.name)))
-    found = re.findall(rf"(\b(?:of|about) )?\b({names})\b(['’]s)?", action)
-    return [name for of, name, owning in found if name and not of and not owning]
+    if not cast:
+        return []
+    spelt = {one.name.casefold(): one.name for one in cast}
+    # The longest first, so that Baby Bear is not also Bear. After an article, "cloud" is Cloud.
+    names = "|".join(map(re.escape, sorted(spelt.values(), key=len, reverse=True)))
+    pattern = rf"(\b(?:of|about) )?\b(?:(?i:(?:the|an?) ({names}))|({names}))\b(['’]s)?"
+    return [
+        spelt[(common or proper).casefold()]
+        for of, common, proper, owning in re.findall(pattern, action)
+        if not of and not owning
+    ]

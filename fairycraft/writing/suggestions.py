@@ -20,7 +20,7 @@ from fairycraft.writing.surroundings import Surroundings
 TEMPERATURE = 0.7
 
 _SENTENCE_TOKENS = 48
-_LEAST_WORDS = 4
+_LEAST_WORDS, _MOST_DIRECTED = 4, 20
 _LAST_WORD = re.compile(r"[^\W_]{1,16}\Z")
 _FIRST_WORDS = re.compile(r"\S+(?: +\S+){0,2}")
 
@@ -120,7 +120,9 @@ def _until(
 
 def _least_words(caret: Caret, request: Request) -> int:
     if request.amount == "sentence":
-        return _LEAST_WORDS if between_sentences(caret.before) else _LEAST_WORDS // 2
+        least = _LEAST_WORDS if between_sentences(caret.before) else _LEAST_WORDS // 2
+        # "She trips but laughs it off" takes at least as many words to tell as to ask for.
+        return max(least, min(len(words(request.direction)) * 4 // 3, _MOST_DIRECTED))
     level = reading_level(caret.book.age)
     room = level.words_per_page - len(words(caret.before)) - len(words(caret.after))
     if request.amount == "ending":  # more than the model will want, so that it ends by itself

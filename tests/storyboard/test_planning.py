@@ -37,6 +37,14 @@ def test_a_character_must_come_from_the_text_and_is_cast_once():
     assert (cast[1].kind, cast[1].group, cast[2].aliases) == ("animal", True, ("the vet",))
 
 
+def test_a_title_makes_no_second_character_and_a_prop_is_none():
+    texts = ["Mia took an umbrella from Miss Lee. A cloud sang.", "The cloud hid Tug."]
+    things = [entry(name, kind="thing") for name in ("Umbrella", "Cloud", "Tug")]
+    book = Book(pages=list(map(Page.of, texts)))
+    cast = cast_from(entry("Mia"), entry("Miss Mia"), *things, book=book)
+    assert [member.name for member in cast] == ["Mia", "Cloud", "Tug"]
+
+
 def test_a_described_member_stays_and_a_locked_one_gains_only_a_description():
     toy = Character(name="Lee", kind="thing", lock=Lock(portraits=("a.jpg",)))
     cast = cast_from(entry("Mia", "a boy"), entry("Lee", "a doll"), book=BOOK.but(cast=[MIA, toy]))
@@ -70,11 +78,12 @@ def test_a_plan_shows_only_those_whom_the_cast_or_the_text_has():
 
 
 def test_whoever_acts_is_in_the_picture():
-    names = ["Mia", "Bear", "Baby Bear", "Rex", "Owl"]
+    names = ["Mia", "Bear", "Baby Bear", "Rex", "Owl", "Cloud", "Rose"]
     book = BOOK.but(cast=[Character(name=name) for name in names])
-    plan = {"characters": [], "action": "Mia shows Baby Bear a picture of Rex in Owl's tree"}
+    action = "Mia shows Baby Bear a picture of Rex in the owl's rose bush as the cloud waves"
+    plan = {"characters": [], "action": action}
     [scene] = plan_scenes(Scripted(plan), book, [book.pages[0].id], Progress())
-    assert scene.characters == ("Mia", "Baby Bear")
+    assert scene.characters == ("Mia", "Baby Bear", "Cloud")
 
 
 @pytest.mark.parametrize(
