@@ -82,6 +82,23 @@ export class Editor extends EventTarget {
     this.#select(caretAt(this.#letters.length));
   }
 
+  /** Select `words`, which are expected at `start`. False if the text no longer has them. */
+  find(words, start) {
+    const at = this.text.indexOf(words, textOf(this.#letters.slice(0, start)).length);
+    const found = at < 0 ? this.text.lastIndexOf(words) : at;
+    if (found < 0) return false;
+    const from = [...this.text.slice(0, found)].length;
+    this.area.focus();
+    this.#select({ from, to: from + [...words].length });
+    return true;
+  }
+
+  /** In place of the selection, as the writer's own words. */
+  type(text) {
+    this.#lastEdit = null;
+    this.#type(this.#selected(), text);
+  }
+
   /** Put the machine's `text` between `before` and `after`, as one step that Ctrl+Z takes back. */
   insert(text, { before, after }) {
     const [from, to] = [[...before].length, this.#letters.length - [...after].length];

@@ -147,6 +147,7 @@ class Book(Frozen):
     weights: dict[Feature, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)  # if moved
     cast: tuple[Character, ...] = ()
     dismissed: tuple[str, ...] = ()  # removed from the cast, and not to be found again
+    dismissed_notes: tuple[str, ...] = ()  # the keys of feedback that is not to be given again
     pages: tuple[Page, ...] = Field(default_factory=lambda: (Page(),), min_length=1)
     cover: Page = Page(id=COVER)
 

@@ -1,15 +1,16 @@
 """Commands for the co-writer."""
 
 import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from pydantic import BaseModel, ValidationError
 
+from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import USUAL_AGE, USUAL_PAGES, Book
-from fairycraft.cli.options import Age, File, NewFolder, Pages, Seed, WriterId
+from fairycraft.cli.options import Age, File, Folder, NewFolder, Pages, Seed, WriterId
 from fairycraft.cli.terminal import working
 from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import AUTO
@@ -129,3 +130,11 @@ def rank(
             order = sorted(range(len(found)), key=scores.__getitem__, reverse=True)
             features = [one and one.features for one in found]
             typer.echo(json.dumps({"order": order, "features": features}))
+
+
+def check(book: Folder) -> None:
+    """Print notes on a book's length, spelling, rhyme and metre, as JSON."""
+    from fairycraft.writing.feedback.review import review
+
+    notes = review(BookFolder(book).load()).notes
+    typer.echo(json.dumps(list(map(asdict, notes)), indent=2))

@@ -15,6 +15,7 @@ from fairycraft.studio.illustrating import needs_repainting
 from fairycraft.studio.shelf import from_shelf
 from fairycraft.studio.studio import Studio
 from fairycraft.ui import arrange_actions, images, reader
+from fairycraft.ui.feedback_actions import FeedbackActions
 from fairycraft.ui.fields import save_field
 from fairycraft.ui.parts import Json, actions_of, job_view, widget
 from fairycraft.ui.picture_actions import PictureActions
@@ -33,7 +34,8 @@ _SCENE_CHOICES = {
 
 def build(studio: Studio) -> None:
     desk = Desk(studio)
-    widget("desk", save_field, *actions_of(desk, WritingActions(studio), PictureActions(studio)))
+    panels = WritingActions(studio), PictureActions(studio), FeedbackActions()
+    widget("desk", save_field, *actions_of(desk, *panels))
     arrange_actions.build(studio, desk._history)
 
 

@@ -28,7 +28,7 @@ from fairycraft.ui.theme import theme
 
 # On Windows these come from the registry, which often calls them plain text.
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-_STYLE_SHEETS = ("app", "desk", "spread")
+_STYLE_SHEETS = ("app", "desk", "spread", "feedback")
 
 
 def serve(tools: Toolbox, port: int | None, browser: bool, seed: int | None) -> None:

@@ -21,6 +21,7 @@ _ROUNDS = 4
 _ROUNDS_FOR_MORE = 2  # after these, one candidate is enough
 _BOLDER = 0.1  # each further round's temperature is this much higher
 _MERIT_SPAN = 0.25
+_VERSE_SHARE = 0.6  # of the score
 
 
 class NoSuggestion(FairyCraftError):
@@ -39,6 +40,7 @@ class Task:
     merit_share: float = 0.5  # of the score
     same_meaning: float = 0.85  # the cosine similarity above which only the better is shown
     lead: str = ""  # the writer's last word, with which `clean` begins each candidate
+    verse: Callable[[str], float] | None = None  # in a rhyming book, how well each rhymes and scans
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ class CoWriter:
                 "children. Try again, change a few words, or say what should happen."
             )
         scored = _with_merit(self.judge(texts, task.surroundings, effort.scored), task)
+        scored = _with_verse(scored, task)
         by_text = {one.text: one for one in sorted(scored, key=lambda one: -one.score)}
         best = self._distinct(list(by_text), task, effort.shown)
         return [_without_lead(by_text[text], task.lead) for text in best]
@@ -135,4 +138,14 @@ def _with_merit(scored: list[Suggestion], task: Task) -> list[Suggestion]:
     return [
         replace(one, score=float((1 - task.merit_share) * one.score + task.merit_share * merit))
         for one, merit in zip(scored, merits, strict=True)
+    ]
+
+
+def _with_verse(scored: list[Suggestion], task: Task) -> list[Suggestion]:
+    if not task.verse:
+        return scored
+    verses = [task.verse(one.text.removeprefix(task.lead)) for one in scored]
+    return [
+        replace(one, score=(1 - _VERSE_SHARE) * one.score + _VERSE_SHARE * verse)
+        for one, verse in zip(scored, verses, strict=True)
     ]

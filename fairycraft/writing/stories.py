@@ -11,6 +11,7 @@ from fairycraft.llm.protocol import Completion, Sampling
 from fairycraft.writing import cleaning, context, lexicon
 from fairycraft.writing.cowriter import CoWriter, Task
 from fairycraft.writing.features import Values
+from fairycraft.writing.feedback.verse_notes import verse_score
 from fairycraft.writing.prompts import ask, plotted
 from fairycraft.writing.requests import Caret, Effort, Request
 from fairycraft.writing.suggestions import at_least, follows, suggestion
@@ -68,7 +69,7 @@ def page(cowriter: CoWriter, caret: Caret, is_last: bool) -> str:
     sampling = Sampling(
         room * 3 + 30, _TEMPERATURE, pattern=at_least(room * 3 // 4), repeat_penalty=_REPEAT_PENALTY
     )
-    task = Task(prompt, sampling, usable, around, merit, 0.6)
+    task = Task(prompt, sampling, usable, around, merit, 0.6, verse=verse_score(caret))
     return cowriter.write(task, _BEST_OF_FOUR)[0].text
 
 

@@ -13,6 +13,7 @@ from fairycraft.writing import cleaning, context, lexicon
 from fairycraft.writing.cleaning import between_sentences
 from fairycraft.writing.cowriter import CoWriter, Task
 from fairycraft.writing.features import Values
+from fairycraft.writing.feedback.verse_notes import verse_score
 from fairycraft.writing.prompts import Conversation, ask, ask_to_fill
 from fairycraft.writing.requests import Caret, Request
 from fairycraft.writing.surroundings import Surroundings
@@ -58,7 +59,7 @@ def suggestion(cowriter: CoWriter, caret: Caret, request: Request) -> Task:
         return lead + text + " " * needs_space
 
     merit = partial(follows, cowriter, direction) if direction else None
-    return Task(prompt, sampling, usable, around, merit, lead=lead)
+    return Task(prompt, sampling, usable, around, merit, lead=lead, verse=verse_score(caret))
 
 
 def at_least(word_count: int) -> str:

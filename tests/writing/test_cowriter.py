@@ -161,3 +161,14 @@ def test_the_page_that_tells_its_beat_is_chosen(replying):
     star = "Pip looked down. There in the grass lay a star!"
     cowriter = replying("It was a fine day. Everyone was very glad.", star)
     assert stories.page(cowriter, Caret(book, 0, ""), is_last=True) == star
+
+
+def test_in_a_rhyming_book_what_rhymes_and_scans_comes_first(replying):
+    first = "A badger called Bill had a house by the sea,\nwith room for a table, a bed and a tree."
+    line = "He woke in the morning and put on his hat,\n"
+    book = Book(pages=[Page.of(first), Page.of(line)])
+    verse = "and tripped on a bucket and fell with a splat."
+    prose = "and then Bill the badger left his house by the sea to go for a happy morning walk."
+    assert suggest(replying(prose, verse), line, book=book, page=1)[0] == verse
+    pages = replying(f"{line}{prose}", f"{line}{verse}")
+    assert stories.page(pages, Caret(book, 1, ""), is_last=False) == line + verse

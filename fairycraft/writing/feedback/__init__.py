@@ -1,0 +1,1 @@
+"""Notes on the writer's own words, from dictionaries alone. Nothing here changes a text."""
