@@ -25,7 +25,8 @@ def imported_modules():
 
 def test_what_is_declared_is_what_is_imported():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    lines = project["dependencies"] + project["optional-dependencies"]["codeformer"]
+    extras = project["optional-dependencies"]
+    lines = project["dependencies"] + extras["codeformer"] + extras["voice"]
     declared = {canonicalize_name(Requirement(line).name) for line in lines}
     providers = packages_distributions()
     libraries = set(imported_modules()) - sys.stdlib_module_names - {"fairycraft"}

@@ -7,6 +7,7 @@ import { picturePanel } from "./picture.js";
 import { Editor } from "./editor.js";
 import { feedback } from "./feedback.js";
 import { freshView, showSaving } from "./fields.js";
+import { narrationPanel } from "./narration.js";
 import { newsOf } from "./news.js";
 import { emphasisButtons, pageSettings } from "./page-settings.js";
 import { spread } from "./spread.js";
@@ -28,7 +29,8 @@ export function start(element, server, upload) {
   const writing = cowriter({ parts, editor, act, hint, writeStory });
   const painting = picturePanel({ parts, act, upload, news });
   const notes = feedback({ parts, editor, act, turnTo, ask: (name) => call(server, name, { book, page: view.page.id }) });
-  const panels = [spread({ parts, editor, turnTo }), pageSettings(parts), writing, painting, notes]; // a new one goes in `parts.margin`
+  const narration = narrationPanel({ parts, act, upload, news });
+  const panels = [spread({ parts, editor, turnTo }), pageSettings(parts), writing, painting, notes, narration]; // a new one goes in `parts.margin`
   drafts.connect({ saveText, saveField: ({ field, value, bases }) => call(server, "save_field", { book, ...field, value, bases }) });
 
   function edited() {

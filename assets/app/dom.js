@@ -130,8 +130,8 @@ export function showJob(node, job) {
 }
 
 /** Ask the writer for files. Resolves with none if they think better of it. */
-export function chooseFiles(multiple) {
-  const input = make("input", { type: "file", accept: "image/*,.heic,.heif,.avif", multiple: multiple ? "" : null });
+export function chooseFiles(multiple, accept = "image/*,.heic,.heif,.avif") {
+  const input = make("input", { type: "file", accept, multiple: multiple ? "" : null });
   return new Promise((resolve) => {
     input.onchange = input.oncancel = () => resolve([...input.files]);
     input.click();

@@ -73,6 +73,8 @@ fill.onclick = () => (document.fullscreenElement ? document.exitFullscreen() : d
 
 const speech = window.speechSynthesis;
 const reading = () => aloud.ariaPressed === "true";
+const player = new Audio(); // one for all pages, since a phone lets only the one that a tap started go on
+const UNNARRATED = "Some of these words are not narrated. Read them, then turn the page.";
 let voices = [];
 let telling = null; // replaced to silence the one before
 
@@ -82,7 +84,7 @@ function listVoices() {
   const merit = (one) => 4 * (one.name === chosen) + 2 * one.lang.startsWith(language) + one.default;
   voices = (speech?.getVoices() ?? []).filter((one) => one.localService).sort((a, b) => merit(b) - merit(a));
   voice.replaceChildren(...voices.map((one) => new Option(one.name)));
-  voice.hidden = voices.length < 2;
+  voice.hidden = voices.length < 2 || cues.length > 0;
 }
 
 /** The text node that holds a paragraph's nth letter, and how far into it that is. */
@@ -112,15 +114,48 @@ function say(paragraph) {
   });
 }
 
+/** Play a page's narration, lighting up each sentence. reader.html gives `sounds` and `cues`. */
+function play(spans, mine) {
+  const cueOf = (span) => cues[span.dataset.cue];
+  const [{ sound, begin }, { end }] = [cueOf(spans[0]), cueOf(spans.at(-1))];
+  player.src = sounds[sound];
+  player.currentTime = begin;
+  return new Promise((resolve) => {
+    function follow() {
+      if (telling !== mine || player.error) return resolve(false);
+      const now = player.ended ? end : player.currentTime;
+      for (const span of spans) span.classList.toggle("spoken", cueOf(span).begin <= now && now < cueOf(span).end);
+      if (now < end) return setTimeout(follow, 40);
+      player.pause();
+      resolve(true);
+    }
+    player.play().then(follow, () => resolve(false));
+  });
+}
+
+/** Gives why it could not, if it could not. In a narrated book the browser's voice only fills gaps in the story. */
+async function tell(page, mine) {
+  const spans = [...page.querySelectorAll("[data-cue]")];
+  if (spans.length) return (await play(spans, mine)) ? "" : "The narration would not play. Reload the page, then try again.";
+  if (!(cues.length ? ["story"] : ["cover", "dedication", "story", "end"]).includes(page.dataset.kind)) return "";
+  for (const paragraph of page.querySelectorAll(cues.length ? ".words > :not(.translation)" : ".words > *")) {
+    if (!voices.length) return UNNARRATED;
+    if (!(await say(paragraph)) || telling !== mine) return "That voice would not speak. Choose another, or try again.";
+  }
+  return "";
+}
+
 async function speak() {
   hush();
+  note.textContent = "";
   const mine = (telling = {});
-  const told = ":is([data-kind=cover], [data-kind=dedication], [data-kind=story], [data-kind=end]) .words > *";
-  for (const paragraph of views[current].flatMap((page) => [...page.querySelectorAll(told)])) {
-    const said = await say(paragraph);
+  for (const page of views[current]) {
+    const trouble = await tell(page, mine);
     if (telling !== mine) return;
-    if (!said) return stop("That voice would not speak. Choose another, or try again.");
+    if (trouble && trouble !== UNNARRATED) return stop(trouble);
+    note.textContent ||= trouble;
   }
+  if (note.textContent) return;
   await new Promise((resolve) => setTimeout(resolve, 900)); // time to look at the picture
   if (telling !== mine) return;
   if (views[current + 1]) turnTo(current + 1);
@@ -130,6 +165,8 @@ async function speak() {
 function hush() {
   telling = null;
   speech?.cancel();
+  player.pause();
+  stage.querySelectorAll(".spoken").forEach((span) => span.classList.remove("spoken"));
   CSS.highlights?.clear();
 }
 
@@ -141,9 +178,8 @@ function stop(reason = "") {
 
 aloud.onclick = () => {
   if (reading()) return stop();
-  if (!voices.length) return stop("This browser has no voice on the device itself. Add one in the system's speech settings.");
+  if (!voices.length && !cues.length) return stop("This browser has no voice on the device itself. Add one in the system's speech settings.");
   aloud.ariaPressed = true;
-  note.textContent = "";
   speak();
 };
 voice.onchange = () => reading() && speak();

@@ -93,7 +93,7 @@ def _extract(packed: ZipFile, files: dict[str, Path]) -> None:
 
 
 def _is_sound(file: Path) -> bool:
-    return file.suffix == ".safetensors" or pixels_of(file) is not None
+    return file.suffix in (".safetensors", ".mp3") or pixels_of(file) is not None
 
 
 def _require_modest(file: Path, pictures: int) -> None:

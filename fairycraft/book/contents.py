@@ -10,11 +10,12 @@ from pathlib import Path
 from fairycraft.errors import FairyCraftError
 
 BOOK, LAST_GOOD = "book.json", "book.last-good.json"
-PARTS = ("pictures", "portraits", "print")
+PARTS = ("pictures", "portraits", "print", "narration")
+SPOKEN = "spoken-"  # begins the name of a page in the computer's voice
 
 _MADE_HERE = re.compile(
-    r"(\.[0-9a-f]{8}\.)?(enlarged-|draft-)?(faces-|upscaled-)?"
-    r"(?P<stem>[0-9a-f]{16})\.(jpg|png|safetensors)"
+    rf"(\.[0-9a-f]{{8}}\.)?(enlarged-|draft-|{SPOKEN})?(faces-|upscaled-)?"
+    r"(?P<stem>[0-9a-f]{16})\.(jpg|png|safetensors|mp3)"
 )
 
 

@@ -131,6 +131,10 @@ class BookFolder:
     def portrait(self, name: str) -> Path:
         return inside(self.path, "portraits", name)
 
+    def narration(self, name: str) -> Path:
+        """A recording, or speech, which the book does not name since it can be made again."""
+        return inside(self.path, "narration", name)
+
     def files_of(self, book: Book) -> dict[str, Path]:
         """Every file that `book` may have, by its path within the folder."""
         pictures = sorted(book.picture_files)
@@ -140,6 +144,7 @@ class BookFolder:
             *map(self.print_copy, pictures),
             *map(self.face_layer, pictures),
             *map(self.portrait, sorted(book.portrait_files)),
+            *map(self.narration, sorted(book.recording_files)),
         )
         return {f"{file.parent.name}/{file.name}": file for file in files}
 
@@ -162,6 +167,11 @@ class BookFolder:
             scratch.write_bytes(safetensors)
         return name
 
+    def add_narration(self, mp3: bytes, name: str = "") -> str:
+        with self._adding(file := self.narration(name or self._new_name("mp3"))) as scratch:
+            scratch.write_bytes(mp3)
+        return file.name
+
     def add_copy(self, original: Path, file: Path) -> None:
         with self._adding(file) as scratch:
             shutil.copyfile(original, scratch)
@@ -169,6 +179,11 @@ class BookFolder:
     def erase_picture(self, name: str) -> None:
         copies = (file for file, of in contents.made_files(self.path).items() if of == stem(name))
         erase_files([self.picture(name), self.latent(name), *copies])
+
+    def erase_narration(self, is_unwanted: Callable[[str], bool]) -> None:
+        for file in contents.made_files(self.path):
+            if file.suffix == ".mp3" and file.name[0] != "." and is_unwanted(file.name):
+                file.unlink(missing_ok=True)
 
     def lease(self) -> None:
         """Say that this process may want files that the book does not name: new ones, or for undo.

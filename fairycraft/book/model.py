@@ -12,7 +12,7 @@ from fairycraft.book.composition import Composition
 from fairycraft.book.layout import Layout, suits
 from fairycraft.book.picture import Picture, PictureRequest, Shape
 from fairycraft.book.scene import Scene
-from fairycraft.book.schema import Area, FileName, Frozen, fingerprint
+from fairycraft.book.schema import Area, FileName, Frozen, RecordingFile, fingerprint
 from fairycraft.errors import FairyCraftError
 
 FORMAT = 2
@@ -38,6 +38,13 @@ class Run(Frozen):
     big: bool = False  # a sound word
 
 
+class Recording(Frozen):
+    """A page, or the title, read aloud by the family."""
+
+    file: RecordingFile
+    source: str  # a fingerprint of the words that it is played for
+
+
 class Page(Frozen):
     id: str = Field(default_factory=lambda: token_hex(6))
     runs: tuple[Run, ...] = ()
@@ -52,6 +59,7 @@ class Page(Frozen):
     chosen: FileName | None = None
     layout: Layout | None = None  # else the book's
     text_frame: Area | None = None  # where the writer has put the words, or the cover's title
+    recordings: tuple[Recording, ...] = ()  # the newest last
 
     @field_validator("text_frame")
     @classmethod
@@ -145,6 +153,8 @@ class Book(Frozen):
     notes: str = ""  # the premise, and anything else that the language model should keep in mind
     outline: Outline | None = None
     weights: dict[Feature, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)  # if moved
+    voice: str = ""  # the id of the model that reads the pages which have no recording
+    pronunciations: dict[str, str] = Field(default_factory=dict)  # words, spelled as they sound
     cast: tuple[Character, ...] = ()
     dismissed: tuple[str, ...] = ()  # removed from the cast, and not to be found again
     dismissed_notes: tuple[str, ...] = ()  # the keys of feedback that is not to be given again
@@ -189,8 +199,12 @@ class Book(Frozen):
         return {name for member in self.cast if member.lock for name in member.lock.files}
 
     @property
+    def recording_files(self) -> set[str]:
+        return {one.file for page in self.pages_and_cover for one in page.recordings}
+
+    @property
     def files(self) -> set[str]:
-        return self.picture_files | self.portrait_files
+        return self.picture_files | self.portrait_files | self.recording_files
 
     def without_lost_locks(self) -> Self:
         """A picture's request holds its figures' locks, which must not outlive the cast's."""

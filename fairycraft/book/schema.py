@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 # A bare name, so that a book from someone else cannot point outside its own folder.
 FileName = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{1,64}\.(png|jpg)$")]
 TokenFile = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{1,64}\.safetensors$")]
+RecordingFile = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{16}\.mp3$")]
 Colour = Annotated[str, StringConstraints(pattern=r"^#[0-9a-f]{6}$")]
 Settings = dict[str, bool | int | float | str]
 

@@ -29,7 +29,7 @@ from fairycraft.studio.toolbox import Toolbox
 
 def make(
     file: File,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The PDF to write.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file, as for export.")],
     book: Annotated[Path | None, typer.Option(help="A new folder; by default, the shelf.")] = None,
     character: Annotated[
         list[str] | None, typer.Option(metavar="NAME=PHOTO_OR_FOLDER", help="Lock a character.")
@@ -98,9 +98,33 @@ def recover(book: Folder) -> None:
     typer.echo(book)
 
 
+def narrate(
+    book: Folder,
+    voice: Annotated[
+        str | None, typer.Option(metavar="ID", help="A voice's id, or none to take it away.")
+    ] = None,
+    say: Annotated[
+        list[str] | None, typer.Option(metavar="WORD=SOUND", help="Correct a pronunciation.")
+    ] = None,
+) -> None:
+    """Give a book a voice, for its reader, web page and e-book."""
+    from fairycraft.studio import narrating
+
+    tools, folder = Toolbox(), BookFolder(book.absolute())
+    for pair in say or ():
+        word, sign, sound = pair.partition("=")
+        narrating.pronounce(folder, sign and word, sound)
+    chosen = "" if voice == "none" else voice or folder.load().voice or AUTO
+    narrating.choose_voice(tools.catalogue, folder, chosen)
+    if chosen:
+        with shown_progress() as progress:
+            narrating.narrate(tools, folder, progress)
+    typer.echo(book)
+
+
 def export(
     book: Folder,
-    output: Annotated[Path, typer.Argument(help="A .pdf, .epub, .html, .md or .fairycraft file.")],
+    output: Annotated[Path, typer.Argument(help="A .pdf, .epub, .html, .mp3, .md or .fairycraft.")],
     paper: Paper = None,
     printer: Printer = None,
     force: Force = False,

@@ -29,6 +29,7 @@ Role = Literal[
     "screen",
     "eye",
     "matcher",
+    "voice",
 ]
 # The roles for which a writer is offered one model; the others come along through `needs`.
 _OFFERED_ROLES: tuple[Role, ...] = ("writer", "painter", "faces")
@@ -48,6 +49,7 @@ class Model(Frozen):
     credit: str = ""
     quality: int = 1
     starter: bool = False
+    language: str = ""  # that a voice speaks, as a BCP 47 tag
 
     repo: str | None = None
     revision: str = "main"

@@ -6,6 +6,7 @@ Lengths are in points, from the top left corner of the trimmed page or spread.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from fairycraft.book.schema import Area
@@ -75,6 +76,15 @@ class Span(NamedTuple):
     italic: bool = False
     bold: bool = False
     display: bool = False  # in the typeface of titles and sound words
+    cue: int | None = None  # its place in `Document.cues`
+
+
+class Cue(NamedTuple):
+    """The stretch of a sound file, in seconds, in which a sentence is read."""
+
+    file: Path
+    begin: float
+    end: float
 
 
 class Line(NamedTuple):
@@ -183,10 +193,15 @@ class Document:
     pages: tuple[PageLayout, ...]  # in reading order; the first has none facing it
     cover: tuple[PageLayout, ...] = ()  # back and front, when a press prints them separately
     remarks: tuple[tuple[str, int], ...] = ()  # what could not be set as asked, by page number
+    cues: tuple[Cue, ...] = ()  # if it is narrated
 
     @property
     def pictures(self) -> Iterator[PictureFrame]:
         return (page.picture for page in self.cover + self.pages if page.picture)
+
+    @property
+    def sounds(self) -> list[Path]:
+        return list(dict.fromkeys(cue.file for cue in self.cues))
 
     @cached_property
     def letters(self) -> str:

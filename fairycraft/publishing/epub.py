@@ -13,6 +13,7 @@ from fairycraft.book.punctuation import untyped_marks
 from fairycraft.progress import Progress
 from fairycraft.publishing.document import Document
 from fairycraft.publishing.encoding import encoded, for_screen
+from fairycraft.publishing.narration.cues import by_cue, overlays
 from fairycraft.publishing.pdf import first_page
 from fairycraft.publishing.web import font_subsets, render
 
@@ -25,11 +26,16 @@ def write_epub(
     addresses = {name: f"picture-{number}.jpg" for number, name in enumerate(files, 1)}
     subsets = font_subsets(document)
     font_names = {font: f"font-{n}{font.path.suffix}" for n, font in enumerate(subsets, 1)}
+    sounds = {file: f"sound-{number}.mp3" for number, file in enumerate(document.sounds, 1)}
+    cues = overlays(document)
     filled = partial(
         render,
         document=document,
         addresses=addresses,
         font_address=font_names.__getitem__,
+        sounds=sounds,
+        overlays=cues,
+        by_cue=by_cue,
         scale=_SCALE,
         identifier=uuid5(NAMESPACE_OID, book.pages[0].id),  # so a new edition replaces the old
         untyped_marks=untyped_marks(book),
@@ -43,6 +49,10 @@ def write_epub(
             epub.writestr(f"book/{Path(template).name}", filled(template))
         for number, side in enumerate(document.sides, 1):
             epub.writestr(f"book/page-{number}.xhtml", filled("epub/page.xhtml", side=side))
+        for number in cues:
+            epub.writestr(f"book/page-{number}.smil", filled("epub/page.smil", number=number))
+        for file, name in sounds.items():
+            epub.writestr(f"book/{name}", file.read_bytes(), ZIP_STORED)
         for font, subset in subsets.items():
             epub.writestr(f"book/{font_names[font]}", subset)
         for name, picture in encoded(for_screen, files, document, progress):

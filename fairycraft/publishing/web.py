@@ -18,20 +18,27 @@ from fairycraft.publishing.phrases import phrases_for
 def to_html(document: Document, files: Mapping[str, Path], progress: Progress) -> bytes:
     """Everything in one file."""
     pictures = encoded(for_screen, files, document, progress)
-    addresses = {name: _inline("image/jpeg", jpeg) for name, jpeg in pictures}
+    addresses = {name: inline("image/jpeg", jpeg) for name, jpeg in pictures}
     subsets = font_subsets(document)
-    return reader(document, addresses, lambda font: _inline("font/ttf", subsets[font]))
+    return reader(
+        document,
+        addresses,
+        lambda font: inline("font/ttf", subsets[font]),
+        lambda file: inline("audio/mpeg", file.read_bytes()),
+    )
 
 
 def reader(
     document: Document,
     addresses: Mapping[str, str],
     font_address: Callable[[Font], str],
+    sound_address: Callable[[Path], str],
     back: str = "",
     preview: bool = False,
 ) -> bytes:
     """A preview shows every spread at once. `back` is where Close leads."""
-    values = {"addresses": addresses, "font_address": font_address}
+    sounds = {file.name: sound_address(file) for file in document.sounds}
+    values = {"addresses": addresses, "font_address": font_address, "sounds": sounds}
     return render("reader.html", document, **values, back=back, preview=preview)
 
 
@@ -60,7 +67,7 @@ def render(template: str, document: Document, **values: object) -> bytes:
     return b"".join(map(str.encode, pieces))
 
 
-def _inline(kind: str, content: bytes) -> str:
+def inline(kind: str, content: bytes) -> str:
     return f"data:{kind};base64,{b64encode(content).decode()}"
 
 

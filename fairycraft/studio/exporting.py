@@ -16,18 +16,21 @@ from fairycraft.publishing.colophon import colophon, non_commercial
 from fairycraft.publishing.document import Document
 from fairycraft.publishing.epub import write_epub
 from fairycraft.publishing.markdown import to_markdown
+from fairycraft.publishing.narration.cues import cued
 from fairycraft.publishing.papers import paper_for
 from fairycraft.publishing.pdf import write_cover, write_pages
 from fairycraft.publishing.web import to_html
-from fairycraft.studio import finishing
+from fairycraft.studio import finishing, narrating
 from fairycraft.studio.cover import paint_cover
 from fairycraft.studio.edition import Edition
+from fairycraft.studio.narrating import Narration
 from fairycraft.studio.overwriting import OverwriteGuard
 from fairycraft.studio.print_copies import PrintCopies
 from fairycraft.studio.toolbox import Toolbox
 
 WITH_COVER = (".pdf", ".epub", ".html")
-SUFFIXES = (*WITH_COVER, ".md", archive.SUFFIX)
+AUDIOBOOK = ".mp3"
+SUFFIXES = (*WITH_COVER, AUDIOBOOK, ".md", archive.SUFFIX)
 
 
 def require_target(
@@ -36,8 +39,8 @@ def require_target(
     """Refuse a file that could not be written, before any time is spent on its contents."""
     if target.suffix.lower() not in SUFFIXES:
         raise FairyCraftError(
-            "A book is exported as a PDF, an EPUB, a web page, Markdown or a FairyCraft file. "
-            f"End the name {target.name} with one of {', '.join(SUFFIXES)}."
+            "A book is exported as a PDF, an EPUB, a web page, an audiobook, Markdown or a "
+            f"FairyCraft file. End the name {target.name} with one of {', '.join(SUFFIXES)}."
         )
     paper_for(paper, printer)
     if (paper or printer) and target.suffix.lower() != ".pdf":
@@ -60,6 +63,8 @@ def check(
     printer: str | None = None,
 ) -> list[str]:
     """What the writer should know before that export, by page."""
+    if suffix == AUDIOBOOK:
+        return Narration.of(catalogue, folder).findings()
     edition = Edition.of(catalogue, folder, suffix, paper, printer)
     drafts = finishing.drafts_in(folder, edition.book)
     return finishing.foreseen(catalogue, drafts) + _findings(edition, suffix, foreseen=True)
@@ -78,6 +83,10 @@ def export(
     """Write `target` in the format that its suffix names. Gives it, and whatever goes with it."""
     guard, suffix = OverwriteGuard(folder.path, folder.load(), force), target.suffix.lower()
     require_target(target, guard, paper=paper, printer=printer)
+    if suffix == AUDIOBOOK:
+        with _writing(guard, target) as scratch:
+            scratch.write_bytes(narrating.audiobook(tools, folder, progress))
+        return [target]
     if suffix in WITH_COVER:
         with ThreadPoolExecutor(1) as meanwhile:
             edition = Edition.of(tools.catalogue, folder, suffix, paper, printer)
@@ -99,9 +108,9 @@ def export(
     _report(edition, suffix, progress)
     if suffix == ".md":
         return _write_markdown(guard, edition, target)
-    document = edition.document
     if suffix == ".pdf":
-        return write_pdf(document, files, guard, target, progress)
+        return write_pdf(edition.document, files, guard, target, progress)
+    document = cued(edition.document, narrating.clips_to_export(tools, folder, progress))
     with _writing(guard, target) as scratch:
         if suffix == ".html":
             scratch.write_bytes(to_html(document, files, progress))
@@ -144,10 +153,13 @@ def _findings(edition: Edition, suffix: str, foreseen: bool = False) -> list[str
     if suffix == archive.SUFFIX:
         locked = ", ".join(one.name for one in book.cast if one.lock)
         warning = f"This file holds the crops of your photos of {locked}. Share it with care."
-        return [warning] if locked else []
+        voices = "This file holds your recordings, even those that are not played."
+        return [warning] * bool(locked) + [voices] * bool(book.recording_files)
     found = [*preflight.gaps(book, edition.arts), *non_commercial(book, edition.catalogue)]
     if suffix != ".md":
         found += preflight.fitting(edition.document)
+    if suffix in (".epub", ".html"):
+        found += Narration(edition.catalogue, edition.folder, book).findings()
     if suffix == ".pdf":
         found += preflight.printing(edition.document, PrintCopies(edition).detail(foreseen))
     return found

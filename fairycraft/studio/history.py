@@ -10,6 +10,7 @@ from typing import NamedTuple
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Book, Page
 from fairycraft.studio.arrangements import is_replaceable
+from fairycraft.studio.recordings import carried_over
 
 Pages = tuple[Page, ...]
 
@@ -114,7 +115,7 @@ class History:
             chosen = next(reversed(kept), None) if is_erased else page.chosen
             return page.but(pictures=tuple(kept.values()), chosen=chosen)
 
-        return list(map(restored, pages))
+        return carried_over(self._folder, self._now, list(map(restored, pages)))
 
 
 class CoverHistory(History):

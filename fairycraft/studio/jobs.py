@@ -10,7 +10,7 @@ from typing import Any, Generic, Literal, TypeVar, get_args
 from fairycraft.errors import Stopped, explain
 from fairycraft.progress import Progress
 
-Lane = Literal["writing", "painting", "errands", "downloads"]
+Lane = Literal["writing", "painting", "speaking", "errands", "downloads"]
 Result = TypeVar("Result")
 
 _REMEMBERED = 20  # finished jobs, kept for a page that is reloading

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.progress import Progress
-from fairycraft.studio import characters, planning, shelf
-from fairycraft.studio.exporting import export, require_target
+from fairycraft.studio import characters, narrating, planning, shelf
+from fairycraft.studio.exporting import AUDIOBOOK, export, require_target
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.importing import Imported
 from fairycraft.studio.overwriting import OverwriteGuard
@@ -34,6 +34,8 @@ def make(
     book, (target, paper, printer, force) = imported.book, destination
     folder = BookFolder((place or shelf.vacancy(book.title)).absolute())
     require_target(target, OverwriteGuard(folder.path, book, force), paper=paper, printer=printer)
+    if target.suffix.lower() == AUDIOBOOK:
+        narrating.require_voice(tools.catalogue, book)
     with imported.creating(folder.path, progress.notice) as hidden:
         for name in photos:
             characters.edit(hidden, name)

@@ -35,7 +35,8 @@ def state_of(model: Model, catalogue: Catalogue) -> str:
     if model.server:
         return f"on {model.server.address}" if catalogue.installed(model) else "lacks a download"
     if catalogue.installed(model):
-        in_use = model.role != "part" and model == catalogue.best_installed(model.role)
+        is_picked = model.role not in ("part", "voice")  # a book names its own voice
+        in_use = is_picked and model == catalogue.best_installed(model.role)
         if in_use or model.fits(catalogue.hardware):
             return "installed, in use" if in_use else "installed"
         return "installed, but too large to be chosen here"

@@ -70,6 +70,7 @@ def with_next_page_merged(book: Book, page_id: str) -> Book:
         Run(text="\n\n" * bool(first.text and second.text)), *second.runs
     ).but(
         pictures=first.pictures + second.pictures,
+        recordings=first.recordings + second.recordings,
         chosen=first.chosen or second.chosen,
         own_prompt=" ".join(filter(None, (first.own_prompt, second.own_prompt))),
         art_note=" ".join(filter(None, (first.art_note, second.art_note))),

@@ -14,9 +14,10 @@ from fairycraft.studio.history import History
 from fairycraft.studio.illustrating import needs_repainting
 from fairycraft.studio.shelf import from_shelf
 from fairycraft.studio.studio import Studio
-from fairycraft.ui import arrange_actions, images, reader
+from fairycraft.ui import arrange_actions, images, narration_actions, reader
 from fairycraft.ui.feedback_actions import FeedbackActions
 from fairycraft.ui.fields import save_field
+from fairycraft.ui.narration_actions import NarrationActions
 from fairycraft.ui.parts import Json, actions_of, job_view, widget
 from fairycraft.ui.picture_actions import PictureActions
 from fairycraft.ui.story_tab import LAYOUTS
@@ -35,7 +36,7 @@ _SCENE_CHOICES = {
 def build(studio: Studio) -> None:
     desk = Desk(studio)
     panels = WritingActions(studio), PictureActions(studio), FeedbackActions()
-    widget("desk", save_field, *actions_of(desk, *panels))
+    widget("desk", save_field, *actions_of(desk, *panels, NarrationActions(studio)))
     arrange_actions.build(studio, desk._history)
 
 
@@ -77,6 +78,7 @@ class Desk:
             "pages": [_tile(folder, one) for one in story.pages],
             "page": _open_page(folder, story, shown)
             | {"printed": self._printed(book, story, shown)},
+            "narration": narration_actions.view(self.studio.tools.catalogue, folder, story, shown),
             "jobs": [job | {"page": numbers.get(job["subject"])} for job in jobs],
         }
 

@@ -19,6 +19,7 @@ _PURPOSES: dict[Role, tuple[str, str]] = {
         "Matching words",
         "Helps to rank suggestions, and picks the pieces of a collage, also for print.",
     ),
+    "voice": ("Reading aloud", "Narrates the book. Each book chooses its voice on the desk."),
     "faces": ("Finding faces", "Finds the face in your photo when you lock a character."),
     "restorer": ("Mending faces", "Tidies painted faces before they are given a likeness."),
     "upscaler": ("Sharpening for print", "Enlarges a painting so that it prints without blur."),

@@ -117,7 +117,8 @@ class Print:
                 paint_cover(self._studio.tools, folder, progress)
             source = folder.load()
             files = _make(self._studio.tools, folder, self._offers[offer], progress)
-            self._made[book, offer] = files, source
+            voice = source.voice or folder.load().voice  # an audiobook may have chosen one
+            self._made[book, offer] = files, source.but(voice=voice)
 
         self._studio.jobs.start("errands", book, work, _EXPORT)
 

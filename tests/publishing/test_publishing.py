@@ -1,9 +1,8 @@
 import re
 import shutil
-import subprocess
 from base64 import b64decode
 from html import unescape
-from zipfile import ZipFile, is_zipfile
+from zipfile import ZipFile
 
 import pytest
 from markdown_it import MarkdownIt
@@ -248,15 +247,10 @@ def test_markdown_comes_with_its_pictures(book, publish, tmp_path):
     assert all((tmp_path / "my book-pictures" / name).is_file() for name in links)
 
 
-def test_epubcheck_finds_nothing(book, publish, unavailable):
-    if not (program := shutil.which("epubcheck")):
-        unavailable("needs epubcheck on the PATH")
+def test_epubcheck_finds_nothing(book, publish, epubcheck):
     fields = {"dedication": "For Mia", "blurb": ODD, "isbn": "9780306406157", "layout": "spread"}
     folder = book(ODD, "", SENTENCE * 60, "שלום\x0b 山", size=(200, 100), title=ODD, **fields)
-    command = ["java", "-jar", program] if is_zipfile(program) else [program]  # Debian's is the jar
-    epub = publish(folder, "out.epub")
-    checked = subprocess.run([*command, "--failonwarnings", epub], capture_output=True, text=True)
-    assert checked.returncode == 0, checked.stderr
+    epubcheck(publish(folder, "out.epub"))
 
 
 def test_the_check_names_each_page(book):

@@ -163,7 +163,7 @@ def _lines(frames: Sequence[Element], out: Builder) -> list[Line]:
         for frame in frames:
             for paragraph in frame:
                 inner.role = "translation" if paragraph.get("class") == "translation" else "text"
-                for line in paragraph:
+                for line in paragraph.findall("*[@id]/*") or paragraph:  # narrated, or not
                     if not inner.has_text:
                         inner.indent = _pixels(line) / (_SPACE * _pixels(frame) or 1)
                     for span in line:
