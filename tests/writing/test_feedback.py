@@ -115,7 +115,7 @@ def test_slips_are_noted_with_choices():
 @pytest.mark.parametrize(
     "text",
     [
-        "My favourite neighbour realised that her grey pyjamas were in the centre of the aeroplane.",
+        "My favourite neighbour realised that her grey pyjamas were at the centre of an aeroplane.",
         "My favorite neighbor realized that her gray pajamas were in the center of the airplane.",
         "It went splish splash, zooooom, brrr and pitter-patter. Kersplash! Go runnin’.",
         "Tumi met Jonh, and Jonh's abuela said gracias to them at www.exampel.org.",

@@ -10,12 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairycraft.writing import lexicon
-from fairycraft.writing.feedback.pronouncing import (
-    Phones,
-    guessed_syllables,
-    plain,
-    pronunciations,
-)
+from fairycraft.writing.feedback.pronouncing import Phones, guessed_syllables, plain, pronunciations
 
 Costs = NDArray[np.float64]
 
@@ -94,7 +89,7 @@ def fit(words: Words, fellows: tuple[Words, ...]) -> Fit:
 def scan(words: Words, metre: Metre | None) -> list[list[bool]]:
     """For each word, which of its syllables are beats: in that metre, or else as it is spoken."""
     found = []
-    for reading in _readings(words):
+    for reading in _readings(words)[: None if metre else 1]:
         if len(line := "".join(reading)) > MOST_SYLLABLES:
             found.append((_IMPOSSIBLE, reading, [kind in "1S" for kind in line]))
             continue
@@ -103,7 +98,7 @@ def scan(words: Words, metre: Metre | None) -> list[list[bool]]:
             each = each[:, [metre.rhythm]] + _IMPOSSIBLE * (patterns.beats != metre.beats)[:, None]
         best = each.min(axis=1).argmin()
         found.append((each[best].min(), reading, patterns.masks[best].astype(bool).tolist()))
-    _, reading, beats = min(found)
+    _, reading, beats = min(found, key=lambda one: one[0])
     rest = iter(beats)
     return [list(islice(rest, len(word))) for word in reading]
 
@@ -156,6 +151,7 @@ class _Patterns(NamedTuple):
 
 def _pattern_costs(line: str) -> Costs:
     """[pattern, rhythm]"""
+    line = re.sub("S$", "1", line)  # the rhyming word takes a beat
     on, off = np.array([_SYLLABLES[kind] for kind in line]).T
     patterns = _patterns(len(line))
     total: Costs = patterns.costs + (patterns.masks @ (on - off) + off.sum())[:, None]

@@ -17,7 +17,7 @@ from fairycraft.writing.feedback.scheme import Place, scheme
 
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 _FRAGMENT = 0.35  # of the usual line's length
-# A text is verse if this share of its lines rhyme, or some do and that share keep a metre.
+# Shares of the lines. A text is verse if it mostly rhymes, or has some rhyme and a steady metre.
 _MOSTLY_RHYME, _SOME_RHYME, _STEADY = 0.45, 0.25, 0.75
 _RHYMES: dict[Match | None, float] = {"full": 1, "near": 0.5}
 
@@ -68,12 +68,11 @@ class Poem:
             for index, place in enumerate(self.places)
             if place.partner is not None and place.match in _RHYMES
         }
-        rhymes = sum(_RHYMES[one] for one in pairs.values())
-        share, failed = (
-            2 * rhymes / len(self.lines),
-            [one.match for one in self.places].count("none"),
+        # A refrain counts once, among the rhymes and among the lines.
+        share = (
+            2 * sum(_RHYMES[one] for one in pairs.values()) / len({one.text for one in self.lines})
         )
-        if share < _SOME_RHYME or failed > len(pairs):
+        if share < _SOME_RHYME or sum(one.match == "none" for one in self.places) > len(pairs):
             return False
         if share >= _MOSTLY_RHYME and len(pairs) > 1:
             return True
