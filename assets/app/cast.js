@@ -4,6 +4,7 @@ import { bind, freshView, showSaving } from "./fields.js";
 import { askForBox } from "./marker.js";
 import { newsOf } from "./news.js";
 import { makePicker } from "./picker.js";
+import { offerRenaming } from "./replacing.js";
 
 const KINDS = ["person", "animal", "thing"];
 
@@ -20,6 +21,7 @@ export function start(element, server, upload) {
   const picking = new Set(); // the ids of those whose picker is open
   const groups = ask("controls");
   const queue = inTurn(complain);
+  const seeNames = offerRenaming(parts.renamed, server, () => refresh());
 
   function act(name, args) {
     news.clear();
@@ -132,6 +134,7 @@ export function start(element, server, upload) {
     const running = jobs.find((job) => !job.finished);
     news.report(jobs);
     showJob(parts.job, running ?? studying);
+    seeNames(members);
     parts.empty.hidden = members.length > 0;
     if (drafts.status === "Saved") drawMembers(members, { canApprove, canLearn, mostPhotos });
     return Boolean(running);

@@ -10,6 +10,7 @@ import { freshView, showSaving } from "./fields.js";
 import { narrationPanel } from "./narration.js";
 import { newsOf } from "./news.js";
 import { emphasisButtons, pageSettings } from "./page-settings.js";
+import { openReplacing } from "./replacing.js";
 import { spread } from "./spread.js";
 
 const CONFLICT = "This page was also changed somewhere else. Both versions are kept: yours is on this new page.";
@@ -172,6 +173,7 @@ export function start(element, server, upload) {
   parts.merge.onclick = unlessBusy(() => act("merge_pages"));
   parts.undo.onclick = (event) => travel("undo", event);
   parts.redo.onclick = (event) => travel("redo", event);
+  parts.replace.onclick = () => openReplacing(server).then(refresh);
   parts.read.onclick = () => drafts.flush().then(() => location.assign(`read${location.search}`), news.complain);
   element.addEventListener("keydown", (event) => {
     // In a text field its own undo, which is finer, has these keys.

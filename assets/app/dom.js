@@ -129,6 +129,8 @@ export function showJob(node, job) {
   else bar.value = job.fraction;
 }
 
+export const saveLink = ({ address, name, size }) => make("p", {}, make("a", { href: address, download: name }, `Save ${name}`), ` (${size})`);
+
 /** Ask the writer for files. Resolves with none if they think better of it. */
 export function chooseFiles(multiple, accept = "image/*,.heic,.heif,.avif") {
   const input = make("input", { type: "file", accept, multiple: multiple ? "" : null });

@@ -1,6 +1,6 @@
 // Getting the book out: a choice of formats, the check, and the pages as they will print.
 
-import { call, fill, ignoreDoubleClicks, isShown, keepFresh, make, onShown, openBook, partsOf, showJob } from "./dom.js";
+import { call, fill, ignoreDoubleClicks, isShown, keepFresh, make, onShown, openBook, partsOf, saveLink, showJob } from "./dom.js";
 import { drafts } from "./drafts.js";
 import { showSaving } from "./fields.js";
 import { newsOf } from "./news.js";
@@ -27,7 +27,6 @@ export function start(element, server) {
   }
 
   const drawOffer = (name) => make("label", {}, make("input", { type: "radio", name: "offer", onchange: () => choose(name) }), name);
-  const drawFile = ({ address, name, size }) => make("p", {}, make("a", { href: address, download: name }, `Save ${name}`), ` (${size})`);
 
   function draw(view) {
     const running = view.jobs.find((job) => !job.finished);
@@ -37,7 +36,7 @@ export function start(element, server) {
     parts.make.textContent = view.action;
     parts.make.hidden = false;
     parts.make.disabled = parts.cover.disabled = Boolean(running);
-    fill(parts.files, view.files, drawFile);
+    fill(parts.files, view.files, saveLink);
     parts.kept.textContent = view.kept;
     news.report(view.jobs);
     showJob(parts.job, running);

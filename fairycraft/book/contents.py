@@ -10,6 +10,7 @@ from pathlib import Path
 from fairycraft.errors import FairyCraftError
 
 BOOK, LAST_GOOD = "book.json", "book.last-good.json"
+UNDO = "book.undo.json"  # the words as they were before the last renaming or replacing
 PARTS = ("pictures", "portraits", "print", "narration")
 SPOKEN = "spoken-"  # begins the name of a page in the computer's voice
 

@@ -208,6 +208,7 @@ class BookFolder:
         for entry in (
             *leases.every(self.path),
             *self.path.glob(_ORIGINAL),
+            self.path / contents.UNDO,
             self.path / _LOCK,
             self._last_good,
             self.file,

@@ -6,7 +6,7 @@ from typing import Annotated, cast
 
 import typer
 
-from fairycraft.cli import books, models, pictures, words
+from fairycraft.cli import books, models, pictures, rewording, words
 from fairycraft.cli.options import PainterId, Seed, WriterId
 from fairycraft.errors import FairyCraftError, explain
 from fairycraft.models.catalogue import AUTO
@@ -22,6 +22,10 @@ app.command()(pictures.lock)
 app.command()(pictures.paint)
 app.command()(books.narrate)
 app.command()(books.export)
+app.command()(rewording.copies)
+app.command()(rewording.rename)
+app.command()(rewording.replace)
+app.command()(rewording.undo)
 app.command()(books.show)
 app.command()(books.recover)
 app.command()(words.suggest)

@@ -8,6 +8,7 @@ import typer
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.cli.options import (
+    Colouring,
     File,
     Folder,
     Force,
@@ -127,14 +128,16 @@ def export(
     output: Annotated[Path, typer.Argument(help="A .pdf, .epub, .html, .mp3, .md or .fairycraft.")],
     paper: Paper = None,
     printer: Printer = None,
+    colouring: Colouring = False,
     force: Force = False,
 ) -> None:
     """Publish a book."""
     from fairycraft.studio import exporting
+    from fairycraft.studio.colouring import export_colouring
 
     with shown_progress() as progress:
         folder = BookFolder(book.absolute())
-        written = exporting.export(
+        written = (export_colouring if colouring else exporting.export)(
             Toolbox(), folder, output, progress, paper=paper, printer=printer, force=force
         )
     for path in written:

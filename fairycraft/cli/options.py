@@ -23,6 +23,7 @@ WriterId = Annotated[str, typer.Option("--writer", metavar="ID", help="The langu
 PainterId = Annotated[str, typer.Option("--painter", metavar="ID", help="The painter.")]
 Paper = Annotated[str | None, typer.Option(help="a4, letter, square, booklet or booklet-letter.")]
 Printer = Annotated[str | None, typer.Option(help="kdp or lulu.")]
+Colouring = Annotated[bool, typer.Option("--colouring", help="With outlines to colour in.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace whatever files are in the way.")]
 
 

@@ -71,7 +71,7 @@ class Illustrating:
             return
         request = arrangements.request_with(self.tools, book, page, composition)
         # It is as up to date as the picture that it was made from.
-        made = self._picture(request, shown.source).but(kept_for=shown.kept_for)
+        made = self.painted(request, shown.source).but(kept_for=shown.kept_for)
         if arrangements.has_own_alt(shown, before):
             made = made.but(alt=shown.alt)
         self.folder.change_page(page_id, lambda now: arrangements.showing(now, made, replacing))
@@ -86,7 +86,7 @@ class Illustrating:
         request = composed(self.tools, self.folder, book, page, request, self.progress)
         if request.framing == sketch.framing:  # else the layout has changed, and the pins are kept
             request = request.but(composition=sketch.composition)
-        self._save(page_id, self._picture(request, shown.source), self.book_when_queued or book)
+        self._save(page_id, self.painted(request, shown.source), self.book_when_queued or book)
 
     def paint_missing(self, variations: int = 1, outdated: bool = False) -> list[str]:
         """Paint the pages that have no picture, or an `outdated` one, and give their ids."""
@@ -175,7 +175,7 @@ class Illustrating:
         for variation in range(variations):
             request = self._request(book, page, variation)
             request = composed(self.tools, self.folder, book, page, request, self.progress)
-            picture = self._picture(request, page.source)  # painted, and given its likenesses
+            picture = self.painted(request, page.source)  # painted, and given its likenesses
             self._save(page_id, picture, before)
 
     def _rework(self, page_id: str, **work: object) -> None:
@@ -190,7 +190,7 @@ class Illustrating:
                 size=under.size, framing=under.framing, composition=under.composition
             )
         watched = _Relay(self.progress)
-        made = replace(self, progress=watched)._picture(request, page.source)
+        made = replace(self, progress=watched).painted(request, page.source)
         if request.work == "likeness":
             if self._is_unchanged(base, made):
                 raise FairyCraftError("No face could be added, so the picture stays as it was.")
@@ -231,7 +231,7 @@ class Illustrating:
             scene = scene.but(**page.composition.pinned_setting)
         return request_for(self.tools, book, scene, page.own_prompt, seed, self.progress)
 
-    def _picture(self, request: PictureRequest, source: str) -> Picture:
+    def painted(self, request: PictureRequest, source: str) -> Picture:
         painter = self.tools.catalogue[request.painter]  # `auto` may have moved on meanwhile
         restorers = [self.tools.model("restorer")] if mends_faces(self.tools, request) else []
         if request.composition and can(painter, "vector_art"):

@@ -1,12 +1,13 @@
 """Editing pages. Each edit is a function from a book to a new book."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 from fairycraft.book.model import MOST_PAGES, Beat, Book, Outline, Page, Run
 from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError
 from fairycraft.storyboard.picture_prompt import describe
+from fairycraft.writing.changes import between
 
 
 def with_draft(
@@ -24,14 +25,8 @@ def with_draft(
     known = [len(base) for base in bases if page and page.text.startswith(base)]
     if page is None or not known:
         return with_new_page(book, draft, after=(page or book.pages[-1]).id)
-    merged = draft.followed_by(*_between(page, max(known), len(page.text)))
+    merged = draft.followed_by(*between(page.runs, max(known), len(page.text)))
     return book.with_page(page_id, lambda page: page.but(runs=merged.runs))
-
-
-def _between(page: Page, start: int, end: int) -> Iterator[Run]:
-    for run in page.runs:
-        yield run.but(text=run.text[max(start, 0) : max(end, 0)])
-        start, end = start - len(run.text), end - len(run.text)
 
 
 def with_new_page(book: Book, page: Page, after: str) -> Book:
@@ -56,8 +51,8 @@ def with_page_split(book: Book, page_id: str, offset: int, second_id: str) -> Bo
     """The words from `offset` on move to a new page. The pictures stay."""
     page = book.page(page_id)
     end, start = len(page.text[:offset].rstrip()), len(page.text) - len(page.text[offset:].lstrip())
-    second = Page(id=second_id).followed_by(*_between(page, start, len(page.text)))
-    first = Page().followed_by(*_between(page, 0, end))
+    second = Page(id=second_id).followed_by(*between(page.runs, start, len(page.text)))
+    first = Page().followed_by(*between(page.runs, 0, end))
     return with_new_page(book.with_pages({page_id: {"runs": first.runs}}), second, after=page_id)
 
 

@@ -3,7 +3,7 @@
 import gradio as gr
 
 from fairycraft.studio.studio import Studio
-from fairycraft.ui import cast_tab, desk, print_tab, story_tab
+from fairycraft.ui import cast_tab, copies_tab, desk, print_tab, story_tab
 
 
 def build(studio: Studio) -> None:
@@ -15,3 +15,5 @@ def build(studio: Studio) -> None:
         story_tab.build(studio.tools)
     with gr.Tab("Print"):
         print_tab.build(studio)
+    with gr.Tab("Copies"):
+        copies_tab.build(studio)

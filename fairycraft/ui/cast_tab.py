@@ -24,12 +24,13 @@ from fairycraft.studio.shelf import from_shelf, shelved
 from fairycraft.studio.studio import Studio
 from fairycraft.ui import images, picker, scratch
 from fairycraft.ui.parts import Json, actions_of, job_view, uploaded, widget
+from fairycraft.ui.replacing_actions import ReplacingActions
 
 _STUDIED_PIXELS = 2000
 
 
 def build(studio: Studio) -> None:
-    widget("cast", *actions_of(Cast(studio)))
+    widget("cast", *actions_of(Cast(studio), ReplacingActions()))
 
 
 class _Photo(BaseModel):

@@ -20,6 +20,7 @@ from fairycraft.ui.fields import save_field
 from fairycraft.ui.narration_actions import NarrationActions
 from fairycraft.ui.parts import Json, actions_of, job_view, widget
 from fairycraft.ui.picture_actions import PictureActions
+from fairycraft.ui.replacing_actions import ReplacingActions
 from fairycraft.ui.story_tab import LAYOUTS
 from fairycraft.ui.writing_actions import WritingActions
 from fairycraft.writing.ranking import CRITERIA
@@ -35,7 +36,7 @@ _SCENE_CHOICES = {
 
 def build(studio: Studio) -> None:
     desk = Desk(studio)
-    panels = WritingActions(studio), PictureActions(studio), FeedbackActions()
+    panels = WritingActions(studio), PictureActions(studio), FeedbackActions(), ReplacingActions()
     widget("desk", save_field, *actions_of(desk, *panels, NarrationActions(studio)))
     arrange_actions.build(studio, desk._history)
 

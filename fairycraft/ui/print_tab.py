@@ -17,6 +17,7 @@ from fairycraft.errors import FairyCraftError
 from fairycraft.paths import asset_table
 from fairycraft.progress import Progress
 from fairycraft.publishing.papers import INCH, paper_for
+from fairycraft.studio.colouring import export_colouring
 from fairycraft.studio.cover import paint_cover
 from fairycraft.studio.edition import Edition
 from fairycraft.studio.exporting import WITH_COVER, check, export
@@ -36,6 +37,7 @@ class _Offer(Frozen):
     suffix: str = ".pdf"
     paper: str = ""
     printer: str = ""
+    colouring: bool = False
 
     def described(self, book: Book) -> str:
         size = paper_for(self.paper, self.printer, None if book.fixed_trim else book.shape).size
@@ -46,7 +48,10 @@ class _Offer(Frozen):
 
     def file_name(self, stem: str) -> str:
         """Names the printer or paper, so that two downloads cannot be mixed up."""
-        return "-".join(filter(None, (stem, self.printer, self.paper))) + self.suffix
+        return (
+            "-".join(filter(None, (stem, self.printer, self.paper, "colouring" * self.colouring)))
+            + self.suffix
+        )
 
 
 def route() -> Mount:
@@ -75,7 +80,7 @@ class Print:
             if not job["finished"]:
                 job["notices"] = []  # until those that the check has shown are taken out
         files, source = self._made.get((book, offer), ([], None))
-        links = [_link(file) for file in files if file.exists()]
+        links = [link(file) for file in files if file.exists()]
         kept = f"Kept here for {scratch.KEPT_MINUTES} minutes; after that, make it again."
         story = from_shelf(book).load()
         if links and source != story:
@@ -97,6 +102,8 @@ class Print:
             findings = chosen.findings(self._studio.tools, folder)
         except FairyCraftError as error:
             return {"findings": [str(error)], "preview": None}
+        if chosen.colouring:  # the reader has only the coloured pages
+            return {"findings": findings, "preview": None}
         if chosen.suffix == ".pdf":  # while the writer reads the proof
             catalogue = self._studio.tools.catalogue
             copies = PrintCopies(
@@ -139,14 +146,15 @@ def _make(tools: Toolbox, folder: BookFolder, offer: _Offer, progress: Progress)
     place.mkdir()
     target = place / offer.file_name(place.name)
     already_shown = offer.findings(tools, folder)
-    files = export(tools, folder, target, progress, paper=offer.paper, printer=offer.printer)
+    write = export_colouring if offer.colouring else export
+    files = write(tools, folder, target, progress, paper=offer.paper, printer=offer.printer)
     progress.notices = [notice for notice in progress.notices if notice not in already_shown]
     if offer.suffix == ".md":  # a browser cannot download the pictures' folder
         return [Path(shutil.make_archive(str(place), "zip", place))]
     return files
 
 
-def _link(file: Path) -> Json:
+def link(file: Path) -> Json:
     return {
         "address": f"exports/{quote(file.relative_to(scratch.exports()).as_posix())}",
         "name": file.name,

@@ -58,7 +58,8 @@ def outlined(svg: str, width: float) -> str:
     """With an edge like a figure's, made of darker copies, since any art can be copied."""
     dark = _COLOUR.sub(lambda own: outline_of(own[0]), _TRANSLUCENT.sub("", svg))
     shifts = ((x, y) for x in (-width, width) for y in (-width, width))
-    return svg and "".join(Cutout(dark, 0, 0).at(*shift) for shift in shifts) + svg
+    edge = "".join(Cutout(dark, 0, 0).at(*shift) for shift in shifts)
+    return svg and f'<g class="edge">{edge}</g>{svg}'
 
 
 def lit(svg: str, light: str) -> str:
