@@ -15,29 +15,30 @@ from fairycraft.writing.feedback.pronouncing import Phones, guessed_syllables, p
 Costs = NDArray[np.float64]
 
 MOST_SYLLABLES, _MOST_BEATS = 20, 9
-BREAKS = 1.15  # the misfit from which a line breaks the metre
+BREAKS = 2.9  # the misfit from which a line breaks the metre
 
 _IMPOSSIBLE = 20.0
 _WORST = 3.0  # the most that one line counts against a metre
-_EXCESS = 0.6  # the cost of each syllable beyond the range of a line's fellows
+_MISSING, _EXTRA = 1.5, 1.0  # for each syllable outside the range of a line's fellows
+_MOST_VOTES = 5  # that those fellows have on the metre, against the line's one
 
 # What it costs a syllable to fall on a beat, and off one.
 _SYLLABLES = {
-    "1": (0.0, 2.0),  # a longer word's main stress
+    "1": (0.0, 3.0),  # a longer word's main stress
     "2": (0.1, 0.2),  # its second stress, or a syllable that can take one: merriLY
-    "0": (2.0, 0.0),
+    "0": (3.0, 0.0),
     "S": (0.0, 0.45),  # a word of one syllable
-    "w": (0.2, 0.05),  # such a word that is very common: he, was, up
+    "w": (0.3, 0.05),  # such a word that is very common: he, was, up
     "c": (0.5, 0.0),  # the commonest: and, of, to
-    "a": (1.5, 0.0),  # an article
+    "a": (3.0, 0.0),  # an article
     "?": (0.0, 0.0),
 }
 _COMMON, _COMMONEST = 6.0, 6.95  # on the Zipf scale
 _ARTICLES = {"a", "an", "the"}
 # For each rhythm, the cost of 0, 1, 2 and 3 syllables between two beats, and before the first.
-_BETWEEN = np.array([[1.2, 0.0, 0.8, 3.0], [1.6, 0.6, 0.0, 2.0], [0.9, 0.2, 0.3, 1.6]])
+_BETWEEN = np.array([[4.0, 0.0, 4.5, 2.5], [3.5, 1.3, 0.0, 3.0], [2.0, 0.5, 0.3, 1.6]])
 _BEFORE = np.array([[0.0, 0.0, 0.7, 3.0], [0.0, 0.0, 0.0, 2.0], [0.0, 0.0, 0.3, 1.6]])
-_AFTER = (0.0, 0.0, 0.6)
+_AFTER = (0.0, 0.0, 2.0)
 _SHORT_LINE = 10  # syllables; it may have two gaps that are neither 1 nor 2, and a longer line one
 _MOST_READINGS = 8
 _SLURS = (
@@ -76,12 +77,12 @@ def syllables(words: Words) -> list[int]:
 def fit(words: Words, fellows: tuple[Words, ...]) -> Fit:
     theirs = np.minimum(list(map(_costs, fellows)), _WORST).mean(axis=0)
     # A metre that suits the fellows nearly as well may suit this line far better.
-    joint = _costs(words) + (theirs - theirs.min()) * min(len(fellows), 3)
+    joint = _costs(words) + (theirs - theirs.min()) * min(len(fellows), _MOST_VOTES)
     lengths = sorted(syllables(one)[0] for one in fellows)
     outliers = len(lengths) // 6
     low, high = lengths[outliers] - 1, lengths[-1 - outliers]  # any line may drop its upbeat
-    excess = min(max(low - length, length - high, 0) for length in syllables(words))
-    misfit = float(joint.min() - theirs.min() + _EXCESS * excess)
+    excess = min(max(_MISSING * (low - n), _EXTRA * (n - high), 0) for n in syllables(words))
+    misfit = float(joint.min() - theirs.min() + excess)
     best = np.unravel_index((joint if misfit < BREAKS else theirs).argmin(), joint.shape)
     return Fit(misfit, Metre(*map(int, best)), lengths[len(lengths) // 2])
 

@@ -10,7 +10,7 @@ Kind = Literal[
     "book_length", "page_length", "long_sentence", "hard_word", "spelling", "rhyme", "metre"
 ]
 
-_FEWEST_NOTES, _PAGES_A_NOTE = 3, 4
+_FEWEST_NOTES = 3
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Note:
         return fingerprint(self.kind, *self.text.casefold().split())
 
 
-def worst(measured: Iterable[tuple[float, Note]], pages: int) -> list[Note]:
+def worst(measured: Iterable[tuple[float, Note]], pages: int, pages_a_note: int = 4) -> list[Note]:
     """A few notes of one kind, or a book meant for an older reader would have one on every line."""
-    most = max(_FEWEST_NOTES, pages // _PAGES_A_NOTE)
+    most = max(_FEWEST_NOTES, pages // pages_a_note)
     return [note for _, note in sorted(measured, key=lambda one: -one[0])[:most]]

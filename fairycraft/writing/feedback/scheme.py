@@ -10,7 +10,7 @@ from fairycraft.writing.feedback.rhyme import Match, match
 
 # How usual each form is. Lines with the same letter rhyme, and an x rhymes with nothing.
 _FORMS = {"aa": 40, "xaxa": 20, "abab": 12, "x": 8, "aabccb": 4, "aabba": 3, "abba": 2}
-_FORMS |= {"aabxxb": 2, "xxaxxa": 1, "xaxaxa": 1, "aaxa": 1, "aaa": 1}
+_FORMS |= {"aabxxb": 2, "xabba": 1, "xxaxxa": 1, "xaxaxa": 1, "aaxa": 1, "aaa": 1}
 _OWN_SHARE = 50  # what each stanza of the poem itself adds to those
 
 # Log-odds that two lines were meant to rhyme.

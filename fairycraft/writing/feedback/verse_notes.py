@@ -33,10 +33,10 @@ def verse_notes(poem: Poem) -> list[Note]:
         if place.partner is not None and place.match == "none":
             wanted = poem.lines[place.partner].words[-1]
             note = f"“{line.words[-1]}” does not rhyme with “{wanted}”."
-            rhymes.append(_note(line, "rhyme", note))
+            rhymes.append((0, _note(line, "rhyme", note)))
         if fit and fit.breaks:
             metres.append((fit.misfit, _note(line, "metre", _what_breaks(line, fit))))
-    return rhymes + worst(metres, pages=len(poem.lines) // 2)
+    return [note for found in (rhymes, metres) for note in worst(found, len(poem.pages), 2)]
 
 
 def verse_score(caret: Caret) -> Callable[[str], float] | None:
@@ -60,7 +60,7 @@ def verse_score(caret: Caret) -> Callable[[str], float] | None:
 
 def _line_score(poem: Poem, index: int) -> float:
     fit = poem.fits[index]
-    scans = exp(-max(0, fit.misfit) / (2 * BREAKS)) if fit else 0.5
+    scans = exp(-max(0, fit.misfit) / BREAKS) if fit else 0.5
     return (_RHYME_SCORES[poem.places[index].match] + scans) / 2
 
 
