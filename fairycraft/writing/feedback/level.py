@@ -65,17 +65,12 @@ def sentence_notes(book: Book, language: str) -> list[Note]:
 
 def word_notes(book: Book, vocabulary: Vocabulary) -> list[Note]:
     least = next(least for age, least in _HARD.items() if book.age <= age)
+    remark = f"A hard word for age {book.age}."
     hard: dict[str, tuple[float, Note]] = {}
     for word in vocabulary.words:
         is_meant = word.is_sound or word.key in vocabulary.names
         if not is_meant and vocabulary.uses[word.key] < _TOPIC and _difficulty(word.key) >= least:
-            note = Note(
-                word.page + 1,
-                "hard_word",
-                word.text,
-                f"A hard word for age {book.age}.",
-                word.start,
-            )
+            note = Note(word.page + 1, "hard_word", word.text, remark, word.start)
             hard.setdefault(word.key, (_difficulty(word.key), note))
     return worst(hard.values(), len(book.pages))
 
@@ -101,8 +96,6 @@ def _difficulty(word: str) -> float:
         return 0
     forms = {word, *american_spellings(word), *(one for each in lemmas.values() for one in each)}
     forms |= set(filter(getAllLemmas, (_AFFIXES.sub("", form) for form in forms)))
-    easiest = min(sorted(forms), key=lexicon.difficulty)
-    is_long = min(map(guessed_syllables, forms)) >= _LONG_WORD
-    return (
-        lexicon.difficulty(easiest) if is_long and not lexicon.tale_word_share(word, set()) else 0
-    )
+    if min(map(guessed_syllables, forms)) < _LONG_WORD or lexicon.tale_word_share(word, set()):
+        return 0
+    return min(map(lexicon.difficulty, forms))

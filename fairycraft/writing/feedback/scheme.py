@@ -59,9 +59,8 @@ def _likeliest(
         partners = {position: start + partner for position, partner in _pairs(form)}
         for position, word in enumerate(words[start : start + len(form)]):
             line = partners.get(position)
-            places.append(
-                Place(form, position, line, None if line is None else match(words[line], word))
-            )
+            rhyme = None if line is None else match(words[line], word)
+            places.append(Place(form, position, line, rhyme))
     return places
 
 

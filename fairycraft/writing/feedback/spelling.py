@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import filterfalse
 
 from lemminflect import getAllLemmas
 from spellchecker import SpellChecker
@@ -41,20 +42,14 @@ def corrections(word: str) -> tuple[str, ...]:
     found = [one for one in _checker().candidates(word) or () if _is_likely_slip(word, one)]
     if not found or _is_foreign(word):
         return ()
+    found.sort(key=lambda one: (*_differences(word, one), -commonness(one), one))
+    return tuple(filterfalse(suitability.flagged, found))[:_CHOICES]
 
-    def distance(one: str) -> tuple[object, ...]:
-        is_respelt = set(one) - {"'"} != set(word) - {"'"}
-        return (
-            is_respelt,
-            not _has_same_letters(word, one),
-            one[0] != word[0],
-            -commonness(one),
-            one,
-        )
 
-    return tuple(one for one in sorted(found, key=distance) if not suitability.flagged(one))[
-        :_CHOICES
-    ]
+def _differences(word: str, meant: str) -> tuple[bool, ...]:
+    """The most telling first. Letters are oftener swapped or doubled than changed."""
+    has_other_letters = set(meant) - {"'"} != set(word) - {"'"}
+    return has_other_letters, not _has_same_letters(word, meant), word[0] != meant[0]
 
 
 def _is_likely_slip(word: str, meant: str) -> bool:

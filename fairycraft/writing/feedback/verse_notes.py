@@ -36,7 +36,8 @@ def verse_notes(poem: Poem) -> list[Note]:
             rhymes.append((0, _note(line, "rhyme", note)))
         if fit and fit.breaks:
             metres.append((fit.misfit, _note(line, "metre", _what_breaks(line, fit))))
-    return [note for found in (rhymes, metres) for note in worst(found, len(poem.pages), 2)]
+    pages = len(poem.pages)
+    return worst(rhymes, pages, pages_a_note=2) + worst(metres, pages, pages_a_note=2)
 
 
 def verse_score(caret: Caret) -> Callable[[str], float] | None:
