@@ -75,7 +75,10 @@ def _labelled(
     back_matter.mark_back_matter(lines)
     # A writer may use the Title style for a chapter, or for “The End”.
     opening = next((at for at, line in enumerate(lines) if line.is_story), len(lines))
-    give("heading", (line for line in lines[opening:] if line.role in ("title", "subtitle")))
+    later = [line for line in lines[opening:] if line.role in ("title", "subtitle")]
+    if any(line.role == "subtitle" for line in later):  # then the first heads a chapter too
+        later += [line for line in lines[:opening] if line.role == "subtitle"][-1:]
+    give("heading", later)
     return lines, stated
 
 
@@ -110,10 +113,7 @@ def _written(detail: Detail, lines: Sequence[Line]) -> str:
 def _sender(lines: Sequence[Line]) -> str:
     """The name that heads an address."""
     first = next((line.plain for line in lines if line.role == "contact"), "")
-    is_name = prose.is_title_case(first) and not any(
-        sign.isdigit() or sign in "@:," for sign in first
-    )
-    return first if is_name and 2 <= len(first.split()) <= 4 else ""
+    return first if fields.is_name(first) else ""
 
 
 def _language(story: str, stated: str, is_exact: bool) -> str:

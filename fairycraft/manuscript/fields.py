@@ -135,6 +135,14 @@ def author_in(text: str, is_front: bool = False) -> str:
     return " ".join(words) if is_name and (is_front or is_open) else ""
 
 
+def is_name(text: str) -> bool:
+    """Whether it could be all of a person's name."""
+    words = text.split()
+    if not 2 <= len(words) <= 4 or words[0].lower() in prose.SMALL_WORDS:
+        return False
+    return prose.is_title_case(text) and not re.search(r"[\d@:,]", text)
+
+
 def is_dedication(text: str, is_front: bool) -> bool:
     """“For Ana, with love”, but where a story may start, not “For years, nobody came.”"""
     to = _TO.match(text)

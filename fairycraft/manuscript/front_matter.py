@@ -33,6 +33,10 @@ _TELLS_A_STORY = re.compile(
     r"\b(?:am|is|are|was|were|has|had|lived|loved|liked|wanted|said|saw|sat|ran|went|woke)\b",
     re.I,
 )
+_DATE = re.compile(
+    r"(?:\d\d?\w{0,2}\.? (?:of |de )?\w{3,10},?|\w{3,10}\.? \d\d?\w{0,2},)(?: de)? \d{4}"
+    r"|\d{1,4}([-/.])\d\d?\1\d{2,4}"
+)
 _MOST_LINES = 60
 _MOST_WORDS = 300
 _LONGEST_CREDIT = 30  # words; a longer paragraph is meant for an editor
@@ -130,7 +134,10 @@ def _title(
     onwards = story[next(at for at, line in enumerate(story) if line is lines[0]) :]
     title = next((line for line in lines[:3] if line.role == "title"), None)
     if known:
-        same = prose.words(known.lower()) == prose.words(lines[0].plain.lower())
+        first = lines[0].plain
+        # The metadata may lack the subtitle that a heading has.
+        forms = (first, first.partition(":")[0]) if lines[0].role == "heading" else (first,)
+        same = any(prose.words(known.lower()) == prose.words(one.lower()) for one in forms)
         title = title or (lines[0] if same or fields.field_of(lines[0]) else None)
     elif not title and not labels.opens_a_count(onwards):
         is_phrase = is_front and not (_is_narrative(lines[0]) or lines[0].plain.endswith(":"))
@@ -155,6 +162,10 @@ def _stands_out(line: Line) -> bool:
     return line.text.is_all(lambda style: style.bold) and not line.plain.endswith((".", ":"))
 
 
+def _size(line: Line) -> float:
+    return min(style.size for style in line.text.styles)
+
+
 def _mark_below_title(front: Sequence[Line], title: Line | None, is_front: bool) -> None:
     above = None
     for place, line in enumerate(front):
@@ -171,6 +182,8 @@ def _mark_below_title(front: Sequence[Line], title: Line | None, is_front: bool)
             line.role = "credits"
         elif _is_dedication(front, place, is_front) and (title or is_front):
             give("dedication", paragraph_from(front, place))
+        elif title and above is title and following and _is_signed_and_dated(line, following):
+            line.role, following.role = "author", "remark"
         elif title and above is title and _is_subtitle(line, following, is_front):
             line.role = "subtitle"
         elif is_front:
@@ -190,6 +203,11 @@ def _is_dedication(front: Sequence[Line], place: int, is_front: bool) -> bool:
     ].role == "author"
     is_alone = is_front or (len(paragraph) <= 3 and bool(after))
     return is_alone and fields.is_dedication(plain_text(paragraph), is_front or ends_title_page)
+
+
+def _is_signed_and_dated(line: Line, following: Line) -> bool:
+    """A bare name might be a heading, but not with a date under it."""
+    return fields.is_name(line.plain) and _DATE.fullmatch(following.plain) is not None
 
 
 def _is_subtitle(line: Line, following: Line | None, is_front: bool) -> bool:
@@ -230,7 +248,7 @@ def _is_title(lines: Sequence[Line]) -> bool:
         # “Where Is My Hat?” is a title; “Meet Benny Bear.”, “BANG!” and speech are the story.
         is_exclaimed = line[-1] in "!?" and lines[1].gap >= Gap.ENTER
         return length > 2 and is_exclaimed and prose.is_title_case(line) and line != line.swapcase()
-    if _stands_out(lines[0]) and not _stands_out(lines[1]):
+    if _stands_out(lines[0]) and (not _stands_out(lines[1]) or _size(lines[0]) > _size(lines[1])):
         return True
     if lines[1].gap < Gap.BLANK:  # then only what is below tells it from a line of verse
         room = 0 if lines[1].gap == Gap.ENTER else 2 * len(line)

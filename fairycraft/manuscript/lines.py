@@ -34,6 +34,8 @@ def settle_gaps(pages: Sequence[Sequence[Line]], unwrap: bool) -> None:
     texts = [[line.plain for line in block] for block in blocks]
     for block, wrapped in zip(blocks, _are_wrapped(texts), strict=True):
         _settle_wraps(block, wrapped and unwrap)
+    for lines in pages if unwrap else ():
+        _join_cut_sentences(lines)
     _settle_indents([block for lines in pages for block in paragraphs(lines)])
 
 
@@ -139,6 +141,16 @@ def _settle_wraps(block: Sequence[Line], wrapped: bool) -> None:
             below.gap = Gap.BLANK
         elif starts_afresh and fullness < 0.6:
             below.gap = Gap.BREAK
+
+
+def _join_cut_sentences(lines: Sequence[Line]) -> None:
+    """A break that was typed at the margin, in a line too long for verse, is only a space."""
+    for above, below in pairwise(lines):
+        if len(line := above.plain) > LONGEST_LINE and below.role == "text":
+            is_open = not prose.ends_sentence(line) and line[-1] != ":"
+            is_broken = below.gap == Gap.BREAK and is_open and not _LIST_ITEM.match(below.plain)
+            if is_broken or (below.gap == Gap.BLANK and _LEANS_ON_NEXT_WORD.search(line[-8:])):
+                below.gap = Gap.WRAP
 
 
 def _settle_indents(blocks: Sequence[Sequence[Line]]) -> None:

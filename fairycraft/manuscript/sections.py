@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
 from fairycraft.book import prose
 from fairycraft.manuscript.document import Gap, Line
@@ -44,7 +44,7 @@ def _is_blank_page(label: Line, following: Line) -> bool:
 
 def sections_of(page: Sequence[Line]) -> Iterator[Section]:
     mark, *lines = page
-    for part in [lines] if mark.number else _surely_apart(lines):
+    for part in [lines] if mark.number else chain(*map(_surely_apart, _by_picture(lines))):
         story = [line for line in part if line.is_story]
         art = _anchored(part, may_turn=not mark.number)
         translation = joined([line for line in part if line.role == "translation"])
@@ -70,6 +70,18 @@ def joined(lines: Sequence[Line]) -> Styled:
 def _is_heading(line: Line) -> bool:
     opens_paragraph = line.role == "text" and line.gap >= Gap.ENTER
     return line.role == "heading" or (opens_paragraph and CHAPTER.match(line.plain) is not None)
+
+
+def _by_picture(lines: Sequence[Line]) -> list[Sequence[Line]]:
+    """Where a picture opens each passage and some open none, every picture is a page's."""
+    shown = [line for line in lines if line.is_story or line.picture]
+    has_words = [
+        below.is_story for one, below in pairwise([*shown, Line(role="page")]) if one.picture
+    ]
+    if sum(has_words) < 2 or all(has_words) or not shown[0].picture:
+        return [lines]
+    starts = [at for at, line in enumerate(lines) if line.picture]
+    return [lines[start:end] for start, end in pairwise([0, *starts[1:], len(lines)])]
 
 
 def _surely_apart(lines: Sequence[Line]) -> Iterator[list[Line]]:

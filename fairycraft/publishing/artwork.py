@@ -1,8 +1,8 @@
 """A page's picture as the layout sees it, and the ways to place one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
-from math import ceil, floor
+from math import ceil, dist, floor
 from pathlib import Path
 
 import numpy as np
@@ -72,6 +72,26 @@ class Art:
         scale = side / seen
         image = Box(box.x - x * scale, box.y - y * scale, self.aspect * scale, scale)
         return self._frame(box, image, side / 2)
+
+    def scenery(self, box: Box) -> PictureFrame | None:
+        """The half of a spread that was left for words, filling `box`, if nothing stands in it."""
+        if not (self.elements and self.framing and self.framing.gutter and self.framing.words):
+            return None
+        is_right = self.framing.words.left >= 0.5
+        both = box._replace(x=box.x - is_right * box.width, width=2 * box.width)
+        frame = replace(self.filling(both, centred=True), box=box, alt="")
+        is_empty = not any(box.overlap(frame.image.part(one.area)) for one in self.elements)
+        return frame if is_empty else None
+
+    @property
+    def suits_a_cameo(self) -> bool:
+        """Whether its cameo shows a face, and cuts through none."""
+        frame = self.cameo(Box(0, 0, 1, 1))
+        seen = [face for face in self.faces(frame) if face.overlap(frame.box)]
+        corners = (
+            (x, y) for face in seen for x in (face.x, face.right) for y in (face.y, face.bottom)
+        )
+        return bool(seen) and all(dist(corner, (0.5, 0.5)) <= 0.52 for corner in corners)
 
     def lost_in(self, box: Box) -> float:
         """The share of the picture that the shape of `box` would crop away."""

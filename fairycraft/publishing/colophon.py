@@ -16,13 +16,8 @@ def colophon(book: Book, catalogue: Catalogue) -> list[str]:
     pictures = [page.picture for page in book.pages_and_cover if page.picture]
     painters = dict.fromkeys(picture.label for picture in pictures if picture.request)
     by_machine = any(run.machine for page in book.pages for run in page.runs)
-    texts = [
-        book.title,
-        book.author,
-        book.dedication,
-        book.blurb,
-        *(one.text for one in book.pages),
-    ]
+    texts = [book.title, book.subtitle, book.author, book.dedication, book.blurb, book.about_author]
+    texts += [page.text + page.translation for page in book.pages]
     # Credits may give the rights to someone else, so no claim is made up beside them.
     claim = f"© {date.today().year} {book.author}" if book.author and not book.credits else ""
     lines = [

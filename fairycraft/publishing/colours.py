@@ -9,12 +9,13 @@ from PIL import ImageColor
 
 from fairycraft.publishing.document import INK, WHITE, TextFrame, Wash
 
-LEAST_CONTRAST = 4.5  # WCAG's ratio for ordinary text
+LEAST_CONTRAST, _EASY_CONTRAST, _TITLE_CONTRAST = 4.5, 6, 3  # as WCAG measures it
 
 Pixels = NDArray[np.float32]  # rows of sRGB colours, from 0 to 1
 
 _WORST = 3  # the percentile of the ground at which contrast is judged
 _MOST_CLUTTER, _WASH_ON_CLUTTER = 0.035, 0.8
+_FAINT_WASH = 0.3  # up to this, it passes for light in the picture
 _NIGHT = "#14172b"
 
 
@@ -32,17 +33,22 @@ class Palette:
 
     @property
     def deep(self) -> str:
-        """A dark yellow or lime is muddy, so it leans to amber or to green."""
-        hue = 0.07 if 0.1 < self.hue <= 0.18 else 0.42 if 0.18 < self.hue < 0.33 else self.hue
-        return Palette(hue)._shade(0.26, 0.6)
+        """A dark orange, yellow or lime is muddy, so it leans to brick red or to green."""
+        if self._is_warm:
+            return Palette(0.02)._shade(0.36, 0.66)
+        return Palette(0.42 if self.hue < 0.33 else self.hue)._shade(0.26, 0.6)
 
     @property
     def soft(self) -> str:
-        return self._shade(0.8, 0.45)
+        return self._shade(0.8, 0.85 if self._is_warm else 0.45)
 
     @property
     def pale(self) -> str:
         return self._shade(0.955, 0.55)
+
+    @property
+    def _is_warm(self) -> bool:
+        return self.hue <= 0.18
 
     def _shade(self, lightness: float, saturation: float) -> str:
         return hex_of(colorsys.hls_to_rgb(self.hue, lightness, saturation))
@@ -52,7 +58,11 @@ LOUD_INKS = ("#b3201a", "#ffe27a")  # for sound words and titles, on light and o
 
 
 def inked(frame: TextFrame, ground: Pixels, accent: str = LOUD_INKS[0]) -> TextFrame:
-    """In ink or white, whichever reads better on `ground`; over a wash only if neither will do."""
+    """In ink or white, whichever reads better on `ground`; over a wash only if neither will do.
+
+    A text face's thin, dark strokes need more contrast, if a faint and wide wash can give it.
+    """
+    is_thin = not all(span.display for line in frame.lines for span in line.spans)
     least = _WASH_ON_CLUTTER if clutter(ground) > _MOST_CLUTTER else 0
     for opacity in (least, *(step / 10 for step in range(1, 11) if step / 10 > least)):
         options = [
@@ -60,11 +70,13 @@ def inked(frame: TextFrame, ground: Pixels, accent: str = LOUD_INKS[0]) -> TextF
             for ink, loud, veil in ((INK, accent, WHITE), (WHITE, LOUD_INKS[1], _NIGHT))
         ]
         ink, loud, veil, seen = max(options, key=lambda one: contrast(one[0], one[3]))
-        if contrast(ink, seen) >= LEAST_CONTRAST:
+        wants_more = is_thin and ink == INK and opacity < _FAINT_WASH
+        if contrast(ink, seen) >= (_EASY_CONTRAST if wants_more else LEAST_CONTRAST):
             break
-    wash = Wash(veil, opacity, min(frame.size, 22) * 1.6) if opacity else None
+    feather = min(frame.size, 22) * (5 if opacity <= _FAINT_WASH else 1.6)
+    wash = Wash(veil, opacity, feather) if opacity else None
     is_large = not any(line.is_translation for line in frame.lines)
-    reads = contrast(loud, seen) >= (3 if is_large else LEAST_CONTRAST)
+    reads = contrast(loud, seen) >= (_TITLE_CONTRAST if is_large else LEAST_CONTRAST)
     return replace(frame, colour=ink, accent=loud if reads else ink, wash=wash)
 
 
@@ -78,6 +90,12 @@ def clutter(ground: Pixels) -> float:
     tone = ground.mean(axis=-1)
     steps = [np.abs(np.diff(tone, axis=axis)) for axis in (0, 1)]
     return float(sum(step.mean() for step in steps if step.size)) / 2
+
+
+def edges(ground: Pixels) -> float:
+    """The root mean square step in colour, so that a single horizon counts for much."""
+    steps = [np.diff(ground, axis=axis) ** 2 for axis in (0, 1)]
+    return float(np.sqrt(sum(step.mean() for step in steps if step.size)))
 
 
 def rgb_of(colour: str) -> Pixels:

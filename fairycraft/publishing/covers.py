@@ -1,5 +1,6 @@
 """The front and the back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,12 +10,19 @@ from fairycraft.book.schema import Area
 from fairycraft.publishing import isbn
 from fairycraft.publishing.artwork import Art
 from fairycraft.publishing.colours import Palette, inked, rgb_of
-from fairycraft.publishing.document import WHITE, Box, PageLayout, Rectangle, TextFrame
+from fairycraft.publishing.document import (
+    WHITE,
+    Box,
+    PageLayout,
+    PictureFrame,
+    Rectangle,
+    TextFrame,
+)
 from fairycraft.publishing.framing import TITLE_AREA
 from fairycraft.publishing.papers import INCH, Paper
 from fairycraft.publishing.typesetting import Text, shrunk
 
-_LARGEST_TITLE = 96
+_LARGEST_TITLE, _BLURB_SIZE = 96, 20
 _BARCODE = (2 * INCH, 1.2 * INCH)  # the area that the printers keep for it
 _BARS = 1.47 * INCH  # EAN-13 at 120% of its nominal size
 _PLAIN_TITLE = Area(left=0.12, top=0.2, right=0.88, bottom=0.7)
@@ -24,7 +32,7 @@ _PLAIN_TITLE = Area(left=0.12, top=0.2, right=0.88, bottom=0.7)
 class Covers:
     book: Book
     art: Art | None  # the cover's own, or a page's standing in
-    last_art: Art | None
+    pages: Sequence[Art]  # to choose from for the back and the title page, the best first
     text: Text  # gives the typeface and the language
     paper: Paper
     rtl: bool
@@ -36,6 +44,11 @@ class Covers:
     @property
     def page(self) -> Box:
         return Box(0, 0, *self.paper.size)
+
+    @cached_property
+    def cameos(self) -> list[Art]:
+        """The cover stands in if no page suits."""
+        return [art for art in self.pages if art.suits_a_cameo] or [*filter(None, [self.art])]
 
     def front(self) -> PageLayout:
         art, placed = self.art, self.book.cover.text_frame
@@ -58,27 +71,46 @@ class Covers:
         """The corner by the spine is left bare if there is no ISBN, for the printer's barcode."""
         live = self.page.inset(self.paper.margin)
         room = live.above(live.bottom - _BARCODE[1] - 14)
-        blurb, art = self.text.saying(self.book.blurb), self.last_art
-        texts, frame = [], None
-        if art:
-            side = room.height * (0.56 if blurb else 0.7)
-            frame = art.cameo(room.holding(room.width, side, 0.05 if blurb else 0.7))
+        frame, blurb = self._blurb_on_scenery(room) or self._blurb_under_cameo(room)
+        bars, labels = self._barcode(live.holding(*_BARCODE, 1, 0 if self.rtl else 1))
+        return PageLayout(
+            "back", self.paper.size, self.palette.deep, frame, bars, (*blurb, *labels)
+        )
+
+    def _blurb_on_scenery(self, room: Box) -> tuple[PictureFrame, list[TextFrame]] | None:
+        """Unless there is no blurb, or too long a one for the calm part of a picture."""
+        blurb = self._blurb(room.above(self.page.height * 0.4))
+        if not blurb or blurb[0].size < 0.8 * _BLURB_SIZE * self.paper.type_scale:
+            return None
+        for art in self.pages:
+            if frame := art.scenery(self.page.inset(-self.paper.bleed)):
+                return frame, [inked(one, art.under(one.box, frame, WHITE)) for one in blurb]
+        return None
+
+    def _blurb_under_cameo(self, room: Box) -> tuple[PictureFrame | None, list[TextFrame]]:
+        frame, (share, down) = None, (0.56, 0.05) if self.book.blurb.strip() else (0.7, 0.7)
+        if self.cameos:
+            frame = self.cameos[-1].cameo(room.holding(room.width, room.height * share, down))
             room = room.below(frame.box.bottom + 22)
-        if blurb:
-            room = room.holding(room.width * 0.86, room.height)
-            words = shrunk(blurb, room, 20 * self.paper.type_scale).within(room, 0.4, "center")
-            texts.append(replace(words, colour=WHITE))
-        rectangles = []
-        if digits := isbn.digits_of(self.book.isbn):
-            area = live.holding(*_BARCODE, 1, 0 if self.rtl else 1)
-            rectangles = [Rectangle(area, WHITE), *isbn.bars(digits, area.holding(_BARS, 50))]
-            labels = (isbn.labelled(self.book.isbn), f"{digits[0]}  {digits[1:7]}  {digits[7:]}")
-            for down, label in enumerate(labels):
-                line = area.inset(4).holding(area.width - 12, 13, down)
-                text = replace(self.text.saying(label), language=DEFAULT)  # never right to left
-                texts.append(shrunk(text, line, 9).within(line))
-        size = self.paper.size
-        return PageLayout("back", size, self.palette.deep, frame, tuple(rectangles), tuple(texts))
+        return frame, [replace(one, colour=WHITE) for one in self._blurb(room)]
+
+    def _blurb(self, room: Box) -> list[TextFrame]:
+        if not (blurb := self.text.saying(self.book.blurb)):
+            return []
+        room = room.holding(room.width * 0.86, room.height)
+        passage = shrunk(blurb, room, _BLURB_SIZE * self.paper.type_scale)
+        return [passage.within(room, 0.4, "center")]
+
+    def _barcode(self, area: Box) -> tuple[tuple[Rectangle, ...], list[TextFrame]]:
+        if not (digits := isbn.digits_of(self.book.isbn)):
+            return (), []
+        labels = []
+        said = (isbn.labelled(self.book.isbn), f"{digits[0]}  {digits[1:7]}  {digits[7:]}")
+        for down, label in enumerate(said):
+            line = area.inset(4).holding(area.width - 12, 13, down)
+            text = replace(self.text.saying(label), language=DEFAULT)  # never right to left
+            labels.append(shrunk(text, line, 9).within(line))
+        return (Rectangle(area, WHITE), *isbn.bars(digits, area.holding(_BARS, 50))), labels
 
     def titles(self, room: Box, size: float, with_author: bool = True) -> list[TextFrame]:
         """The title as large as `room` allows, with the subtitle and the author under it."""
@@ -91,7 +123,7 @@ class Covers:
         gap = 0.04 * room.height
         left = room._replace(height=room.height - sum(one.height + gap for one in passages))
         if title := self.text.saying(" ".join(self.book.title.split()), is_title=True):
-            passages.insert(0, shrunk(title, left, size))
+            passages.insert(0, shrunk(replace(title, has_small_words=True), left, size))
         rest = room.holding(room.width, sum(one.height + gap for one in passages) - gap)
         frames = []
         for passage in passages:

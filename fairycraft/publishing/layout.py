@@ -6,6 +6,7 @@ from functools import cached_property
 
 from fairycraft.book.language import is_rtl, language_of
 from fairycraft.book.model import COVER, Book, Page
+from fairycraft.book.scene import Scene
 from fairycraft.errors import FairyCraftError
 from fairycraft.publishing.artwork import Art
 from fairycraft.publishing.covers import Covers
@@ -20,6 +21,7 @@ from fairycraft.publishing.typesetting import Text, mostly_verse, tidy
 
 _UNKNOWN_LANGUAGE = "und"
 _THE_END_SCALE = 2
+_PAGES_FOR_COVERS = 16
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Designer:
         story = [one for one in pictured if one.text or one.art or (is_bound and one.two_pages)]
         if not any(page.text or page.art for page in story):
             raise FairyCraftError("The book is empty. Write a page first.")
-        parts = Parts(self._covers, self._cameo, small_print)
+        parts = Parts(self._covers, small_print)
         pages, story = self._bound(parts, story) if is_bound else (self._loose(parts, story), story)
         remarks = [(said, one.number) for one in story for said in self._set(one)[1]]
         cover = (self._covers.back(), self._covers.front()) if self.paper.press else ()
@@ -173,20 +175,19 @@ class Designer:
         return Compositor.of(self.paper, self.book.age, is_rtl(self._text.language), self._story)
 
     @cached_property
-    def _stand_in(self) -> Art | None:
-        return next(self._arts(self.book.pages), None)
-
-    @property
-    def _cameo(self) -> Art | None:
-        """For the title page: a happy hero, if a page says where they stand, or else the cover."""
-        happy = [page for page in self.book.pages if page.scene and page.scene.feeling == "happy"]
-        return next((art for art in self._arts(happy[:3]) if art.elements), self._covers.art)
-
-    @cached_property
     def _covers(self) -> Covers:
-        art = self.art_of(self.book.cover) or self._stand_in
-        last = next(self._arts(self.book.pages[::-1]), None)
-        return Covers(self.book, art, last, self._text, self.paper, is_rtl(self._text.language))
+        book = self.book
+        cover = book.cover.scene or Scene()
+
+        def unlikeness(page: Page) -> tuple[bool, ...]:
+            """To the cover. The first page comes last, since it follows the title page."""
+            scene = page.scene or Scene()
+            is_first, is_glum = page is book.pages[0], scene.feeling != "happy"
+            return scene.time != cover.time, is_first, is_glum, scene.place != cover.place
+
+        art = self.art_of(book.cover) or next(self._arts(book.pages), None)
+        pages = list(self._arts(sorted(book.pages[:_PAGES_FOR_COVERS], key=unlikeness)))
+        return Covers(book, art, pages, self._text, self.paper, is_rtl(self._text.language))
 
     @property
     def _is_named(self) -> bool:

@@ -4,9 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import repeat
 
-from fairycraft.publishing.artwork import Art
 from fairycraft.publishing.covers import Covers
-from fairycraft.publishing.document import SOFT_INK, Box, Kind, PageLayout, Rectangle, TextFrame
+from fairycraft.publishing.document import (
+    SOFT_INK,
+    WHITE,
+    Box,
+    Kind,
+    PageLayout,
+    Rectangle,
+    TextFrame,
+)
 from fairycraft.publishing.phrases import phrases_for
 from fairycraft.publishing.typesetting import Passage, flowed, framed, shrunk
 
@@ -16,7 +23,6 @@ _DOTS_ACROSS = 7
 @dataclass(frozen=True)
 class Parts:
     covers: Covers
-    first_art: Art | None
     small_print: Sequence[str]
 
     def endpaper(self) -> PageLayout:
@@ -32,13 +38,18 @@ class Parts:
         return PageLayout("endpaper", page[2:], palette.soft, rectangles=tuple(dots))
 
     def half_title(self) -> PageLayout:
-        room = self._live.holding(self._live.width * 0.7, self._live.height * 0.25, 0.4)
-        if not (titles := self.covers.titles(room, 40, with_author=False)):
-            return self.endpaper()
-        return self._page("title", *map(self._coloured, titles))
+        """As a label on the endpaper."""
+        made = self.endpaper()
+        room = self._live.holding(self._live.width * 0.6, self._live.height * 0.22, 0.4)
+        if not (titles := self.covers.titles(room, 36, with_author=False)):
+            return made
+        label = titles[0].box.inset(-30)
+        border = Rectangle(label.inset(-2.5), self.covers.palette.deep, 20.5)
+        shapes = (*made.rectangles, border, Rectangle(label, WHITE, 18))
+        return replace(made, kind="title", rectangles=shapes, texts=(self._coloured(titles[0]),))
 
     def title_page(self) -> PageLayout:
-        live, art = self._live, self.first_art
+        live, art = self._live, next(iter(self.covers.cameos), None)
         room = live.holding(live.width * 0.9, live.height * 0.36, 0.05 if art else 0.35)
         made = self._page("title", *map(self._coloured, self.covers.titles(room, 60)))
         below = live.below(room.bottom + 18).inset(8)
@@ -50,9 +61,8 @@ class Parts:
         column = live.holding(live.width * 0.8, live.height)
         passage = Passage(text, 9, column.width)
         pages = [
-            self._page("copyright", frame)
+            self._page("copyright", replace(framed(lines, 9, column, 1, "center"), colour=SOFT_INK))
             for lines in flowed(passage.lines, repeat(column.height))
-            if (frame := replace(framed(lines, 9, column, 1, "center"), colour=SOFT_INK))
         ]
         if not (dedicated := self.dedication(dedication)):
             return pages
@@ -73,10 +83,12 @@ class Parts:
         words, last = phrases_for(self.covers.text.language).the_end, self.covers.book.pages[-1]
         if not words or last.text.strip(" \n.!。").casefold().endswith(words.casefold()):
             return self.endpaper()
-        room = self._live.holding(self._live.width * 0.6, self._live.height * 0.2, 0.45)
+        live, art = self._live, next(iter(self.covers.cameos[1:]), None)
+        room = live.holding(live.width * 0.6, live.height * 0.2, 0.9 if art else 0.45)
+        cameo = art.cameo(live.holding(live.width, live.height * 0.55, 0.3)) if art else None
         passage = shrunk(self.covers.text.saying(words, is_title=True), room, 44)
         made = self._page("end", self._coloured(passage.within(room)))
-        return replace(made, background=self.covers.palette.pale)
+        return replace(made, background=self.covers.palette.pale, picture=cameo)
 
     def about_author(self) -> list[PageLayout]:
         text, room = self.covers.text, self._live.inset(self._live.width * 0.08)

@@ -7,8 +7,8 @@ from itertools import chain, repeat
 from fairycraft.book.layout import Layout
 from fairycraft.book.schema import Area
 from fairycraft.publishing.artwork import Art
-from fairycraft.publishing.colours import LOUD_INKS, Palette, clutter, inked, rgb_of
-from fairycraft.publishing.document import WHITE, Box, PageLayout, PictureFrame, TextFrame
+from fairycraft.publishing.colours import LOUD_INKS, Palette, edges, inked, rgb_of
+from fairycraft.publishing.document import WHITE, Align, Box, PageLayout, PictureFrame, TextFrame
 from fairycraft.publishing.papers import Paper
 from fairycraft.publishing.typesetting import Passage, Text, flowed, framed, largest, shrunk
 
@@ -18,6 +18,7 @@ _SLIGHTLY_LESS = 0.84
 _LOUD_SIZES = (1.5, 0.5)  # of the book's type size: sound words alone fill the room that they have
 _SMALLEST_PICTURE = 0.5  # of the height between the margins
 _MOST_CROP_ALONE, _MOST_CROP_BEHIND = 0.14, 0.25
+_CALM = 0.15  # a `_disturbance` that no other place is worth moving for
 _SAMPLE = 48  # pages that decide the book's type size
 
 _FLOWS_ON = "The words do not fit, and run on to a further page,"
@@ -47,20 +48,25 @@ class Compositor:
     paper: Paper
     size: float  # of the type
     rtl: bool = False
+    align: Align = "center"  # of prose
 
     @classmethod
     def of(cls, paper: Paper, age: int, rtl: bool, story: Sequence[StoryPage]) -> "Compositor":
         """One type size for the book: the largest at which nine pages in ten fit.
 
         If the rest need only a little less, all come within a point of it, since a jump shows.
+        Prose is centred on every page or on none, for the same reason.
         """
         best = cls(paper, round((22 if age <= 5 else 20 if age <= 7 else 16) * paper.type_scale))
         room = best.live._replace(height=best.live.height * 0.8)
-        fitted = (largest(one.text, room, best.size, 0.7 * best.size) for one in story[:_SAMPLE])
-        sizes = sorted(one.size for one in fitted if one and not one.text.is_loud) or [best.size]
+        told = [one.text for one in story[:_SAMPLE] if not one.text.is_loud]
+        fitted = (largest(text, room, best.size, 0.7 * best.size) for text in told)
+        sizes = sorted(one.size for one in fitted if one) or [best.size]
         usual = sizes[len(sizes) // 10]
         least = next(size for size in sizes if size >= _SLIGHTLY_LESS * usual)
-        return cls(paper, min(usual, least + 1), rtl)
+        size = min(usual, least + 1)
+        is_brief = all(Passage(text, size, room.width).is_brief for text in told)
+        return cls(paper, size, rtl, "center" if is_brief else "start")
 
     @property
     def page(self) -> Box:
@@ -100,8 +106,8 @@ class Compositor:
             return self._vignette(art, self.page.inset(self.paper.margin / 3), self.page)
         most = _MOST_CROP_BEHIND if page.layout in ("bleed", "picture") else _MOST_CROP_ALONE
         fills = art.lost_in(self.page) <= most
-        frame = art.filling(self._bled(self.page)) if fills else art.whole(self.live)
-        return PageLayout("story", self.paper.size, picture=frame)
+        frame = art.filling(self._bled(self.page)) if fills else art.whole(self._roomy)
+        return PageLayout("story", self.paper.size, _tint(page), frame)
 
     def _vignette(self, art: Art, room: Box, canvas: Box) -> PageLayout:
         """A picture that does not fade at its edges is given round ones."""
@@ -110,17 +116,13 @@ class Compositor:
         return PageLayout("story", canvas[2:], paper if paper and art.path else WHITE, frame)
 
     def _words_alone(self, page: StoryPage) -> list[PageLayout]:
-        tint = WHITE
-        if (art := page.art) and art.path:
-            is_faded = page.layout == "vignette"
-            tint = (art.paper_colour or WHITE) if is_faded else Palette.of(art.thumbnail).pale
-        blank = PageLayout("story", self.paper.size, tint)
+        blank = PageLayout("story", self.paper.size, _tint(page))
         if page.is_placed:
             return [self._with_words(blank, page, self._placed(page, self.page))]
         for room in (self.live.inset(self.live.width * 0.06), self.live):
             least = self.size if room != self.live else self._smallest
             if passage := largest(page.text, room, self.size, least):
-                return [self._with_words(blank, page, passage.within(room, 0.45))]
+                return [self._with_words(blank, page, passage.within(room, 0.45, self.align))]
         return self._flowing(page, None)
 
     def _behind(self, page: StoryPage, art: Art, canvas: Box) -> PageLayout | None:
@@ -134,32 +136,32 @@ class Compositor:
             return self._with_words(made, page, self._placed(page, canvas))
         costs: dict[TextFrame, float] = {}
         most, least = _LOUD_SIZES if page.text.is_loud else (1, _MOST_SHRINK)
-        for rank, (room, down) in enumerate(self._rooms(page, art, frame, canvas)):
-            if passage := largest(page.text, room, self.size * most, self.size * least):
-                words = passage.within(room, down)
+        for room, downs, reluctance in self._rooms(page, art, frame, canvas):
+            if not (passage := largest(page.text, room, self.size * most, self.size * least)):
+                continue
+            shrink = 0 if page.text.is_loud else 1 - passage.size / self.size
+            for down in downs:
+                words = passage.within(room, down, self.align)
                 if not any(words.box.overlap(face) for face in art.faces(frame)):
-                    shrink = 0 if page.text.is_loud else 1 - passage.size / self.size
-                    costs[words] = (
-                        _disturbance(words.box, art, frame) + 2 * shrink + 0.25 * (rank > 0)
-                    )
-                    if costs[words] < 0.25:  # no other place could be better
-                        break
+                    costs[words] = _disturbance(words.box, art, frame) + 2 * shrink + reluctance
+                    if costs[words] < _CALM:
+                        return self._with_words(made, page, words)
         return self._with_words(made, page, min(costs, key=costs.__getitem__)) if costs else None
 
     def _rooms(
         self, page: StoryPage, art: Art, frame: PictureFrame, canvas: Box
-    ) -> Iterator[tuple[Box, float]]:
-        """Where words might lie on the picture, and how far down; first where it was left calm."""
+    ) -> Iterator[tuple[Box, tuple[float, ...], float]]:
+        """Where words might lie on the picture, how far down, and what it costs to go there."""
         columns = self._columns(canvas)
         calm = art.framing and art.framing.words
         asked = frame.image.part(calm) if calm else canvas.part(page.words_area)
         column = max(columns, key=asked.overlap)
         if (room := asked.within(column)).height:
-            yield column._replace(y=room.y, height=room.height), 0.3
+            yield column._replace(y=room.y, height=room.height), (0.3, 0, 0.65, 1), 0
         for column in columns:
             height = column.height * (0.6 if len(columns) > 1 else 0.42)
-            for down in (0, 1):
-                yield column.holding(column.width, height, down), down
+            yield column.holding(column.width, height, 0), (0, 0.5, 0.75, 1), _CALM
+            yield column.holding(column.width, height, 1), (1, 0.5), _CALM
 
     def _beside(self, page: StoryPage, art: Art, canvas: Box) -> PageLayout | None:
         """Above the words. The picture gives way to them, and then the type does."""
@@ -184,7 +186,7 @@ class Compositor:
             return self._with_words(made, page, self._placed(page, canvas))
         foot = made.picture.box.bottom if made.picture else 0
         room = column.below(min(foot + gap / 2, lowest + gap))
-        return self._with_words(made, page, passage.within(room, 0.45))
+        return self._with_words(made, page, passage.within(room, 0.45, self.align))
 
     def _flowing(self, page: StoryPage, art: Art | None) -> list[PageLayout]:
         live = self.live
@@ -206,7 +208,7 @@ class Compositor:
 
     def _placed(self, page: StoryPage, canvas: Box) -> TextFrame:
         room = canvas.part(page.words_area)
-        return shrunk(page.text, room, self.size).within(room)
+        return shrunk(page.text, room, self.size).within(room, prose=self.align)
 
     def _with_words(self, made: PageLayout, page: StoryPage, words: TextFrame) -> PageLayout:
         if not words.lines:
@@ -247,6 +249,11 @@ class Compositor:
             yield _IN_FOLD
 
     @property
+    def _roomy(self) -> Box:
+        """A picture may go nearer to the trim than words."""
+        return self.page.inset(self.paper.margin * 2 / 3)
+
+    @property
     def _smallest(self) -> float:
         return min(self.size, round(_SMALLEST_TYPE * self.paper.type_scale))
 
@@ -261,7 +268,18 @@ class Compositor:
         return halves[::-1] if self.rtl else halves
 
 
+def _tint(page: StoryPage) -> str:
+    """The colour of the paper round a picture, and of the page that faces it."""
+    if not (page.art and page.art.path):
+        return WHITE
+    if page.layout == "vignette":
+        return page.art.paper_colour or WHITE
+    return Palette.of(page.art.thumbnail).pale
+
+
 def _disturbance(box: Box, art: Art, frame: PictureFrame) -> float:
     """How much words there would hide, and how hard they would be to read. Calm sky is near 0."""
     hidden = sum(box.overlap(frame.image.part(one.area)) for one in art.elements)
-    return 10 * clutter(art.under(box, frame, WHITE)) + 3 * hidden / max(1, box.width * box.height)
+    return 7 * edges(art.under(box.inset(-6), frame, WHITE)) + 3 * hidden / max(
+        1, box.width * box.height
+    )

@@ -12,7 +12,7 @@ import regex
 
 from fairycraft.book.language import is_rtl
 from fairycraft.book.model import Run
-from fairycraft.book.prose import ends_sentence
+from fairycraft.book.prose import SMALL_WORDS, ends_sentence
 from fairycraft.book.punctuation import curled
 from fairycraft.publishing import fonts
 from fairycraft.publishing.document import Align, Box, Line, Span, TextFrame
@@ -21,9 +21,10 @@ from fairycraft.publishing.phrasing import line_ends
 _LEADING, _DISPLAY_LEADING, _TALL_SCRIPT = 1.42, 1.06, 0.26
 _STANZA_GAP, _TRANSLATION_GAP, _INDENT = 0.7, 0.9, 0.4  # in ems
 _TRANSLATION_SCALE = 0.85
-_LOUD_IN_A_LINE, _LOUD_LINE, _LOUD_PAGE = 1.3, 2.3, 4.0
+_LOUD_IN_A_LINE, _LOUD_LINE, _LOUD_PAGE = 1.3, 3.0, 4.0
 _SHORT_LINE, _LONGEST_VERSE = 60, 84  # letters
-_FEW_LINES = 8
+_FEW_LINES, _MOST_CENTRED = 8, 3
+_SMALL_WORD_SCALE = 0.66
 
 _UNPRINTED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 _NEW_LINE = re.compile(r"\r\n|[\r\v\f\x85\u2028\u2029]")
@@ -53,6 +54,7 @@ class Text:
     second_language: str = ""
     is_title: bool = False
     title_scale: float = 1  # of the size that it is set at
+    has_small_words: bool = False  # as a cover sets the “and the” of its title
     in_verse: bool = False  # the book is, so a stanza need not look like verse by itself
 
     def __bool__(self) -> bool:
@@ -112,27 +114,35 @@ class Passage:
         depths = accumulate(line.before + line.height for line in self._lines())
         return self.keeps_its_lines and all(depth <= height for depth in depths)
 
-    def within(
-        self, room: Box, down: float = 0.5, align: Align | None = None, across: float = 0.5
-    ) -> TextFrame:
-        """Unless told, a few lines of prose are centred. Anything else is centred as a block."""
-        typed = _typed_lines(self.text)
-        is_verse = any(line.is_verse for line in typed) and not any(
-            span.display for line in typed for span in line.words[0].spans
-        )
+    @property
+    def is_brief(self) -> bool:
+        """Whether it is few enough lines, or whole enough ones, to be read easily when centred."""
         lines = [line for line in self.lines if not line.is_translation]
-        is_short = len(lines) <= 3 or len(self.lines) == len(typed)
-        align = align or ("center" if is_short and not is_verse else "start")
-        lines = list(self._lines(phrased=True) if len(self.lines) <= _FEW_LINES else self.lines)
-        return framed(lines, self.size, room, down, align, across)
+        return len(lines) <= _MOST_CENTRED or len(self.lines) == len(_typed_lines(self.text))
 
-    def _lines(self, phrased: bool = False) -> Iterator[Line]:
+    def within(self, room: Box, down: float = 0.5, prose: Align | None = None) -> TextFrame:
+        """Verse is centred as a block. Display type, and brief prose unless told, by the line."""
+        typed = _typed_lines(self.text)
+        align = prose or ("center" if self.is_brief else "start")
+        if any(_is_loud(_spans_of(line)) for line in typed):
+            align = "center" if self.is_brief else align
+        elif any(line.is_verse for line in typed):
+            align = "start"
+        lines = self.lines
+        if len(lines) <= _FEW_LINES:
+            choices = (tuple(self._lines(spare)) for spare in (1, 0))
+            lines = next((one for one in choices if _height(one) <= room.height), lines)
+        return framed(lines, self.size, room, down, align)
+
+    def _lines(self, spare: int | None = None) -> Iterator[Line]:
+        """With `spare`, paragraphs are broken by their sense, and may take that many lines more."""
         typed = _typed_lines(self.text)
         for line, following in zip(typed, (*typed[1:], None), strict=False):
             room = self.measure / self.size
             indent = line.indent if line.indent < room / 2 else 0
             rows = list(_wrapped(line.words, room - indent, self.text.family))
-            rows = _phrased(rows, room - indent) if phrased and rows[1:] else rows
+            if spare is not None and rows[1:]:
+                rows = _phrased(rows, room - indent, 0 if self.text.is_title else spare)
             for index, words in enumerate(rows):
                 ending: Literal["", " ", "\n", "\n\n"] = " " if words[-1].space else ""
                 if index == len(rows) - 1:
@@ -166,11 +176,9 @@ class Passage:
         )
 
 
-def framed(
-    lines: Sequence[Line], size: float, room: Box, down: float, align: Align, across: float = 0.5
-) -> TextFrame:
+def framed(lines: Sequence[Line], size: float, room: Box, down: float, align: Align) -> TextFrame:
     width = max((line.width for line in lines), default=0)
-    box = room.holding(width, _height(lines), down, across)
+    box = room.holding(width, _height(lines), down)
     return TextFrame(box, room, tuple(lines), size, align)
 
 
@@ -244,12 +252,11 @@ def _wrapped(words: Iterable[_Word], room: float, family: str) -> Iterator[list[
     yield row
 
 
-def _phrased(rows: list[list[_Word]], room: float) -> list[list[_Word]]:
-    """As many rows, broken by their sense."""
+def _phrased(rows: list[list[_Word]], room: float, spare: int) -> list[list[_Word]]:
     words = [word for row in rows for word in row]
     texts = ["".join(span.text for span in word.spans).rstrip() for word in words]
     widths, spaces = [word.width for word in words], [word.space for word in words]
-    ends = line_ends(texts, widths, spaces, len(rows), room)
+    ends = line_ends(texts, widths, spaces, range(len(rows), len(rows) + spare + 1), room)
     return [words[start:end] for start, end in pairwise([0, *ends])] or rows
 
 
@@ -296,6 +303,7 @@ def _lines_of(runs: Sequence[Run], text: Text, is_translation: bool) -> Iterator
             )
             rtl = _is_rtl(plain, is_rtl(language))
             spans = [_styled(span, sizes[span.display], rtl) for span in row]
+            spans = list(_with_small_words(spans)) if text.has_small_words else spans
             yield _TypedLine(
                 words=tuple(_words_of(spans, plain, text.family)),
                 indent=_INDENT * (len(plain) - len(plain.lstrip())),
@@ -312,6 +320,17 @@ def _styled(span: Span, size: float, rtl: bool) -> Span:
     if span.display:
         return Span(span.text, size, display=True)
     return Span(span.text, size, span.italic and not rtl, span.bold or (span.italic and rtl))
+
+
+def _with_small_words(spans: Iterable[Span]) -> Iterator[Span]:
+    for span in spans:
+        for word in re.findall(r"\S+ *| +", span.text):
+            scale = _SMALL_WORD_SCALE if word.strip() in SMALL_WORDS else 1
+            yield span._replace(text=word, size=span.size * scale)
+
+
+def _spans_of(line: _TypedLine) -> list[Span]:
+    return [span for word in line.words for span in word.spans]
 
 
 def _words_of(spans: Sequence[Span], plain: str, family: str) -> Iterator[_Word]:
@@ -354,7 +373,9 @@ def _has_letters(row: Sequence[Span]) -> bool:
 
 
 def _is_loud(row: Sequence[Span]) -> bool:
-    return all(span.display or not any(map(str.isalnum, span.text)) for span in row)
+    return any(span.display for span in row) and all(
+        span.display or not any(map(str.isalnum, span.text)) for span in row
+    )
 
 
 def _is_rtl(text: str, otherwise: bool) -> bool:

@@ -337,3 +337,36 @@ def test_a_linked_picture_is_read_only_from_the_manuscripts_own_folder(imported,
     ]
     found = imported("\n##\n".join(f"![]({one}) A hen ran." for one in addresses), "hen.md")
     assert [len(found.pictures[page.id]) for page in found.book.pages] == [0, 0, 0, 1]
+
+
+def test_among_pictures_with_words_one_without_is_a_page(imported):
+    picture = '<p><img src="a.png"/></p>'
+    body = f"{picture}<p>A hen ran.</p>{picture * 2}<p>She hid.</p>{picture}"
+    found = imported(epub(body), "a.epub")
+    pages = [(page.text, len(found.pictures[page.id])) for page in found.book.pages]
+    assert pages == [("A hen ran.", 1), ("", 1), ("She hid.", 1), ("", 1)]
+
+
+def test_what_an_epub_sets_round_its_story_is_no_page(imported):
+    title = '<section epub:type="titlepage"><img src="t.svg" alt="The title page"/></section>'
+    story = "<canvas>No canvas here.</canvas><p>A hen ran.</p>"
+    imprint = '<div class="copyright-text"><img src="a.png"/><p>Free to share.</p></div>'
+    found = imported(epub(title, story + imprint), "a.epub")
+    assert [(page.text, found.pictures[page.id]) for page in found.book.pages] == [
+        ("A hen ran.", [])
+    ]
+    assert found.book.credits == "Free to share."
+
+
+def test_the_largest_of_several_bold_lines_is_the_title_and_a_dated_name_its_author(imported):
+    sizes = {"Hen on a hill": 36, "Bo Li": 32, "3rd May 2020": 28}
+    front = "".join(p(r(text, f'<b/><sz w:val="{size}"/>')) for text, size in sizes.items())
+    book = imported(docx(front + p("A hen ran up the hill.")), "a.docx").book
+    assert (book.title, book.author) == ("Hen on a hill", "Bo Li")
+    assert [page.text for page in book.pages] == ["A hen ran up the hill."]
+
+
+@pytest.mark.parametrize(("end", "cut"), [("steep", "  \n"), ("the", "\n\n")])
+def test_a_break_typed_at_the_margin_does_not_cut_a_sentence(imported, end, cut):
+    line = f"A hen ran {'on and on and ' * 7}up {end}"
+    assert imported(f"{line}{cut}hill.", "a.md").book.pages[0].text == f"{line} hill."

@@ -252,3 +252,41 @@ def test_the_cover_shows_the_hero_with_what_the_story_is_about():
     scene = cover_scene(book)
     assert (scene.characters, scene.things) == (("Pip",), ("kite",))
     assert (scene.place, scene.time) == ("hill", "sunset")
+
+
+def test_words_move_off_a_horizon(design):
+    image = Image.new("RGB", (128, 128), "lightblue")
+    usual = words_on(design(story(1, layout="bleed"), image)).box
+    horizon = usual.y + usual.height / 2
+    ImageDraw.Draw(image).rectangle((0, round(horizon / 612 * 128), 127, 127), "yellowgreen")
+    words = words_on(design(story(1, layout="bleed"), image))
+    assert not words.box.y < horizon < words.box.bottom
+    assert not words.wash
+
+
+def test_dark_words_on_a_middle_tone_get_a_faint_wash(design):
+    words = words_on(design(story(1, layout="bleed"), Image.new("RGB", (64, 64), "#9a86b8")))
+    assert words.colour == INK
+    assert 0 < words.wash.opacity <= 0.3
+
+
+@pytest.mark.parametrize(("sentences", "align"), [(2, "center"), (9, "start")])
+def test_prose_is_centred_on_every_page_or_on_none(design, sentences, align):
+    book = Book(pages=[Page.of(LINE), Page.of(f"{LINE} " * sentences)], layout="facing")
+    assert [words_on(design(book), number).align for number in (1, 2)] == [align] * 2
+
+
+def test_a_titles_small_words_are_set_smaller(design):
+    (title,) = design(story(1).but(title="Pip and the Star")).opening(COVER).pages[0].texts
+    sizes = {span.text.strip(): span.size for line in title.lines for span in line.spans}
+    assert sizes["Pip"] == sizes["Star"] > 1.4 * min(sizes.values())
+
+
+@pytest.mark.parametrize(("left", "is_scenery"), [(0.6, True), (0.3, False)])
+def test_the_blurb_lies_on_half_a_spread_if_nobody_stands_there(design, left, is_scenery):
+    face = Area(left=left, top=0.5, right=left + 0.1, bottom=0.7)
+    book = story(1, layout="spread", blurb="A fox runs.")
+    designer = design(book, elements=(Element(what="Fox", area=face, face=face),))
+    back, _ = designer.document(["©"]).cover
+    assert back.texts[0].text == "A fox runs."
+    assert (back.picture.box == (-9, -9, 630, 630)) == is_scenery

@@ -11,6 +11,7 @@ _DEFAULTS = """
 p, div, li, dt, dd, blockquote, section, article, header, footer, aside, figure, figcaption, pre,
 ol, ul, tr, td, th, caption, text, h1, h2, h3, h4, h5, h6 { display: block }
 head, script, style, title, desc, defs, rp, template, [hidden] { display: none }
+audio, video, canvas { display: none }
 i, em, cite, u { font-style: italic }
 b, strong { font-weight: bold }
 big { font-size: 150% }

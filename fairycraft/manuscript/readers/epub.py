@@ -29,10 +29,10 @@ _OMITTED = {
 # By tag or EPUB type.
 _ROLES: dict[str, LineRole] = {
     **dict.fromkeys(("cover", "titlepage", "halftitlepage"), "credits"),
-    **dict.fromkeys(("copyright-page", "imprint", "colophon"), "credits"),
     "dedication": "dedication",
     **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), "heading"),
 }
+_IMPRINT = re.compile(r"copyright|imprint|colophon", re.I)  # in an EPUB type or a class
 _SIZES = {"large": "120%", "larger": "120%", "x-large": "150%", "xx-large": "200%"}
 
 
@@ -41,6 +41,7 @@ class _Inherited(NamedTuple):
     role: LineRole = "text"
     indent: float = 0  # points
     spaces: str = "normal"
+    is_imprint: bool = False
 
 
 def read_epub(package: Package) -> Document:
@@ -117,7 +118,7 @@ class _Reader:
             out.close(Gap.BREAK)
         if {css.get("page-break-before"), css.get("break-before")} & {"always", "page"}:
             out.mark("page")
-        inner, written = _inherit(outer, kinds, css, is_block), len(out.lines)
+        inner, written = _inherit(outer, node, kinds, css, is_block), len(out.lines)
         if not self._whole(node, out, inner):
             self._write(element.text, out, inner)
             for child in node.iter_children():
@@ -141,10 +142,13 @@ class _Reader:
             out.end_line(Gap.BREAK)
         elif tag == "hr":
             out.mark("scene")
+        elif tag in ("img", "image") and inner.is_imprint:
+            out.leave_out("A picture in the imprint", values.get("alt") or "…")
         elif tag in ("img", "image"):
             address = values.get("src") or values.get("href", "")
             content = self.package.picture(linked(self.part, address))
-            out.picture(content, values.get("alt", ""), address)
+            # A title page's description must not become a page's art note.
+            out.picture(content, values.get("alt", "") if inner.role != "credits" else "", address)
         elif tag == "li" and node.parent.local_name == "ol":
             listed = node.parent.etree_element
             number = int(listed.get("start", 1)) + node.index
@@ -197,8 +201,10 @@ def _omitted(node: ElementWrapper, kinds: list[str], css: dict[str, str]) -> str
 
 
 def _inherit(
-    outer: _Inherited, kinds: list[str], css: dict[str, str], is_block: bool
+    outer: _Inherited, node: ElementWrapper, kinds: list[str], css: dict[str, str], is_block: bool
 ) -> _Inherited:
+    if any(map(_IMPRINT.match, [*kinds, *node.classes])):
+        outer = outer._replace(role="credits", is_imprint=True)
     style, size = outer.style, css.get("font-size", "")
     if "font-style" in css:
         style = style._replace(italic=css["font-style"] in ("italic", "oblique"))
@@ -209,4 +215,5 @@ def _inherit(
     sides = ("margin-left", "padding-left", *(["text-indent"] if is_block else []))
     indent = outer.indent + sum(points(css.get(side, "")) for side in sides)
     spaces = css.get("white-space", outer.spaces)
-    return _Inherited(style, role if outer.role == "text" else outer.role, indent, spaces)
+    role = role if outer.role == "text" else outer.role
+    return outer._replace(style=style, role=role, indent=indent, spaces=spaces)

@@ -45,9 +45,8 @@ class Package:
     def _unpacked(self, part: str) -> bytes:
         member = self._archive.getinfo(part)
         with self._archive.open(member) as file:
-            return file.read(
-                member.file_size
-            )  # without a size, all is inflated, whatever it claims
+            # Without a size, all is inflated, whatever it claims.
+            return file.read(member.file_size)
 
 
 def linked(part: str, address: str) -> str:

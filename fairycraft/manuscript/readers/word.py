@@ -94,6 +94,7 @@ class _Reader:
         elif tag in ("blip", "imagedata"):
             part = self.links.get(values.get("embed") or values.get("id") or values.get("link"), "")
             out.picture(self.package.picture(part), self.description, part.rpartition("/")[2])
+            self.description = ""
 
     def _paragraph(self, paragraph: Element, out: Builder) -> None:
         own = paragraph.find("{*}pPr")
