@@ -90,7 +90,7 @@ class Covers:
     def _blurb_under_cameo(self, room: Box) -> tuple[PictureFrame | None, list[TextFrame]]:
         frame, (share, down) = None, (0.56, 0.05) if self.book.blurb.strip() else (0.7, 0.7)
         if self.cameos:
-            frame = self.cameos[-1].cameo(room.holding(room.width, room.height * share, down))
+            frame = self.cameos[0].cameo(room.holding(room.width, room.height * share, down))
             room = room.below(frame.box.bottom + 22)
         return frame, [replace(one, colour=WHITE) for one in self._blurb(room)]
 

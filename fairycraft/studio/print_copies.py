@@ -24,7 +24,7 @@ _MOST_PRINT_PIXELS = 60e6  # a long, thin picture that fills a page would ask fo
 @dataclass(frozen=True)
 class PrintCopies:
     edition: Edition
-    dpi: int = PRINT_DPI
+    dpi: int | None = None  # if less than a printer's is enough
 
     def make(self, tools: Toolbox, progress: Progress) -> dict[str, Path]:
         """Each picture's best file."""
@@ -101,10 +101,10 @@ class PrintCopies:
     @cached_property
     def _wanted(self) -> dict[str, int]:
         """The pixels across that each picture needs where it is printed largest."""
-        frames = self.edition.document.pictures
+        frames, dpi = self.edition.document.pictures, self.dpi or PRINT_DPI
         images = sorted((one.image.width, one.image.height, one.file) for one in frames)
         return {
-            name: ceil(min(width / INCH * self.dpi, sqrt(_MOST_PRINT_PIXELS * width / height)))
+            name: ceil(min(width / INCH * dpi, sqrt(_MOST_PRINT_PIXELS * width / height)))
             for width, height, name in images
         }
 
