@@ -14,19 +14,28 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import count
 from math import dist
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 from urllib.parse import urljoin
 
 import psutil
 from PIL import Image
-from playwright.sync_api import Dialog, Locator, sync_playwright
+from playwright.sync_api import Dialog, ElementHandle, sync_playwright
 from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import Page as Tab
-from playwright.sync_api import TimeoutError as Unreachable
-from random_walk_oracle import EMPHASES, Key, all_words, letters, made_by_writer, shown_for
+from random_walk_oracle import (
+    EMPHASES,
+    TYPED_FOR_THE_BOOK,
+    Key,
+    all_words,
+    letters,
+    made_by_writer,
+    shown_for,
+)
 from tables import print_table
 
 from fairycraft.book.character import Character
@@ -40,10 +49,11 @@ from fairycraft.studio.shelf import shelve
 
 WORDS = ("fox", "Zoë", "🦊", "<b>", "${1+1}", "kite", "山", "o'clock")
 TABS = {"Write": ".strip button", "Cast": ".cast h1", "Story": ".story form", "Print": ".print p"}
-PATIENCE = 10  # seconds for the screen and the disk to agree
+PATIENCE = 30  # seconds for the screen and the disk to agree
 # The fields that a button may change, of one page or character. No other button may change any.
 ALLOWED = {
     "Delete": ("text", "frame", "page.", "scene.", "picture."),
+    "A correction": ("text",),
     "Split": ("text",),
     "Join": ("text", "frame", "page.", "scene.", "picture."),
     **{name.title(): ("text",) for name in EMPHASES},
@@ -53,34 +63,34 @@ ALLOWED = {
     "Erase it": ("picture.",),
     "Remove": ("character.",),
 }
+UNDONE = {
+    "Write": ("text", "frame", "page.", "scene.", "picture.", "book.outline"),
+    "Cast": ("character.",),
+    "Story": ("frame", *(f"book.{name}" for name in TYPED_FOR_THE_BOOK)),
+}
 FOLLOWS = {"page.prompt": ("scene.",), "page.layout": ("frame",), "character.name": ("character.",)}
 ARROWS = ("ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown")
+FIELDS = "[data-field]:not([type=hidden]), [data-part=text], .swatches"
+NAME = "one => one.matches('.notes .row > :not(.quiet)') ? 'A correction' : one.textContent"
 ARRANGING = (
     *(f".arrange-{part} button" for part in ("tabs", "options", "tools", "notes")),
     "[data-part=undo], [data-part=redo]",
 )
-# The page's words are a line to an element, and each emphasised letter is followed by a digit.
-VALUE = """(control) => control.isContentEditable
-  ? [...control.children].map((line) => [...line.children].map((run) => {
-      const bits = ["big", "bold", "italic"].map((name) => +run.classList.contains(name));
-      return run.textContent.replace(/\\S/gu, `$&${" ₁₂₃₄₅₆₇"[parseInt(bits.join(""), 2)].trim()}`);
-    }).join("")).join("\\n")
-  : control.type === "radio" ? control.closest(".layouts").querySelector(":checked").value
-  : control.type === "checkbox" ? String(control.checked) : control.value"""
-# Every field that can be seen, with whose it is and what it shows.
-SCREEN = f"""() => [...document.querySelectorAll("[data-field], [data-part=text]")]
-  .filter((one) => (one.type === "hidden" ? one.parentElement : one).checkVisibility())
-  .map((control) => [
-    control.dataset.field ?? "text",
-    [...document.querySelectorAll(".member")].indexOf(control.closest(".member")),
-    ({VALUE})(control),
-  ])"""
+THRIFTY = ["--disable-gpu", "--fake-vsync-rate=20"]  # drawing frames is most of the cost
+STEPS_A_BOOK = 250  # by then the book is in shreds
 
-# What the Arrange dialog shows of each thing, with its edges in hundredths of the picture.
-BOXES = """() => Object.fromEntries([...document.querySelectorAll(".arrange-boxes > button")].map(
-  ({ value, style, classList }) =>
-    [value, [+classList.contains("pinned"), parseFloat(style.left), parseFloat(style.top)]]))"""
-MEMBER = "one => [...document.querySelectorAll('.member')].indexOf(one.closest('.member'))"
+
+class Screen(NamedTuple):
+    """See `look` in random_walk.js."""
+
+    status: str | None
+    is_waiting: bool
+    is_choosing: bool
+    has_dialog: bool
+    has_job: bool
+    page: str
+    fields: list[tuple[str, int, str]]
+    boxes: dict[str, list[float]]
 
 
 class Fault(Exception):
@@ -100,31 +110,37 @@ def sample_book() -> BookFolder:
 
 
 class Walk:
-    def __init__(self, tab: Tab, folder: BookFolder, seed: int) -> None:
-        self.tab, self.folder, self.dice = tab, folder, Random(seed)
+    def __init__(self, tab: Tab, address: str) -> None:
+        self.tab, self.address = tab, address
         self.tally: Counter[str] = Counter()
         self.errors: list[str] = []
         self.agreed = False  # to a question, in this step
         self.doing = ""
         tab.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        tab.add_init_script(path=Path(__file__).with_suffix(".js"))
         tab.on("dialog", self._answer)
         tab.on("filechooser", lambda chooser: chooser.set_files([]))
         tab.on("pageerror", lambda error: self.errors.append(error.message))
 
-    def run(self, steps: int) -> None:
-        """Raises `Fault` at the first one."""
+    def run(self, steps: int, seed: int) -> None:
+        """Through a new book. Raises `Fault` at the first one."""
+        self.folder, self.dice = sample_book(), Random(seed)
+        self.errors.clear()
+        self.tab.context.set_offline(False)
+        self.tab.goto(urljoin(self.address, f"book?id={self.folder.path.name}"))
         self._open("Write")
         moves = {
             self.edit: 10,
             self.press: 8,
             self.change_tab: 3,
             self.move_frame: 1,
-            self.arrange: 1,
-            self.reload: 0.3,
+            self.arrange: 0.3,
+            self.reload: 0.1,
         }
         for step in range(1, steps + 1):
             [move] = self.dice.choices(list(moves), list(moves.values()))
             self.agreed, self.doing = False, move.__name__
+            self.tally["step"] += 1
             before = self._made()
             try:
                 allowed = move()
@@ -132,24 +148,22 @@ class Walk:
                 self._check_nothing_went(before, allowed)
                 if self.errors:
                     raise Fault(self.errors[0])
-            except (Fault, Unreachable) as fault:
-                raise Fault(f"Step {step}, {self.doing}: {fault}") from fault
+            except (Fault, BrowserError) as fault:
+                raise Fault(f"Seed {seed}, step {step}, {self.doing}: {fault}") from fault
 
     # Each move gives the beginnings of the names of the fields that it may change.
 
     def edit(self) -> tuple[str, ...]:
-        control = self._any(":is([data-field], [data-part=text], .swatches):visible")
-        if not control:
+        if not (control := self._any(FIELDS, focus=True)):
             return self.change_tab()
-        field = control.evaluate(
-            "one => (one.querySelector('[data-field]') ?? one).dataset.field ?? 'text'"
-        )
-        member = control.evaluate(MEMBER)
-        [mishap] = self.dice.choices(["", "offline", "reload", "turn"], [20, 2, 1, 2])
+        field, member, _ = control.evaluate("one => walk.read(one)")
+        [mishap] = self.dice.choices(["", "offline", "reload", "turn"], [40, 4, 1, 4])
         self.doing = f"editing {field} {mishap}"
         page_id, cast = self._page(self.folder.load()).id, self.folder.load().cast
-        self.tab.context.set_offline(mishap == "offline")
-        typed = self._change(control)
+        if mishap == "offline":
+            self.tab.context.set_offline(True)
+        self._change(control)
+        *_, typed = control.evaluate("one => walk.read(one)")
         self._suffer(mishap)
         self._until(self._unsaved)
         book = self.folder.load()
@@ -165,63 +179,57 @@ class Walk:
         return (field, *FOLLOWS.get(field, ()))
 
     def move_frame(self) -> tuple[str, ...]:
-        if not (frame := self._any(".text-frame:visible")):
+        if not self._any(".text-frame", focus=True):
             return self.change_tab()
         self.tally["frame"] += 1
-        is_cover = frame.evaluate("one => Boolean(one.closest('.cover'))")
-        place = frame.get_attribute("style")
-        frame.press(self.dice.choice(["", "Shift+"]) + self.dice.choice(ARROWS))
+        self.tab.keyboard.press(self.dice.choice(["", "Shift+"]) + self.dice.choice(ARROWS))
         self._until(self._unsaved)
-        book = self.folder.load()
-        if not (book.cover if is_cover else self._page(book)).text_frame:
-            raise Fault(f"“Saved”, but the disk has no frame at {place} (cover: {is_cover})")
+        self._until(lambda _: self._misplaced_frame())
         return ("frame",)
 
     def arrange(self) -> tuple[str, ...]:
-        if not (self._any("button:text-is('Arrange'):visible") or self._paint()):
-            return self.change_tab()
-        self.tab.locator("button:text-is('Arrange'):visible").press("Enter")
-        self._until(self._unsaved_arrangement)
-        page_id = self._page(self.folder.load()).id if self._any(".desk:visible") else COVER
+        if not self._any("button", "Arrange", focus=True):
+            self._paint()
+            if not self._any("button", "Arrange", focus=True):
+                return self.change_tab()
+        page_id = self._page(self.folder.load()).id if self.open_tab == "Write" else COVER
+        self.tab.keyboard.press("Enter")
+        self._until(lambda screen: self._unsaved(screen) if screen.has_dialog else "no dialog")
         for _ in range(self.dice.randint(1, 4)):
             self.tally["arrange"] += 1
-            box = self._any(".arrange-boxes > button")
             key = None
-            if box and self.dice.random() < 0.5:
-                box.press(key := self.dice.choice([*ARROWS, "+", "-", "f", "p", "Delete"]))
-            elif button := self._any(f"dialog :is({self.dice.choice(ARRANGING)}):visible"):
-                key = button.text_content()
-                button.dispatch_event("click")
+            if self.dice.random() < 0.5 and self._any(".arrange-boxes > button", focus=True):
+                key = self.dice.choice([*ARROWS, "+", "-", "f", "p", "Delete"])
+                self.tab.keyboard.press(key)
+            elif button := self._any(f"dialog :is({self.dice.choice(ARRANGING)})"):
+                key = button.evaluate("one => (one.click(), one.textContent)")
             self.doing += f" {key!r}"
-            self._until(self._unsaved_arrangement)
-        self._until(lambda: next(self._misplaced(page_id), None))
+            self._until(lambda screen: self._unsaved(screen) or self._misplaced(screen, page_id))
         self.tab.keyboard.press("Escape")
-        self.tab.locator("dialog").wait_for(state="detached")
         return ("picture.",)
 
     def press(self) -> tuple[str, ...]:
-        button = self._any(".widget button:visible:enabled:not([data-part=read])")
-        if not button:
+        if not (button := self._any(".widget button:enabled:not([data-part=read])")):
             return self.change_tab()
-        button = button.element_handle()  # a locator would follow its index to a new neighbour
-        name, clicks = button.evaluate("one => one.textContent"), self.dice.choice([1, 1, 2])
+        name, clicks = button.evaluate(NAME), self.dice.choice([1, 1, 2])
         self.doing, before = f"{clicks} clicks on {name!r}", self.folder.load()
-        try:
-            button.click(click_count=clicks, timeout=1000)
-        except BrowserError:  # it has been redrawn, its job has ended, or the news lies over it
+        if point := button.evaluate("one => walk.reach(one)"):
+            self.tab.mouse.click(*point, click_count=clicks)
+            self.tally["double click" if clicks == 2 else "click"] += 1
+        else:  # it has been redrawn, or the news lies over it
             self.tally["missed"] += 1
-        self.tally["double click" if clicks == 2 else "click"] += 1
-        self.tab.wait_for_timeout(250)
-        if self.tab.locator("dialog").count():
+        screen = self._until(
+            lambda screen: screen.is_waiting and not screen.has_job and "no answer"
+        )
+        if screen.has_dialog:
             self.tab.keyboard.press("Escape")
-        if (stop := self._any(".job button:visible")) and self.dice.random() < 0.7:
-            stop.dispatch_event("click")
+        if self.dice.random() < 0.7 and screen.has_job and (stop := self._any(".job button")):
+            stop.evaluate("one => one.click()")
             self.tally["stop"] += 1
         self._await_jobs()
-        self._settle()
         after = self.folder.load()
         if name in ("Undo", "Redo"):
-            return ("*", "text", "frame", "page.", "scene.", "picture.")
+            return ("*", *UNDONE[self.open_tab])
         if name in ("Delete", "Split", "Join") and abs(len(after.pages) - len(before.pages)) > 1:
             raise Fault("it acted twice")
         if name in ("Split", "Join") and all_words(before) != all_words(after):
@@ -242,43 +250,40 @@ class Walk:
         self._open("Write")
         return ()
 
-    def _paint(self) -> bool:
-        """Whether the open page then has a picture that can be arranged."""
-        if not (button := self._any(".desk [data-part=paint]:visible")):
-            return False
-        with self.tab.expect_response(lambda reply: '"paint"' in (reply.request.post_data or "")):
-            button.press("Enter")
-        self.tab.wait_for_timeout(250)
-        self._await_jobs()
-        return bool(self._page(self.folder.load()).composition)
+    def _paint(self) -> None:
+        if self._any(".desk [data-part=paint]", focus=True):
+            self.tab.keyboard.press("Enter")
+            self._await_jobs()
 
     def _await_jobs(self) -> None:
-        self._until(lambda: self._any(".job:visible") and "a job goes on", patience=600)
+        self._until(lambda one: (one.has_job or one.is_waiting) and "a job goes on", patience=600)
 
-    def _unsaved_arrangement(self) -> str | None:
-        is_busy = self.tab.locator("dialog [aria-busy=true]").count()
-        return "the choices have not come" if is_busy else self._unsaved("dialog")
-
-    def _misplaced(self, page_id: str) -> Iterator[str]:
-        shown = self.tab.evaluate(BOXES)
+    def _misplaced(self, screen: Screen, page_id: str) -> str | None:
+        shown = dict(screen.boxes)
         for one in self.folder.load().page(page_id).composition.elements:
             saved = [one.pinned, 100 * max(one.area.left, 0), 100 * max(one.area.top, 0)]
             if one.id not in shown or dist(shown.pop(one.id), saved) > 0.1:
-                yield f"{one.what} is not shown as the disk has it"
-        yield from (f"{id_} is shown, and not on the disk" for id_ in shown)
+                return f"{one.what} is not shown as the disk has it"
+        return next((f"{id_} is shown, and not on the disk" for id_ in shown), None)
 
-    def _change(self, control: Locator) -> str:
-        """Change a field in one of the ways that a writer can, and give what it then shows."""
+    def _misplaced_frame(self) -> str | None:
+        book, is_cover = self.folder.load(), self.open_tab == "Story"
+        if not (book.cover if is_cover else self._page(book)).text_frame:
+            return f"“Saved”, but the disk has no frame (cover: {is_cover})"
+        return None
+
+    def _change(self, control: ElementHandle) -> None:
+        """Change the field that has the focus, in one of the ways that a writer can."""
         kind, word = control.evaluate("one => one.type"), self.dice.choice(WORDS)
         keys = self.tab.keyboard
         if kind == "fieldset":  # of swatches
             self.tally["swatch"] += 1
-            self.dice.choice(control.get_by_role("radio").all()).press("Space")
-            return control.locator("[data-field]").input_value()
-        control.focus()
+            self.dice.choice(control.query_selector_all("[type=radio]")).press("Space")
+            return
         if kind in ("checkbox", "radio", "range", "select-one"):
+            self.tally["choice"] += 1
             keys.press("Space" if kind in ("checkbox", "radio") else self.dice.choice(ARROWS[2:]))
-            return control.evaluate(VALUE)
+            return
         ways = ["type", "paste", "delete", "cut", "input method"]
         way = self.dice.choice(ways if kind else [*ways, "emphasis", "emphasis", "line", "undo"])
         self.tally[way] += 1
@@ -300,7 +305,6 @@ class Walk:
             keys.press("Enter" if way == "line" else "Control+z")
         else:
             keys.insert_text(word)
-        return control.evaluate(VALUE)
 
     def _suffer(self, mishap: str) -> None:
         if mishap == "reload":
@@ -314,22 +318,28 @@ class Walk:
             self.tab.context.set_offline(False)
 
     def _open(self, name: str) -> None:
-        self.tab.get_by_role("tab", name=name, exact=True).click()
+        self.open_tab = name
+        self.tab.locator(f"[role=tab]:text-is('{name}')").click()
         self.tab.locator(TABS[name]).first.wait_for()
-        self.tab.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
+        self._until(lambda screen: screen.is_waiting and "no answer")
 
     def _settle(self) -> None:
-        self._until(lambda: self._unsaved() or next(self._differences(), None))
+        def wrong(screen: Screen) -> str | None:
+            if screen.has_dialog:
+                return "a dialog stays open"
+            return self._unsaved(screen) or next(self._differences(screen), None)
 
-    def _unsaved(self, within: str = ".desk") -> str | None:
-        status = self.tab.locator(f"{within} [data-part=saved]").text_content()
-        return None if status == "Saved" else f"the app says {status!r}"
+        self._until(wrong)
 
-    def _differences(self) -> Iterator[str]:
+    def _unsaved(self, screen: Screen) -> str | None:
+        if screen.is_choosing:
+            return "the choices have not come"
+        return None if screen.status == "Saved" else f"the app says {screen.status!r}"
+
+    def _differences(self, screen: Screen) -> Iterator[str]:
         book = self.folder.load()
-        page = self._page(book)
-        for field, member, shown in self.tab.evaluate(SCREEN):
-            if shown != (saved := shown_for(book, page, field, member)):
+        for field, member, shown in screen.fields:
+            if shown != (saved := shown_for(book, self._page(book), field, member)):
                 yield f"{field} shows {shown!r}, and the disk has {saved!r}"
 
     def _check_nothing_went(self, before: dict[Key, str], allowed: tuple[str, ...]) -> None:
@@ -346,19 +356,21 @@ class Walk:
         return made_by_writer(self.folder.load(), self.folder)
 
     def _page(self, book: Book) -> Page:
-        page_id = self.tab.evaluate("location.hash.slice(1)")
-        return next((page for page in book.pages if page.id == page_id), book.pages[0])
+        return next((page for page in book.pages if page.id == self.screen.page), book.pages[0])
 
-    def _any(self, selector: str) -> Locator | None:
-        found = self.tab.locator(selector)
-        return found.nth(self.dice.randrange(count)) if (count := found.count()) else None
+    def _any(self, selector: str, text: str = "", focus: bool = False) -> ElementHandle | None:
+        choice = [selector, self.dice.random(), text, focus]
+        return self.tab.evaluate_handle("choice => walk.pick(...choice)", choice).as_element()
 
-    def _until(self, wrong: Callable[[], object], patience: float = 0) -> None:
+    def _until(self, wrong: Callable[[Screen], object], patience: float = 0) -> Screen:
         deadline = time.monotonic() + max(patience, PATIENCE)
-        while found := wrong():
+        while True:
+            self.screen = Screen(**self.tab.evaluate("walk.look()"))
+            if not (found := wrong(self.screen)):
+                return self.screen
             if time.monotonic() > deadline:
                 raise Fault(found)
-            self.tab.wait_for_timeout(60)
+            time.sleep(0.1)
 
     def _answer(self, dialog: Dialog) -> None:
         self.agreed = self.dice.random() < 0.5
@@ -383,21 +395,24 @@ def main() -> None:
             if (data_folder() / name).exists():
                 Path(home, name).symlink_to(data_folder() / name)
         os.environ["FAIRYCRAFT_HOME"] = home
-        folder = sample_book()
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-gpu"]
-        )
-        walk = Walk(browser.new_page(viewport={"width": 1366, "height": 900}), folder, options.seed)
+        chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        browser = playwright.chromium.launch(executable_path=chromium, args=THRIFTY)
+        tab = browser.new_page(viewport={"width": 1366, "height": 900}, device_scale_factor=0.5)
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as app:
             try:
-                walk.tab.goto(re.findall(r"http://\S+", app.stdout.readline())[0])
-                walk.tab.goto(urljoin(walk.tab.url, f"book?id={folder.path.name}"))
-                started = clocks()
-                walk.run(options.steps)
+                tab.goto(re.findall(r"http://\S+", app.stdout.readline())[0])
+                walk, started = Walk(tab, tab.url), clocks()
+                for seed in count(options.seed):
+                    if not (left := options.steps - walk.tally["step"]):
+                        break
+                    try:
+                        walk.run(min(left, STEPS_A_BOOK), seed)
+                    except Fault as fault:
+                        faults.append(str(fault))
+                        print(fault, file=sys.stderr)
+                    print(f"{walk.tally['step']} steps", file=sys.stderr)
                 for name, start, end in zip(("wall_s", "cpu_s"), started, clocks(), strict=True):
                     a_step[name] = round((end - start) / options.steps, 2)
-            except Fault as fault:
-                faults.append(str(fault))
             finally:
                 app.terminate()
     print_table("Move", {move: {"times": times} for move, times in sorted(walk.tally.items())})

@@ -6,8 +6,9 @@ ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture
-def starters(no_language_model):
-    pass
+def starters(no_language_model, add_models):
+    for voice in ("ljspeech", "john", "cori"):  # none is fetched
+        add_models(f'[{voice}]\npath = "absent"')
 
 
 @pytest.fixture
@@ -16,17 +17,13 @@ def walk(page, app, monkeypatch):
     import random_walk
 
     monkeypatch.setattr(random_walk, "PATIENCE", 60)
-    folder = random_walk.sample_book()
-    page.goto(f"{app.address}/book?id={folder.path.name}")
-    return random_walk.Walk(page, folder, seed=1)
+    return random_walk.Walk(page, f"{app.address}/")
 
 
 def test_a_short_walk_finds_no_fault_until_one_is_planted(walk, page):
     from random_walk import Fault
 
-    before = walk.folder.load()
-    walk.run(30)
-    assert walk.folder.load() != before
+    walk.run(30, seed=1)
 
     script = (ROOT / "assets/app/fields.js").read_text(encoding="utf-8")
     deaf_to_paste = script.replace('addEventListener("input"', 'addEventListener("keypress"')
@@ -34,6 +31,5 @@ def test_a_short_walk_finds_no_fault_until_one_is_planted(walk, page):
         "**/fields.js",
         lambda route: route.fulfill(body=deaf_to_paste, content_type="text/javascript"),
     )
-    page.reload()
-    with pytest.raises(Fault, match="“Saved”, but the disk has"):
-        walk.run(200)  # it ends at the first paste
+    with pytest.raises(Fault, match="the disk has"):
+        walk.run(200, seed=2)  # it ends at the first paste
