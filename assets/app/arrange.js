@@ -6,6 +6,7 @@ import { layerCanvas } from "./arrange-canvas.js";
 import { call, ignoreDoubleClicks, inTurn, make, openBook, partsOf } from "./dom.js";
 import { drafts } from "./drafts.js";
 import { newsOf } from "./news.js";
+import { undoButtons } from "./undo.js";
 
 const ONE_STEP_MS = 600; // nudges this close together are saved, and so undone, as one
 
@@ -97,6 +98,7 @@ function startSession(dialog, page, view) {
 
   const canvas = layerCanvas({ parts, edit, select });
   const choices = choicesPanel({ parts, choices: view.choices, ask, edit, news });
+  const showSteps = undoButtons(dialog, parts, travel);
   const isBusy = () => waiting > 0 || drafts.status !== "Saved";
 
   /** `settled` is called just before the answer is drawn, or on failure. */
@@ -154,8 +156,7 @@ function startSession(dialog, page, view) {
 
   function drawStatus() {
     parts.saved.textContent = waiting ? "Saving…" : drafts.status;
-    parts.undo.ariaDisabled = file === firstFile && !isBusy();
-    parts.redo.ariaDisabled = undone === 0;
+    showSteps({ can_undo: file !== firstFile || isBusy(), can_redo: undone > 0 });
     news.lasting("saving", drafts.trouble);
   }
 
@@ -178,13 +179,6 @@ function startSession(dialog, page, view) {
 
   parts.sketch.hidden = !view.is_sketch;
   parts.paint.hidden = !view.can_paint;
-  parts.undo.onclick = () => travel("undo");
-  parts.redo.onclick = () => travel("redo");
-  dialog.onkeydown = (event) => {
-    if (event.code !== "KeyZ" || !(event.ctrlKey || event.metaKey) || event.target.matches("input")) return;
-    event.preventDefault();
-    travel(event.shiftKey ? "redo" : "undo");
-  };
   drafts.addEventListener("change", drawStatus);
   draw();
 

@@ -1,10 +1,11 @@
-import { call, chooseFiles, fill, ignoreDoubleClicks, inTurn, isShown, keepFresh, make, onShown, openBook, partsOf, showJob } from "./dom.js";
+import { call, chooseFiles, fill, ignoreDoubleClicks, inTurn, isShown, keepFresh, make, onShown, openBook, partsOf, reveal, showJob } from "./dom.js";
 import { drafts } from "./drafts.js";
 import { bind, freshView, showSaving } from "./fields.js";
 import { askForBox } from "./marker.js";
 import { newsOf } from "./news.js";
 import { makePicker } from "./picker.js";
 import { offerRenaming } from "./replacing.js";
+import { undoButtons } from "./undo.js";
 
 const KINDS = ["person", "animal", "thing"];
 
@@ -19,13 +20,25 @@ export function start(element, server, upload) {
   let stops = 0; // work that sees this change has been stopped
   const cards = []; // for each member's form, what shows the saved values in it
   const picking = new Set(); // the ids of those whose picker is open
-  const groups = ask("controls");
+  let groups = null; // of the picker's controls
   const queue = inTurn(complain);
   const seeNames = offerRenaming(parts.renamed, server, () => refresh());
+  const showSteps = undoButtons(element, parts, travel);
 
   function act(name, args) {
     news.clear();
-    return queue(() => drafts.flush().then(() => ask(name, args)).then(() => (refresh(), true)));
+    return queue(async () => {
+      await drafts.flush();
+      const result = await ask(name, args);
+      drafts.changes++;
+      await refresh();
+      return { result };
+    });
+  }
+
+  async function travel(direction) {
+    const changed = await act(direction);
+    reveal(parts.members.querySelector(`[data-id="${changed?.result}"]`));
   }
 
   /** The photo with a box around the character. The writer is asked unless there is just one face. */
@@ -74,7 +87,7 @@ export function start(element, server, upload) {
       for (const [key, show] of shows) show(key === "aliases" ? member.aliases.join(", ") : member[key]);
       picker.show(member);
     };
-    controls.kind.onchange = controls.description.onchange = () => portrait && act("preview", { member: id });
+    controls.kind.onchange = controls.description.onchange = () => portrait && !approved && act("preview", { member: id });
 
     const field = (label, control) => make("label", { class: "field" }, label, control);
     const button = (label, onclick, look) => make("button", { type: "button", class: look, onclick }, label);
@@ -82,9 +95,10 @@ export function start(element, server, upload) {
     const choosePhotos = async () => lock({ id, name: called() }, await chooseFiles(true), controls.kind.value, mostPhotos, Boolean(portrait));
     const unlock = () => confirm(`Delete ${called()}'s photos, and all that was learned from them?`) && act("unlock", { member: id });
     const remove = () => {
-      const lost = portrait ? "description, photos and all that was learned from them" : "description and other names";
-      if (confirm(`Remove ${called()} from the cast, and delete ${called()}'s ${lost}?`)) act("dismiss", { member: id });
+      const lost = portrait ? ` ${called()}'s photos, and all that was learned from them, are deleted for good.` : "";
+      if (confirm(`Remove ${called()} from the cast?${lost}`)) act("dismiss", { member: id });
     };
+    const learn = () => (!approved || confirm(`Learning replaces the portrait of ${called()} that you approved. Go on?`)) && act("learn", { member: id });
     const approval = () => [
       make(
         "p",
@@ -102,7 +116,7 @@ export function start(element, server, upload) {
     ];
     return make(
       "form",
-      { class: "member", "aria-label": name, onsubmit: () => false },
+      { class: "member", "data-id": id, "aria-label": name, onsubmit: () => false },
       make(
         "div",
         { class: "faces" },
@@ -121,7 +135,7 @@ export function start(element, server, upload) {
           "div",
           { class: "row" },
           button(portrait ? "Change photos" : "Lock from photos", choosePhotos, portrait ? null : "primary"),
-          portrait && canLearn && button(learned ? "Learn again" : "Learn deeply", () => act("learn", { member: id })),
+          portrait && canLearn && button(learned ? "Learn again" : "Learn deeply", learn),
           portrait && button("Unlock", unlock),
           button("Remove", remove),
         ),
@@ -130,7 +144,8 @@ export function start(element, server, upload) {
     );
   }
 
-  function draw({ members, can_approve: canApprove, can_learn: canLearn, most_photos: mostPhotos, jobs }) {
+  function draw({ members, can_approve: canApprove, can_learn: canLearn, most_photos: mostPhotos, jobs, ...steps }) {
+    showSteps(steps);
     const running = jobs.find((job) => !job.finished);
     news.report(jobs);
     showJob(parts.job, running ?? studying);
@@ -150,13 +165,15 @@ export function start(element, server, upload) {
   }
 
   async function load() {
+    groups ??= await ask("controls");
     const view = await freshView(() => ask("view"));
     return !view || draw(view);
   }
 
   // The desk and the command line change the cast too.
-  const refresh = keepFresh(() => isShown(element) && news.trying(load), 500);
+  const refresh = keepFresh(() => isShown(element) && news.trying(load), 1000);
   onShown(element, refresh);
+  drafts.addEventListener("saved", refresh);
   ignoreDoubleClicks(element);
   showSaving(element, parts.saving, news);
 

@@ -1,7 +1,7 @@
 // The open book. Everything is drawn from the server's view, except words not yet saved.
 
 import { cowriter } from "./cowriter.js";
-import { call, fill, ignoreDoubleClicks, inTurn, isShown, keepFresh, make, onShown, openBook, partsOf, unlessBusy } from "./dom.js";
+import { call, fill, ignoreDoubleClicks, inTurn, isShown, keepFresh, make, onShown, openBook, partsOf, reveal, unlessBusy } from "./dom.js";
 import { drafts } from "./drafts.js";
 import { picturePanel } from "./picture.js";
 import { Editor } from "./editor.js";
@@ -12,6 +12,7 @@ import { newsOf } from "./news.js";
 import { emphasisButtons, pageSettings } from "./page-settings.js";
 import { openReplacing } from "./replacing.js";
 import { spread } from "./spread.js";
+import { undoButtons } from "./undo.js";
 
 const CONFLICT = "This page was also changed somewhere else. Both versions are kept: yours is on this new page.";
 
@@ -32,6 +33,7 @@ export function start(element, server, upload) {
   const notes = feedback({ parts, editor, act, turnTo, ask: (name) => call(server, name, { book, page: view.page.id }) });
   const narration = narrationPanel({ parts, act, upload, news });
   const panels = [spread({ parts, editor, turnTo }), pageSettings(parts), writing, painting, notes, narration]; // a new one goes in `parts.margin`
+  const showSteps = undoButtons(element, parts, travel);
   drafts.connect({ saveText, saveField: ({ field, value, bases }) => call(server, "save_field", { book, ...field, value, bases }) });
 
   function edited() {
@@ -106,6 +108,7 @@ export function start(element, server, upload) {
   async function travel(direction, event) {
     parts.text.blur();
     const changed = await act(direction);
+    if (changed === "outline") return reveal(parts.outline);
     await turnTo(changed);
     if (changed && event.detail) parts.text.focus({ preventScroll: true });
   }
@@ -123,8 +126,7 @@ export function start(element, server, upload) {
     if (turned || !draft) editor.show(draft?.runs ?? view.page.runs, turned);
     parts.text.lang = view.language;
     parts.title.textContent = document.title = view.title || "Untitled";
-    parts.undo.ariaDisabled = !view.can_undo;
-    parts.redo.ariaDisabled = !view.can_redo;
+    showSteps(view);
     parts.starters.hidden = !view.starters;
     parts.starters.firstElementChild.textContent = view.starters;
     drawStrip(turned);
@@ -171,16 +173,8 @@ export function start(element, server, upload) {
   };
   parts.split.onclick = unlessBusy(async () => turnTo(await act("split_page", { before: editor.around.before })));
   parts.merge.onclick = unlessBusy(() => act("merge_pages"));
-  parts.undo.onclick = (event) => travel("undo", event);
-  parts.redo.onclick = (event) => travel("redo", event);
   parts.replace.onclick = () => openReplacing(server).then(refresh);
   parts.read.onclick = () => drafts.flush().then(() => location.assign(`read${location.search}`), news.complain);
-  element.addEventListener("keydown", (event) => {
-    // In a text field its own undo, which is finer, has these keys.
-    if (event.code !== "KeyZ" || !(event.ctrlKey || event.metaKey) || event.target.matches("input:not([type=radio], [type=checkbox]), textarea, [contenteditable]")) return;
-    event.preventDefault();
-    (event.shiftKey ? parts.redo : parts.undo).click();
-  });
   parts.earlier.onclick = () => act("move_page", { places: -1 });
   parts.later.onclick = () => act("move_page", { places: 1 });
   parts.delete.onclick = unlessBusy(async () => {

@@ -3,6 +3,7 @@
 const MISSING_PICTURE = "/app/missing.svg";
 
 let wasAway = false; // whether the last call found no server
+let repeatable = null; // what the last single click was on, if a second may follow
 
 export function make(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);
@@ -36,6 +37,12 @@ export function partsOf(root) {
 export const openBook = () => new URLSearchParams(location.search).get("id") ?? "";
 
 export const isShown = (element) => element.offsetParent !== null;
+
+/** Bring `node` into sight, if there is one, unfolding what hides it. */
+export function reveal(node) {
+  node?.closest("details")?.toggleAttribute("open", true);
+  node?.scrollIntoView({ block: "nearest" });
+}
 
 /** Run `action` each time the tab that holds `element` is opened again. */
 export function onShown(element, action) {
@@ -102,7 +109,9 @@ export function inTurn(complain) {
 /** Under `node`, a double click is one click, even if the first brings something else under the pointer. */
 export function ignoreDoubleClicks(node) {
   const ignore = (event) => {
-    if (event.detail < 2 || event.target.closest("[data-repeats], label, input, textarea, [contenteditable], summary")) return;
+    const control = event.target.closest("label") ?? event.target.closest("[data-repeats], input, textarea, [contenteditable], summary");
+    if (event.detail < 2) repeatable = control;
+    if (event.detail < 2 || (control && control === repeatable)) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   };

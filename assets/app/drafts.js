@@ -7,14 +7,20 @@ const RETRY_MS = 1000;
 
 const read = (key) => JSON.parse(localStorage.getItem(key));
 const write = (key, draft) => localStorage.setItem(key, JSON.stringify(draft));
+const prefixOf = (book) => `fairycraft:${book}:`;
 const keysUnder = (prefix) => Object.keys(localStorage).filter((key) => key.startsWith(prefix));
+
+/** For a book that has been erased. */
+export function forgetDrafts(book) {
+  for (const key of keysUnder(prefixOf(book))) localStorage.removeItem(key);
+}
 
 class Drafts extends EventTarget {
   changes = 0; // a view that was asked for before the latest change is already stale
   trouble = null; // why the last save failed, until one succeeds
   refusals = []; // what the server would not take, until the writer has been told
 
-  #prefix = `fairycraft:${openBook()}:`;
+  #prefix = prefixOf(openBook());
   #ownPrefix = `${this.#prefix}${crypto.randomUUID()}:`; // another tab may be on the same field
   #timer;
   #held = null; // the key of a draft that must not be sent half typed

@@ -153,7 +153,8 @@ export function start(element, server) {
     parts.problem.textContent = "";
   }
 
-  const mayClose = () => !(hasCorrectedPages() || Object.keys(details).length) || confirm("Leave without making the book? Your changes here are not kept.");
+  const hasChanges = () => hasCorrectedPages() || Object.keys(details).length > 0;
+  const mayClose = () => !hasChanges() || confirm("Leave without making the book? Your changes here are not kept.");
   parts.age.onchange = () => (parts.age.checkValidity() ? read({ age: parts.age.valueAsNumber, pages: null }) : drawAnswers());
   parts.count.onchange = () => (Number.isInteger(parts.count.valueAsNumber) ? read({ pages: parts.count.valueAsNumber }) : drawAnswers());
   parts.cancel.onclick = () => mayClose() && parts.dialog.close();
@@ -173,5 +174,6 @@ export function start(element, server) {
   });
   ignoreDoubleClicks(element);
   addEventListener("hashchange", open);
+  addEventListener("beforeunload", (event) => parts.dialog.open && location.hash && hasChanges() && event.preventDefault());
   open();
 }

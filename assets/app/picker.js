@@ -50,7 +50,7 @@ function colour({ trait, label, swatches }) {
 }
 
 /**
- * `groups` promises the controls, `ids()` picks out the character, and `draw(chosen)` promises an SVG.
+ * `groups` lists the controls, `ids()` picks out the character, and `draw(chosen)` promises an SVG.
  * Gives the `element`, a `thumbnail` of the drawing, and a way to `show` the saved character.
  */
 export function makePicker({ groups, ids, portrait, cutout, draw }) {
@@ -99,8 +99,8 @@ export function makePicker({ groups, ids, portrait, cutout, draw }) {
     return control.node;
   }
 
-  async function build() {
-    for (const { title, only, traits: listed } of await groups) {
+  function build() {
+    for (const { title, only, traits: listed } of groups) {
       sections.push({ only, node: make("fieldset", {}, make("legend", {}, title), ...listed.map(drawControl)) });
     }
     const hint = cutout

@@ -1,4 +1,5 @@
 import { call, fill, ignoreDoubleClicks, make, partsOf, unlessBusy } from "./dom.js";
+import { forgetDrafts } from "./drafts.js";
 import { newsOf } from "./news.js";
 
 export function start(element, server) {
@@ -24,11 +25,13 @@ export function start(element, server) {
     return act(how, { entry });
   }
 
-  function drawBinned({ entry, title, note }) {
+  function drawBinned({ entry, book, title, note }) {
     const button = buttonsFor(title);
     const erase = async () => {
       const question = `Erase “${title}” for good, with its words, pictures and photos? Any other files that you put in its folder are kept.`;
-      if (confirm(question)) await leaveBin("erase", entry);
+      if (!confirm(question)) return;
+      await leaveBin("erase", entry);
+      forgetDrafts(book);
     };
     return make(
       "li",

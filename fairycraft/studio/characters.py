@@ -188,9 +188,10 @@ def with_member_edited(book: Book, name: str, /, **changes: object) -> Book:
     if is_taken and new.name != old.name:
         raise FairyCraftError(f"There is already a {new.name}. Choose another name.")
     # Or the story would bring on a double, and plans and pictures would lose the character.
-    if not new.answers_to(old.name) and (_is_in_story(old, book) or _is_pictured(old, book)):
+    is_used = _is_in_story(old.but(aliases=()), book) or _is_pictured(old, book)
+    if is_used and not new.answers_to(old.name):
         new = new.but(aliases=(*new.aliases, old.name))
-    if new.lock and new.look != old.look:
+    if new.lock and new.look != old.look and not new.lock.approved_in(book.style):
         new = new.but(lock=new.lock.but(preview=None))
     cast = book.with_character(old).cast
     return book.but(cast=[new if member == old else member for member in cast])

@@ -1,10 +1,11 @@
-"""What a running app shares: the models in memory, the job queue and the seeds."""
+"""What a running app shares: the models in memory, the job queue, the seeds and Undo."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from random import Random
 
+from fairycraft.studio.history import Histories
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.jobs import Jobs
 from fairycraft.studio.shelf import from_shelf
@@ -16,6 +17,12 @@ class Studio:
     tools: Toolbox
     jobs: Jobs
     seeds: Random
+    _histories: dict[str, Histories] = field(default_factory=dict)
+
+    def histories(self, book: str) -> Histories:
+        if book not in self._histories:
+            self._histories.setdefault(book, Histories(from_shelf(book)))  # another thread may win
+        return self._histories[book]
 
     def next_seed(self) -> int:
         """Each job has its own, so `--seed` repeats a whole visit, yet asking again gives more."""

@@ -23,7 +23,7 @@ from fairycraft.painting.preview import layers_of, view_box
 from fairycraft.progress import Progress
 from fairycraft.studio import arrangements
 from fairycraft.studio.characters import member_of
-from fairycraft.studio.history import CoverHistory, History
+from fairycraft.studio.history import History
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.requests import cutouts_of
 from fairycraft.studio.shelf import from_shelf
@@ -40,15 +40,13 @@ _PLAIN_EDITS: tuple[Callable[..., Composition], ...] = (
 _EDITS = {edit.__name__: validate_call(edit) for edit in _PLAIN_EDITS}
 
 
-def build(studio: Studio, history_of: Callable[[str], History]) -> None:
-    widget("arrange", *actions_of(ArrangeActions(studio, history_of)))
+def build(studio: Studio) -> None:
+    widget("arrange", *actions_of(ArrangeActions(studio)))
 
 
 @dataclass(frozen=True)
 class ArrangeActions:
     studio: Studio
-    history_of: Callable[[str], History]  # the desk's, by book
-    _cover_histories: dict[str, History] = field(default_factory=dict)
     # By book and page, the files drawn since the dialog opened. A change replaces only these.
     _drawn: dict[tuple[str, str], set[str]] = field(default_factory=dict)
 
@@ -155,11 +153,8 @@ class ArrangeActions:
         return thumbnails.of_backdrop(edited)
 
     def _history(self, book: str, page: str) -> History:
-        if page != COVER:
-            return self.history_of(book)
-        if book not in self._cover_histories:
-            self._cover_histories[book] = CoverHistory(from_shelf(book))
-        return self._cover_histories[book]
+        histories = self.studio.histories(book)
+        return histories.story if page == COVER else histories.desk
 
     def _view(self, book: str, page: str, composition: Composition, known: list[str]) -> Json:
         folder = from_shelf(book)

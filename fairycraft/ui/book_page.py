@@ -12,7 +12,7 @@ def build(studio: Studio) -> None:
     with gr.Tab("Cast"):
         cast_tab.build(studio)
     with gr.Tab("Story"):
-        story_tab.build(studio.tools)
+        story_tab.build(studio)
     with gr.Tab("Print"):
         print_tab.build(studio)
     with gr.Tab("Copies"):

@@ -48,8 +48,10 @@ class Cast:
     def view(self, book: str) -> Json:
         folder, painter = from_shelf(book), self.studio.tools.model("painter")
         jobs = [job_view(job) for job in self.studio.jobs.of(book) if job.subject == "cast"]
-        loaded = folder.load()
+        history = self.studio.histories(book).cast
+        loaded = history.look()
         return {
+            **history.offers,
             "members": [_card(folder, loaded, member, painter.id) for member in loaded.cast],
             "most_photos": MOST_PHOTOS,
             "can_approve": self.studio.tools.painter_can("references"),
@@ -142,6 +144,12 @@ class Cast:
             _preview(illustrating, member)
 
         self.studio.illustrate(book, "cast", learn)
+
+    def undo(self, book: str) -> str | None:
+        return self.studio.histories(book).cast.undo()
+
+    def redo(self, book: str) -> str | None:
+        return self.studio.histories(book).cast.redo()
 
     def stop(self, book: str) -> None:
         self.studio.jobs.stop(book, "cast")

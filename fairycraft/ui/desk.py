@@ -10,13 +10,12 @@ from fairycraft.book.scene import Feeling, TimeOfDay, Weather
 from fairycraft.painting.styles import style_of
 from fairycraft.studio import pages
 from fairycraft.studio.edition import Edition
-from fairycraft.studio.history import History
 from fairycraft.studio.illustrating import needs_repainting
 from fairycraft.studio.shelf import from_shelf
 from fairycraft.studio.studio import Studio
 from fairycraft.ui import arrange_actions, images, narration_actions, reader
 from fairycraft.ui.feedback_actions import FeedbackActions
-from fairycraft.ui.fields import save_field
+from fairycraft.ui.fields import Owner, save_field
 from fairycraft.ui.narration_actions import NarrationActions
 from fairycraft.ui.parts import Json, actions_of, job_view, widget
 from fairycraft.ui.picture_actions import PictureActions
@@ -37,8 +36,8 @@ _SCENE_CHOICES = {
 def build(studio: Studio) -> None:
     desk = Desk(studio)
     panels = WritingActions(studio), PictureActions(studio), FeedbackActions(), ReplacingActions()
-    widget("desk", save_field, *actions_of(desk, *panels, NarrationActions(studio)))
-    arrange_actions.build(studio, desk._history)
+    widget("desk", *actions_of(desk, *panels, NarrationActions(studio)))
+    arrange_actions.build(studio)
 
 
 @dataclass(frozen=True)
@@ -46,14 +45,13 @@ class Desk:
     """Every action is told the book and the page that the browser has open."""
 
     studio: Studio
-    _histories: dict[str, History] = field(default_factory=dict)
     _last_printed: dict[str, tuple[object, Json]] = field(default_factory=dict)  # by book
 
     def view(self, book: str, page: str) -> Json:
         folder = from_shelf(book)
         # Jobs first: whatever a finished job has saved is then in the book that is read.
         jobs = list(map(job_view, self.studio.jobs.of(book)))
-        history = self._history(book)
+        history = self.studio.histories(book).desk
         story = history.look()
         shown = next((one for one in story.pages if one.id == page), story.pages[0])
         numbers = {one.id: number for number, one in enumerate(story.pages, 1)}
@@ -68,8 +66,7 @@ class Desk:
             "criteria": {name: criterion.label for name, criterion in CRITERIA.items()},
             "layouts": LAYOUTS,
             "choices": _SCENE_CHOICES,
-            "can_undo": bool(history.past),
-            "can_redo": bool(history.future),
+            **history.offers,
             "outdated": sum(needs_repainting(story, one) for one in story.pages),
             "cast": [
                 {"id": one.id, "name": one.name, "locked": bool(one.lock)} for one in story.cast
@@ -87,8 +84,21 @@ class Desk:
         """Gives back the page that holds the draft: a new one after a conflict."""
         spare = Page().id
         saved = from_shelf(book).change(lambda old: pages.with_draft(old, page, runs, bases, spare))
-        self._history(book).look()
+        self.studio.histories(book).desk.look()
         return spare if any(one.id == spare for one in saved.pages) else page
+
+    def save_field(
+        self,
+        book: str,
+        owner: Owner,
+        ids: list[str],
+        name: str,
+        value: str,
+        bases: list[str] | None = None,
+    ) -> Json:
+        """For every tab. Undo then has the value that this one replaces."""
+        self.studio.histories(book).look()
+        return save_field(book, owner, ids, name, value, bases)
 
     def add_page(self, book: str, page: str) -> str:
         blank = Page()
@@ -110,10 +120,10 @@ class Desk:
         from_shelf(book).change(lambda old: pages.with_next_page_merged(old, page))
 
     def undo(self, book: str, page: str) -> str | None:
-        return self._history(book).undo()
+        return self.studio.histories(book).desk.undo()
 
     def redo(self, book: str, page: str) -> str | None:
-        return self._history(book).redo()
+        return self.studio.histories(book).desk.redo()
 
     def stop(self, book: str, page: str, lane: Literal["writing", "painting"]) -> None:
         self.studio.jobs.stop(book, lane)
@@ -131,11 +141,6 @@ class Desk:
             printed = {"html": html, "is_placed": page.text_frame is not None}
             self._last_printed[book] = source, printed
         return printed
-
-    def _history(self, book: str) -> History:
-        if book not in self._histories:
-            self._histories[book] = History(from_shelf(book))
-        return self._histories[book]
 
 
 def _tile(folder: BookFolder, page: Page) -> Json:

@@ -82,6 +82,9 @@ def widget(name: str, *actions: Callable[..., object]) -> gr.HTML:
         js_on_load=f"""import({script}).then((widget) => {{
           element.dataset.started = "";
           widget.start(element, server, upload);
+        }}, () => {{
+          element.dataset.started = "";
+          element.textContent = "FairyCraft is not answering. Start it again, then reload.";
         }});""",
         server_functions=list(map(_answering, actions)),
         apply_default_css=False,

@@ -88,7 +88,8 @@ def _bin_row(entry: book_bin.Entry) -> Json:
     except (FairyCraftError, OSError):
         title = entry.shelf_name
     last = entry.expires.astimezone()
-    return {"entry": entry.path.name, "title": title, "note": f"Kept until {last.day} {last:%B}"}
+    note = f"Kept until {last.day} {last:%B}"
+    return {"entry": entry.path.name, "book": entry.shelf_name, "title": title, "note": note}
 
 
 def _new_book_form() -> None:

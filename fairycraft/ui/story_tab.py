@@ -1,20 +1,21 @@
 """What holds for the whole book; see assets/app/story.js."""
 
+from dataclasses import dataclass
 from typing import get_args
 
 from fairycraft.book.language import language_of
 from fairycraft.book.layout import Layout
-from fairycraft.book.model import COVER, MOST_CYCLES, OLDEST, USUAL_CYCLES, YOUNGEST
+from fairycraft.book.model import COVER, MOST_CYCLES, OLDEST, USUAL_CYCLES, YOUNGEST, Book
 from fairycraft.book.picture import Shape
 from fairycraft.painting.styles import styles
 from fairycraft.publishing.fonts import typefaces
 from fairycraft.publishing.phrases import languages
 from fairycraft.studio.edition import Edition
 from fairycraft.studio.shelf import from_shelf
-from fairycraft.studio.toolbox import Toolbox
+from fairycraft.studio.studio import Studio
 from fairycraft.ui import reader
 from fairycraft.ui.fields import Owner
-from fairycraft.ui.parts import Json, widget
+from fairycraft.ui.parts import Json, actions_of, widget
 from fairycraft.writing.ranking import CRITERIA, MOST_WEIGHT, weights_of
 
 LAYOUTS: dict[Layout, str] = {
@@ -34,19 +35,33 @@ _SHOWN_AS_STORED = {
 }
 
 
-def build(tools: Toolbox) -> None:
-    def cover(book: str) -> Json:
+def build(studio: Studio) -> None:
+    widget("story", *actions_of(Story(studio)))
+
+
+@dataclass(frozen=True)
+class Story:
+    studio: Studio
+
+    def view(self, book: str) -> Json:
+        history = self.studio.histories(book).story
+        return _form(history.look()) | history.offers
+
+    def cover(self, book: str) -> Json:
         """The front cover as it will print."""
-        edition = Edition.of(tools.catalogue, from_shelf(book))
+        edition = Edition.of(self.studio.tools.catalogue, from_shelf(book))
         is_placed = edition.book.cover.text_frame is not None
         html = reader.spread(edition, COVER)
         return {"html": html, "placed": is_placed, "file": edition.book.cover.chosen}
 
-    widget("story", view, cover)
+    def undo(self, book: str) -> str | None:
+        return self.studio.histories(book).story.undo()
+
+    def redo(self, book: str) -> str | None:
+        return self.studio.histories(book).story.redo()
 
 
-def view(book: str) -> Json:
-    story = from_shelf(book).load()
+def _form(story: Book) -> Json:
     is_bundled = story.style in styles()
     return {
         "values": {

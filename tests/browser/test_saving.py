@@ -107,6 +107,40 @@ def test_no_control_is_offered_before_it_works(page, folder):
     expect(page.get_by_role("form", name="Owl")).to_be_visible()
 
 
+def test_undo_brings_back_what_was_made_on_every_tab(page, folder, tmp_path):
+    page.get_by_text("The outline", exact=True).click()
+    for name, label, own in [
+        ("Write", "A line for each page", "1. A hen wakes."),
+        ("Cast", "Looks like", "a girl in red"),
+        ("Story", "Dedication", "For Zoë"),
+    ]:
+        tab(page, name)
+        field = page.get_by_label(label).first
+        for value in (own, ""):
+            field.fill(value)
+            expect(status(page)).to_have_text("Saved")
+        click(page, "Undo")
+        expect(field).to_have_value(own)
+        expect(field).to_be_in_viewport()
+    book = folder.load()
+    assert (book.beats, book.dedication) == (["A hen wakes."], "For Zoë")
+    assert book.cast[0].description == "a girl in red"
+
+
+def test_a_frame_round_one_small_line_can_be_moved(page, folder):
+    page.evaluate(
+        """async (id) => {
+      const { movableFrame } = await import("/app/frames.js");
+      const sheet = document.createElement("div");
+      sheet.innerHTML = '<p data-frame="0.1,0.95,0.9,0.98">';
+      movableFrame(sheet, id, "").dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft" }));
+    }""",
+        folder.load().pages[0].id,
+    )
+    expect(status(page)).to_have_text("Saved")
+    assert folder.load().pages[0].text_frame.left == 0.08
+
+
 def test_a_stale_tab_does_not_overwrite_a_newer_value(page, folder):
     stale = page.context.new_page()
     stale.goto(page.url)

@@ -69,6 +69,8 @@ def test_a_deleted_book_waits_in_the_bin_until_it_is_restored_or_erased(page, ap
     click(page, "Restore <b>2")
     expect(books).to_have_count(13)
 
+    drafts = [f"fairycraft:{folders[number].path.name}:tab:page" for number in (2, 3)]
+    page.evaluate("keys => keys.forEach((key) => localStorage.setItem(key, '{}'))", drafts)
     asked = []
     page.once("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
     click(page, "Erase <b>3")
@@ -78,6 +80,7 @@ def test_a_deleted_book_waits_in_the_bin_until_it_is_restored_or_erased(page, ap
     click(page, "Erase <b>3")
     expect(in_bin).to_contain_text("The other files from its folder are in")
     assert [file.name for file in book_bin.entries()[0].path.iterdir()] == ["notes.txt"]
+    assert page.evaluate("keys => keys.map((key) => key in localStorage)", drafts) == [True, False]
 
     book_bin.throw_away(folders[0])  # as a second app does
     click(page, "Delete <b>0")
@@ -99,6 +102,13 @@ def test_a_double_click_deletes_joins_or_splits_one_page(page, app):
         slow_double_click(page, name, lambda count=count: expect(tiles).to_have_count(count))
         assert len(folder.load().pages) == count
     assert "".join("".join(one.text for one in folder.load().pages).split()) == "CDEFG"
+
+    page.get_by_label("Art note").click()
+    box = page.get_by_label("Give it two facing pages")
+    box.hover()  # as if the first click had brought it under the pointer
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    assert not box.is_checked()
 
 
 MANUSCRIPT = """The <b>Boot</b>
@@ -143,6 +153,7 @@ def test_a_manuscript_is_checked_and_corrected_before_it_is_a_book(page, app, tm
     expect(check.get_by_role("listitem")).to_have_count(3)
     check.get_by_label("Words of page 1").fill("Otto found a very old boot.")
     check.get_by_label("Art note of page 3").fill("a cross frog")
+    assert not page.evaluate("dispatchEvent(new Event('beforeunload', { cancelable: true }))")
     click(page, "Make the book")
     page.wait_for_url("**/book?id=*")
     [book] = (folder.load() for folder in shelved())

@@ -13,7 +13,6 @@ from fairycraft.painting.composition import editing
 from fairycraft.painting.composition.matching import Index
 from fairycraft.progress import Progress
 from fairycraft.studio import arrangements, pages
-from fairycraft.studio.history import History
 from fairycraft.studio.illustrating import Illustrating
 from fairycraft.studio.jobs import Jobs
 from fairycraft.studio.shelf import shelve
@@ -36,10 +35,9 @@ class Dialog:
         self.folder = shelve(Book(cast=CAST, pages=[page]))
         self.work = Illustrating(Toolbox(), self.folder, Progress(), seed=1)
         self.work.paint("one")
-        self.history, self.where = History(self.folder), (self.folder.path.name, "one")
-        self.actions = ArrangeActions(
-            Studio(self.work.tools, Jobs(), Random(0)), lambda _: self.history
-        )
+        studio, book = Studio(self.work.tools, Jobs(), Random(0)), self.folder.path.name
+        self.history, self.where = studio.histories(book).desk, (book, "one")
+        self.actions = ArrangeActions(studio)
 
     @property
     def page(self):
