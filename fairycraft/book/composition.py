@@ -28,6 +28,8 @@ class Framing(Frozen):
 class Prop(Frozen):
     art: Noun
     colour: Colour | None = None
+    state: Noun = ""  # such as "broken" or "wet"
+    count: int = Field(default=1, ge=1, le=6)  # of it, in one heap
 
 
 class Figure(Frozen):
@@ -38,6 +40,8 @@ class Figure(Frozen):
     pose: Noun = "stand"
     legs: Noun | None = None  # a second pose, for one who reads on a seat or waves from a bicycle
     expression: Feeling = "calm"
+    gaze: int = Field(default=0, ge=-45, le=45)  # degrees above level
+    aim: int | None = Field(default=None, ge=0, le=180)  # of the leading arm, from straight down
     held: Prop | None = None
     body: Prop | None = None  # for a thing with a face, such as a tractor
     as_itself: bool = False  # shown as the cut-out in the character's lock
@@ -76,6 +80,7 @@ class Camera(Frozen):
     back: Share = 0.68  # where the scenery stands
     ground: Share = 0.9  # where the figures stand
     adult: float = Field(default=0.6, gt=0, le=10)  # how tall a grown-up is there
+    haze: float = Field(default=0, ge=0, le=0.5)  # above 0, scenery pales and makes way for faces
 
 
 class Composition(Frozen):

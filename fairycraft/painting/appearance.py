@@ -49,7 +49,7 @@ def appearance_of(character: Character, cast: Sequence[Character] = ()) -> Appea
         look = look.over(_usual_animal(look, random))
     else:
         look = known.over(_inherited(character, cast)).over(suggested)
-        look = look.over(_usual_person(look, family_of(character, cast)[0], random))
+        look = look.over(_usual_person(look, character, cast, random))
     look = look.over(Appearance(top_colour=_own_top_colour(character, cast)))
     return look.over(_usual_clothes(look, Random(f"clothes {character.id}")))
 
@@ -117,9 +117,25 @@ def _inherited(character: Character, cast: Sequence[Character]) -> Appearance:
     return look
 
 
-def _usual_person(look: Appearance, family: str, random: Random) -> Appearance:
-    choices, shared = vocabulary().choices, Random(f"family {family}")
-    skin, hair = shared.choice(choices["skin"]), shared.choice(choices["hair_colour"])
+def _usual_skin(family: str, cast: Sequence[Character]) -> str:
+    """Within a shade of the first person whose skin is known, so that a book has one community."""
+    shades, people = vocabulary().choices["skin"], [one for one in cast if one.kind == "person"]
+    known = next(filter(None, (known_appearance(one).skin for one in people)), None)
+    first = family_of(people[0], cast)[0] if people else family
+    usual = known or Random(f"family {first}").choice(shades)
+    if family == first and not known:
+        return usual
+    nearest = sorted(shades, key=lambda shade: abs(lightness(shade) - lightness(usual)))
+    return Random(f"family {family}").choice(nearest[:3])
+
+
+def _usual_person(
+    look: Appearance, character: Character, cast: Sequence[Character], random: Random
+) -> Appearance:
+    family = family_of(character, cast)[0]
+    choices, shared = vocabulary().choices, Random(f"hair {family}")
+    skin = _usual_skin(family, cast)
+    hair = shared.choice(choices["hair_colour"])
     tone = lightness(look.skin or skin)
     textures = ("coily", "coily", "curly") if tone < 0.45 else ("straight", "wavy", "curly")
     texture = textures[shared.choice((0, 0, 1, 1, 2))]

@@ -1,11 +1,13 @@
-"""Splitting a description into words and phrases."""
+"""Splitting a description into words and phrases, and the forms of English words."""
 
 import re
+from functools import lru_cache
 
 _POSSESSIVE_OR_AGE = re.compile(r"\b\w+['’]s\b|years?[ -]old")
 _QUALIFIER = re.compile(
     r",|\b(?:in|with|wearing|who|that|on|at|by|near|from|of|and|named|called)\b"
 )
+_PLURALS = (("(?<![su])s$", ""), ("(?<=[hoxs])es$", ""), ("ies$", "y"))  # for unlisted words
 
 
 def words_of(text: str) -> list[str]:
@@ -18,7 +20,21 @@ def phrases_of(text: str) -> list[list[str]]:
     return list(filter(None, map(words_of, _QUALIFIER.split(text.casefold())))) or [[]]
 
 
-def singulars(word: str) -> list[str]:
-    """The word itself, then what it may be the plural of."""
-    endings = (("s$", ""), ("(?<=[hoxs])es$", ""), ("ies$", "y"))
-    return [word, *(re.sub(plural, singular, word) for plural, singular in endings)]
+@lru_cache(maxsize=4096)
+def lemmas(word: str) -> dict[str, tuple[str, ...]]:
+    """By the parts of speech that the word can be: NOUN, VERB, ADJ, ADV or AUX."""
+    from lemminflect import getAllLemmas
+
+    return dict(getAllLemmas(word))
+
+
+def singulars(noun: str) -> list[str]:
+    """The noun itself, then what it may be the plural of. It may be several words."""
+    start, space, last = noun.rpartition(" ")
+    guesses = (re.sub(plural, singular, last) for plural, singular in _PLURALS)
+    forms = (last, *(lemmas(last).get("NOUN") or guesses))
+    return [start + space + form for form in dict.fromkeys(forms)]
+
+
+def is_plural(word: str) -> bool:
+    return word == "people" or lemmas(word).get("NOUN", singulars(word)[::-1])[0] != word

@@ -84,6 +84,15 @@ def test_relatives_resemble_a_locked_child_and_a_teacher_does_not():
     assert [appearance_of(one, cast).skin == BROWN for one in cast] == [False, *[True] * 4]
 
 
+def test_those_whose_skin_is_not_given_are_near_the_rest_of_the_book():
+    others = [Character(name=name, description="a man") for name in ("Al", "Bo", "Cy", "Di", "Ed")]
+    for skin in ("#734830", "#f9d9bf"):
+        cast = [*others, Character(name="Mia", description="a girl", lock=locked(skin=skin))]
+        tones = [lightness(appearance_of(one, cast).skin) for one in others]
+        assert all(abs(tone - lightness(skin)) < 0.2 for tone in tones)
+        assert len(set(tones)) > 1
+
+
 def test_an_unlocked_family_is_alike_and_families_differ():
     skins = set()
     for name in ("Ada", "Bo", "Cy", "Di", "Ed", "Flo"):

@@ -71,12 +71,13 @@ def test_all_art_is_drawn_and_all_that_is_listed_exists():
     assert all(min(drawing(name).width, drawing(name).height) > 4 for name in gallery())
     used = {
         name
-        for table in ("marks", "tools", "seats")
+        for table in ("marks", "motions", "conditions", "tools", "seats")
         for name in asset_table("collage/actions.toml")[table]
     }
     for place in places().values():
         used |= {*place.pieces, *place.far, *place.near, place.seat, place.table, place.vessel}
         used |= {place.high, place.fence, place.sides, place.skyline}
+        assert place.outside in places()
     assert used - {""} <= gallery().keys()
 
 

@@ -28,6 +28,12 @@ from fairycraft.painting.composition.thumbnails import search
         ("Dad gives Mia a big hug", {"Mia": "hug", "Dad": "hug"}),
         ("Mia creeps past the sleeping Fox", {"Mia": "tiptoe", "Fox": "sleep"}),
         ("Mia walks with Dad", {"Mia": "walk", "Dad": "walk"}),
+        (
+            "Mia covers her ears as Dad rubs his tummy",
+            {"Mia": "cover ears", "Dad": "hold tummy"},
+        ),
+        ("Dad asks Mia to dance", {"Dad": "talk", "Mia": "dance"}),
+        ("Mia is pushed by Dad", {"Mia": "stand", "Dad": "push"}),
     ],
 )
 def test_each_character_takes_the_pose_of_their_own_verb(embed, action, poses):
@@ -69,7 +75,7 @@ def test_a_seat_for_one_leaves_the_second_on_the_ground(embed):
     assert one(composition, "Dad").grounded
 
 
-@pytest.mark.parametrize("action", ["Mia hugs Dad", "Mia sings to Dad", "Star taps a big drum"])
+@pytest.mark.parametrize("action", ["Mia hugs Dad", "Mia sings to Dad", "Star eyes a big drum"])
 def test_no_mark_or_loose_thing_covers_a_face(embed, action):
     elements = staged(embed, action).elements
     (thing,) = (element for element in elements if element.prop)
@@ -183,6 +189,9 @@ def test_what_has_no_art_is_said_and_not_described(embed, monkeypatch):
         ("outside the school", "school gate"),
         ("bottom of the sea", "underwater"),
         ("train carriage", "train"),
+        ("museum hall", "museum"),
+        ("museum steps", "forecourt"),
+        ("Mia's room", "bedroom"),
     ],
 )
 def test_a_place_comes_from_its_words(embed, words, place):

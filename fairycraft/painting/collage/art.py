@@ -11,7 +11,7 @@ from fairycraft.painting.collage.shapes import to_svg
 from fairycraft.paths import asset_table
 from fairycraft.publishing import emoji
 
-_FILES = ("props", "scenery", "furniture", "vehicles", "outdoors", "objects")
+_FILES = ("props", "scenery", "furniture", "vehicles", "outdoors", "objects", "marks")
 _BOUNDS = (-340, -440, 680, 480)  # every drawing fits in this view box before it is scaled
 
 _EDGE, _WARM = 0.6, "#e6c9a4"
@@ -19,6 +19,7 @@ _EDGE, _WARM = 0.6, "#e6c9a4"
 ArtRole = Literal[
     "held", "loose", "furniture", "hung", "vehicle", "afloat", "landmark", "sky", "detail", "mark"
 ]
+Spot = Literal["brow", "mouth", "face", "crown", "body", "back", "hand", "feet"]
 Point = tuple[float, float]
 
 
@@ -54,8 +55,12 @@ class Art(Named):
     encloses: bool = False  # all of it is drawn over whoever is in it
     aloft: bool = False  # it floats above whoever holds it
     overhead: bool = False  # it is held above the head
+    trails: bool = False  # it is held at its origin, and stretches ahead
+    slant: float = 0  # degrees anticlockwise by which a tool is turned to point at the ground
     stands_for: tuple[str, ...] = ()  # other art, in a place that has this
+    cues: str = ""  # words of a plan that make it the meaning of what it `stands_for`
     outside: bool = False  # from a room, it is seen only through the window
+    spot: Spot = "brow"  # for a mark: where it goes on a figure
 
 
 class Place(Named):
@@ -74,6 +79,7 @@ class Place(Named):
     vessel: str = ""  # everyone who cannot swim or fly is in one
     # A room.
     walls: tuple[Colour, ...] = ()
+    outside: str = "street"  # the place from which its building is seen
     patterns: tuple[str, ...] = ("plain",)
     dado: Literal["panels", "tiles", "none"] = "panels"
     floor: Literal["boards", "chequered", "plain"] = "boards"
@@ -156,7 +162,7 @@ def drawing(name: str, colour: str | None = None, seed: int = 0, edged: bool = F
 
 def _inherited(found: dict[str, Any], entry: dict[str, Any]) -> dict[str, Any]:
     """What an entry takes from the earlier one that it is `like`."""
-    return found[entry.pop("like")].model_dump(exclude={"words"}) if "like" in entry else {}
+    return found[entry.pop("like")].model_dump(exclude={"words", "cues"}) if "like" in entry else {}
 
 
 def _layers(art: Art, colour: str | None, seed: int) -> tuple[str, str]:

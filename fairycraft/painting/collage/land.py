@@ -12,7 +12,7 @@ _SNOW, _GRASS, _DEEP_WATER = "#f6f9fd", "#a8cd72", "#55a8d4"
 
 
 def land(view: View, haze: str) -> str:
-    place = view.place
+    place, more = view.place, view.composition.camera.haze
     if place.groundless and place.airless:
         return ""
     if place.groundless:
@@ -34,15 +34,16 @@ def land(view: View, haze: str) -> str:
             svg += _band(view, _HORIZON - 62, 34, mix(hills, haze, 0.5), 300)
         svg += _band(view, _HORIZON - 24, 18, mix(hills, haze, 0.18), 240)
         svg += _band(view, _HORIZON, 4, mix(ground, hills, 0.4), 200)
-        svg += tinted(_far(view, _HORIZON + 10, 0.3 + place.thickness / 90), haze, 0.3)
+        svg += tinted(_far(view, _HORIZON + 10, 0.3 + place.thickness / 90), haze, 0.3 + more / 2)
         svg += _band(view, -16, 6, ground, 260)
         svg += _band(view, view.ground * 1.05, 12, mix(ground, hills, 0.2), 280) + _way(view)
     if place.fence:
         step = drawing(place.fence).width * 0.68
         fence = "".join(view.piece(place.fence, n * step, -10, 0.7) for n in view.steps(step))
-        svg += tinted(fence, haze, 0.15)
+        svg += tinted(fence, haze, 0.15 + more)
     bay = view.composition.water if place.water == "sea" else None
-    svg += water(view) + tinted(view.row(bay and (view.x(bay[0]), view.x(bay[1]))), haze, 0.1)
+    row = view.row(bay and (view.x(bay[0]), view.x(bay[1])))
+    svg += water(view) + tinted(row, haze, 0.1 + 0.7 * more)
     return svg + _sides(view) + _strewn(view) + _foreground(view)
 
 
@@ -165,8 +166,9 @@ def _strewn(view: View) -> str:
             depth = random.uniform(start, end)
             is_wet = reach and view.x(reach[0]) - 50 < x < view.x(reach[1]) + 50
             is_trodden = view.place.way in ("path", "road") and abs(x) < 220 * depth
-            if not (is_wet or is_trodden):
-                svg += view.piece(random.choice(names), x, view.ground * depth, 0.4 + 0.4 * depth)
+            piece = random.choice(names), x, view.ground * depth, 0.4 + 0.4 * depth
+            if not (is_wet or is_trodden or view.is_in_the_way(*piece)):
+                svg += view.piece(*piece)
     return svg
 
 
@@ -185,5 +187,6 @@ def _foreground(view: View) -> str:
             height = (105 - 62 * n / count) * random.uniform(0.8, 1.1) * unit
             x = view.x(edge) + way * (8 + 30 * n) * unit
             scale = height / max(drawing(name).height, 42)
-            svg += view.piece(name, x, view.bottom + 8 * unit, scale, n)
+            if not view.is_in_the_way(name, x, view.bottom + 8 * unit, scale):
+                svg += view.piece(name, x, view.bottom + 8 * unit, scale, n)
     return tinted(svg, "#24504a", 0.14)

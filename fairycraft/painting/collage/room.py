@@ -19,7 +19,7 @@ def room(view: View) -> str:
         spots = ((n + 0.25) * step for n in view.steps(step))
         pieces += "".join(view.hung(place.high, x, -_CEILING) for x in spots)
     # A little paler than the figures, so that they stand out.
-    svg += tinted(pieces + _rug(view), wall, 0.2)
+    svg += tinted(pieces + _rug(view), wall, 0.2 + view.composition.camera.haze)
     return svg + (_arch(view, place.arch) if place.arch else "")
 
 

@@ -32,8 +32,8 @@ class Light:
         if place.water == "under":
             return cls("#4fb2d2", "#b2e6e2", "#dcf6fc")
         if time == "night" and place.walls:  # lamps are lit, except where people sleep
-            is_dark = place.seat == "bed"
-            return cls(overhead, horizon, mix(_DUSK_INDOORS, "#ffe8d0", 0.1 if is_dark else 0.55))
+            lit_share = (0.1 if place.seat == "bed" else 0.55) + 1.5 * view.composition.camera.haze
+            return cls(overhead, horizon, mix(_DUSK_INDOORS, "#ffe8d0", min(lit_share, 1)))
         if time != "night" and (gloom := _GLOOM.get(weather)):
             overhead, horizon = mix(overhead, "#68738c", gloom), mix(horizon, "#b4bcc8", gloom)
             colour = mix(colour, "#a9b6d6", gloom * 0.6)

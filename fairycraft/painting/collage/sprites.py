@@ -10,9 +10,10 @@ from PIL import Image
 
 from fairycraft.book.composition import Figure, Prop
 from fairycraft.book.schema import Edges
-from fairycraft.painting.collage.art import Point, drawing, gallery
+from fairycraft.painting.collage.art import Drawing, Point, drawing, gallery
 from fairycraft.painting.collage.cutout import Cutout, line
 from fairycraft.painting.collage.rig import POSES, draw_figure
+from fairycraft.painting.collage.states import heaped, in_state, states, turned
 
 _LARGEST_HELD, _STRING = 46, 62  # centimetres
 _BODY_HEIGHTS = (55, 130)  # of a thing that is a character
@@ -46,7 +47,7 @@ def prop_sprite(prop: Prop, seed: int) -> Sprite | None:
     """None for art that is not listed, as a book from another version may ask for."""
     if prop.art not in gallery():
         return None
-    art = drawing(prop.art, prop.colour, seed, edged=True)
+    art = _drawing(prop, seed)
     back, front = (svg and f'<g transform="scale(-1 1)">{svg}</g>' for svg in (art.back, art.front))
     box = (-art.width / 2, -art.height, art.width / 2, 0)
     return Sprite(back, box, front, origin=(-art.origin[0], art.origin[1]))
@@ -61,9 +62,12 @@ def figure_sprite(figure: Figure, seed: int, cutout: Path | None = None) -> Spri
 
 @lru_cache(maxsize=256)
 def _drawn(figure: Figure, seed: int) -> Sprite:
+    pose = figure.pose if figure.pose in POSES else "stand"
     held, body = _cutout(figure.held, seed), _cutout(figure.body, seed)
     if held and figure.held:
         art = gallery()[figure.held.art]
+        if POSES[pose].wields:
+            held = turned(held, -art.slant)
         if art.role != "held":
             held = held.scaled(min(1, _LARGEST_HELD / max(held.width, held.height)))
         tall = _drawn(Figure(appearance=figure.appearance), seed).height
@@ -79,11 +83,13 @@ def _drawn(figure: Figure, seed: int) -> Sprite:
         body = body.scaled(min(max(body.height, least), most) / body.height)
     drawn = draw_figure(
         figure.appearance,
-        figure.pose if figure.pose in POSES else "stand",
+        pose,
         figure.expression,
         held=held,
         body=body,
         legs=figure.legs if figure.legs in POSES else None,
+        gaze=figure.gaze,
+        aim=figure.aim,
     )
     return Sprite(
         drawn.cutout.svg,
@@ -99,7 +105,16 @@ def _drawn(figure: Figure, seed: int) -> Sprite:
 def _cutout(prop: Prop | None, seed: int) -> Cutout | None:
     if prop is None or prop.art not in gallery():
         return None
-    return drawing(prop.art, prop.colour, seed, edged=True).whole.mirrored()
+    return _drawing(prop, seed).whole.mirrored()
+
+
+@lru_cache(maxsize=256)
+def _drawing(prop: Prop, seed: int) -> Drawing:
+    plain = drawing(prop.art, prop.colour, seed, edged=True)
+    if prop.count == 1 and prop.state not in states():
+        return plain
+    whole = in_state(heaped(plain.whole, prop.count), prop.state)
+    return Drawing(whole.svg, "", whole.width, whole.height, plain.origin)
 
 
 @lru_cache(maxsize=8)

@@ -11,7 +11,7 @@ from fairycraft.painting.collage.art import Place, drawing, gallery, place_named
 
 HEIGHT = 1000  # of every picture, in drawing units
 
-_GAP, _EMPTY_SLOT, _SILL = 16, 110, 88  # centimetres
+_GAP, _EMPTY_SLOT, _SILL, _SMALL = 16, 110, 88, 100  # centimetres
 _MOST_SHRUNK, _MOST_SHRUNK_INDOORS = 0.45, 0.7
 
 
@@ -95,6 +95,19 @@ class View:
             and bottom > self.y(words.top)
         )
 
+    def is_in_the_way(self, name: str, x: float, y: float, scale: float = 1) -> bool:
+        """Whether a small piece would be taken for a part of the action that it is behind."""
+        art, elements = drawing(name), self.composition.elements
+        half, top = art.width * scale * 0.4, y - art.height * scale
+        areas = (one.area for one in elements if one.relation != "mark")
+        return bool(self.composition.camera.haze) and any(
+            self.x(area.left) < x + half
+            and x - half < self.x(area.right)
+            and self.y(area.top) < y
+            and top < self.y(area.bottom)
+            for area in areas
+        )
+
     def piece(self, name: str, x: float, y: float, scale: float = 1, variant: int = 0) -> str:
         """Nothing if it is out of sight. It shrinks to keep clear of words, or else gives way."""
         art = drawing(name, None, self.composition.scenery_seed + variant).whole.scaled(scale)
@@ -111,6 +124,7 @@ class View:
         art = drawing(name)
         half, top = art.width * scale / 2, y - art.height * scale
         is_hidden = self.is_under_words(x - half, top + 14, x + half, y - 12)
+        is_hidden |= art.width * scale < _SMALL and self.is_in_the_way(name, x, y, scale)
         return "" if is_hidden else self.piece(name, x, y, scale)
 
     def row(self, clear: tuple[float, float] | None = None) -> str:
@@ -129,6 +143,8 @@ class View:
             is_spare = (
                 below not in staged or gallery()[below].outside or self.place.row.count(slot) > 2
             )
+            if below and gallery()[below].role in ("held", "loose"):
+                is_spare &= not self.is_in_the_way(below, x, 7)
             if below and is_spare and not self._is_covered(below, x, -70):
                 variant = 0 if self.place.walls else sum(map(ord, str(round(x))))
                 svg += self.piece(below, x, 7 + 3 * (n % 2), variant=variant)

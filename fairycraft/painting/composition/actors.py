@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from fairycraft.book.composition import Figure, Prop
-from fairycraft.painting.collage.art import Art, drawing, gallery
+from fairycraft.painting.collage.art import Art, gallery
 from fairycraft.painting.collage.rig.model import plan_of
-from fairycraft.painting.collage.sprites import figure_sprite
+from fairycraft.painting.collage.sprites import figure_sprite, prop_sprite
+from fairycraft.painting.collage.states import states
 from fairycraft.painting.composition.vocabulary import listed
 from fairycraft.painting.species import Species, species_of
 
@@ -14,7 +15,7 @@ TOY_HEIGHT = 34  # centimetres
 MOVING = ("walk", "run", "tiptoe", "swim", "fly", "carry", "crawl", "ride")
 SITTING = ("sit", "sit on seat")
 
-Relation = Literal["", "on", "in", "under", "behind", "over", "at", "held", "mark"]
+Relation = Literal["", "on", "in", "under", "behind", "over", "at", "held", "from", "mark"]
 
 
 @dataclass(eq=False)
@@ -27,13 +28,17 @@ class Actor:
     relation: Relation = ""
     to: "Actor | None" = None
     target: "Actor | None" = None  # what it faces
+    holder: "Actor | None" = None  # of whose figure it has become a part
     touches: bool = False  # its target
     flees: bool = False  # it has its back to its target
+    ascends: bool = False  # the stairs that it is on
     in_water: bool = False
     on_floor: bool = False  # it is to be given no seat
     is_toy: bool = False
     is_named: bool = False  # by the action, rather than just listed or implied
+    is_counted: bool = False  # the plan says how many there are
     has_verb: bool = False
+    condition: str = ""  # the mark that shows it to be wet, muddy or ill
     verbs: list[str] = field(default_factory=list)
 
     @property
@@ -69,6 +74,10 @@ class Actor:
         return bool(self.figure and {self.figure.pose, self.figure.legs} & set(SITTING))
 
     @property
+    def is_holding(self) -> bool:
+        return bool(self.figure and self.figure.held)
+
+    @property
     def is_child(self) -> bool:
         return bool(self.figure and self.figure.appearance.age in ("baby", "child"))
 
@@ -80,7 +89,8 @@ class Actor:
         if self.figure:
             standing = Figure(appearance=self.figure.appearance, body=self.figure.body)
             return figure_sprite(standing, 0).height * self.size
-        return drawing(self.prop.art).height * self.size if self.prop else 0
+        sprite = self.prop and prop_sprite(self.prop, 0)
+        return sprite.height * self.size if sprite else 0
 
     @property
     def root(self) -> "Actor":
@@ -94,6 +104,15 @@ class Actor:
     def change(self, **traits: object) -> None:
         if self.figure:
             self.figure = self.figure.but(**traits)
+
+    def put_in_state(self, state: str) -> None:
+        """With art of its own, if there is any. The first state that it is given holds."""
+        if not self.prop or self.prop.state or not state:
+            return
+        if (name := f"{state} {self.prop.art}") in gallery():
+            self.prop, self.what = self.prop.but(art=name), name
+        elif states()[state].is_general and self.height < states()[state].largest:
+            self.prop = self.prop.but(state=state)
 
     def attach(self, relation: Relation, other: "Actor") -> bool:
         """The first thing said of it holds, and nothing can bear what bears it."""

@@ -9,7 +9,8 @@ from fairycraft.book.schema import Edges
 from fairycraft.painting.collage.art import Place
 from fairycraft.painting.collage.sprites import Sprite
 from fairycraft.painting.composition.actors import MOVING, Actor
-from fairycraft.painting.composition.grouping import Grouping, Placed, shared_area, union
+from fairycraft.painting.composition.grouping import Grouping
+from fairycraft.painting.composition.placed import Placed, shared_area, union
 
 _SILL, _BACK_ROW = 84, 20  # centimetres
 
@@ -19,6 +20,7 @@ class Group:
     root: Actor
     members: list[Placed]
     is_scenery: bool  # it stands behind, and may be overlapped or cropped
+    is_touched: bool  # so it must stay within reach
 
     @property
     def base(self) -> Placed:
@@ -54,7 +56,9 @@ def arrange(
             is_alone and root.role != "held" and (root.height > 85 or root.role in ("sky", "hung"))
         )
         members = grouping.group(root, _way(root, order, actors, way))
-        groups.append(Group(root, members, is_scenery and any(one.figure for one in actors)))
+        is_scenery &= any(one.figure for one in actors)
+        is_touched = any(one.touches and one.target and one.target.root is root for one in actors)
+        groups.append(Group(root, members, is_scenery, is_touched))
     tallest = max((one.height for one in actors if one.figure), default=110)
     for n, group in enumerate(groups):
         if group.is_scenery and group.root.role == "landmark":  # it must not dwarf the figures
@@ -72,7 +76,8 @@ def arrange(
         group.move(0, -_BACK_ROW * (1 if group.root.has_hands else 1.5))
     members = [one for group in groups for one in group.members]
     for mark in (one for one in members if one.actor.role == "mark"):
-        _move_off_faces(mark, members)
+        if mark.actor.art and mark.actor.art.spot in ("brow", "mouth"):
+            _move_off_faces(mark, members)
     return sorted(groups, key=_depth)
 
 
@@ -89,6 +94,8 @@ def _order(actors: list[Actor]) -> list[Actor]:
     order = [lead.root]
     if (facing := _target(lead.root, actors)) and facing.target:
         order.insert(0 if facing.flees else 1, facing.target.root)
+        goal = facing.target.target if facing.target.prop else None
+        order += [goal.root] if goal in actors and goal and goal.root not in order else []
     for root in roots:
         if root in order:
             continue
@@ -97,13 +104,16 @@ def _order(actors: list[Actor]) -> list[Actor]:
             root.figure and root.verbs == lead.verbs and (len(order) > 1 or lead.pose in MOVING)
         )
         twin = next((one for one in reversed(order) if one.what == root.what), None)
-        if is_peer and not lead.flees:
+        is_helper = is_peer and root.touches and root.pose not in ("pull", "push", *MOVING)
+        if is_helper and len(order) == 2 and not order[1].figure:  # on the far side of their work
+            order.append(root)
+        elif is_peer and not lead.flees:
             order.insert(0, root)
         elif twin:
             order.insert(order.index(twin) + 1, root)
         elif other and other.target and other.target.root is order[0] and len(order) > 1:
             order.insert(0, root)
-        elif root.role == "held" and len(order) > 1 and order[1].figure and not lead.touches:
+        elif root.role == "held" and root.is_named and order[-1].figure and not lead.touches:
             order.insert(order.index(lead.root) + 1, root)
         elif root.figure or len(order) % 2:
             order.append(root)
@@ -118,6 +128,9 @@ def _way(root: Actor, order: list[Actor], actors: list[Actor], way: int) -> int:
         towards = 1 if order.index(facing.target.root) > at else -1
         return -towards if facing.flees else towards
     figures = [one for one in actors if one.figure and one.root is root]
+    users = [one.root for one in actors if one.target and one.target.to is root]
+    if not figures and users and root.art and root.art.top:  # its front end is nearest to them
+        return 1 if order.index(users[0]) > at else -1
     if not figures:
         return way if root.role == "vehicle" else -1
     if figures[0].pose in MOVING or root.role in ("vehicle", "afloat"):
@@ -169,7 +182,21 @@ def _line_up(groups: list[Group], actors: list[Actor], squeeze: float) -> None:
     groups[0].move(-groups[0].box[0], 0)
     for before, group in pairwise(groups):
         group.move(before.box[2] + _gap(before, group, actors, squeeze) - group.box[0], 0)
+        group.move(-_shortfall(before, group), 0)
         group.move(_clearance(before, group), 0)
+
+
+def _shortfall(before: Group, group: Group) -> float:
+    """How much nearer two groups must be for a hand to reach what it touches."""
+    for own, other in ((before, group), (group, before)):
+        for one, target in product(own.members, other.members):
+            actor = one.actor
+            if actor.target is target.actor and actor.touches and not actor.flees:
+                is_long = actor.pose in ("dig", "pour", "hug", "hold hands", "kick")
+                edge = target.box[0] if one.way > 0 else target.box[2]
+                gap = one.way * (edge - one.at(one.sprite.hand)[0]) + min(target.width / 6, 8)
+                return 0 if is_long else min(max(gap, 0), 0.45 * one.width)
+    return 0
 
 
 def _clearance(before: Group, group: Group) -> float:
@@ -177,7 +204,8 @@ def _clearance(before: Group, group: Group) -> float:
 
     def boxes(one: Group) -> list[Edges]:
         heads = [member.head for member in one.members if member.head]
-        return heads or ([] if one.is_scenery else [one.box])
+        props = [member.box for member in one.members if member.actor.role != "mark"]
+        return heads or ([] if one.is_scenery else props)
 
     if not any(one.head for one in (*before.members, *group.members)):
         return 0
@@ -212,6 +240,8 @@ def _gap(before: Group, group: Group, actors: list[Actor], squeeze: float) -> fl
     ]
     if poses := {one.pose for one in acting} & {"hug", "hold hands"}:
         return max(-0.3 * (narrower + wider) if "hug" in poses else -9, -0.8 * narrower)
+    if any(one.actor.art and one.actor.art.trails for one in (*before.members, *group.members)):
+        return -0.6 * narrower if any(one.flees for one in acting) else -12  # to the rope's end
     if acting and any(art.pillow for art in arts):  # at the bedside
         return -0.9 * narrower
     if before.is_scenery != group.is_scenery and any("door" in art.stands_for for art in arts):
@@ -221,7 +251,7 @@ def _gap(before: Group, group: Group, actors: list[Actor], squeeze: float) -> fl
     if any(one.flees for one in acting):
         return 22 * squeeze
     if before.is_scenery or group.is_scenery:
-        return -narrower * min(1, (0.1 if acting else 0.3) + 1.5 * (1 - squeeze))
+        return -narrower * min(1, (0.1 if acting else 0.5) + 1.5 * (1 - squeeze))
     if before.root.what == group.root.what and not group.root.figure:
         return narrower * (0.35 if group.root.role == "sky" else -0.1)
     if len(arts) == 1:  # a prop must not hide a face

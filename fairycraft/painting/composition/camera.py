@@ -12,14 +12,14 @@ from fairycraft.book.schema import Area, Edges
 from fairycraft.painting.collage.art import Place
 from fairycraft.painting.composition.actors import MOVING
 from fairycraft.painting.composition.arranging import Group
-from fairycraft.painting.composition.grouping import middle, union
+from fairycraft.painting.composition.placed import middle, union
 
 ADULT = 170  # centimetres
 
 # The shares of the free height and width that are filled, and the most that a grown-up may measure.
 _FILL: dict[Shot, tuple[float, float, float]] = {
-    "wide": (0.64, 0.92, 1.2),
-    "medium": (0.8, 0.95, 1.7),
+    "wide": (0.7, 0.94, 1.3),
+    "medium": (0.84, 0.97, 1.8),
     "close": (0.92, 0.98, 2.6),
 }
 _FOREGROUND: dict[Shot, float] = {"wide": 0.07, "medium": 0.03, "close": 0}
@@ -30,6 +30,7 @@ _SPARED: dict[Shot, tuple[float, float]] = {
     "close": (0.14, 0.3),
 }
 _MARGIN, _GUTTER = 0.05, 0.035
+_HAZE = 0.2
 _BROAD = 1.35  # the aspect of a wide page
 
 
@@ -76,6 +77,7 @@ def project(
     box, is_cropped = _subject(groups, shot)
     width, height, aspect = box[2] - box[0], box[3] - box[1], framing.aspect
     high, broad, most = _FILL[shot]
+    most *= min(max(90 / height, 1), 1.8)  # a mouse is seen from nearer
     if aspect > _BROAD:  # the same figures would look lost in so much scenery
         high, broad, most = (2 * high + 1.1) / 3, 1, most * 1.25
 
@@ -146,6 +148,7 @@ def _view(projection: Projection, framing: Framing, place: Place, random: Random
         back=round(back, 4),
         ground=round(ground, 4),
         adult=round(projection.scale * ADULT, 4),
+        haze=_HAZE,
     )
 
 
@@ -153,6 +156,8 @@ def set_back(groups: list[Group], projection: Projection, camera: Camera, framin
     """A door goes against the wall, a house into the middle distance, and the sun up high."""
     depth = (camera.back - projection.ground) / projection.scale
     for group in filter(_is_distant, groups):
+        if group.is_touched and group.root.role != "sky":
+            continue
         if group.root.role == "landmark":
             group.move(0, depth * 0.3)
         elif group.root.role != "sky":
@@ -199,6 +204,11 @@ def _subject(groups: list[Group], shot: Shot) -> tuple[Edges, bool]:
             left, right = left + side * one.width, right - side * one.width
         if one in distant:
             top = max(top, -tallest * (1.25 if one.actor.role == "landmark" else 1))
+        if figures and one.actor.role == "landmark":  # a tree must not make a speck of a bird
+            near = union([figure.box for figure in figures])
+            reach = max(tallest, 60) * (1.3 if shot == "wide" else 0.8)
+            left, right = max(left, near[0] - 1.5 * reach), min(right, near[2] + 1.5 * reach)
+            top = max(top, near[1] - reach)
         boxes.append((left, top, right, bottom))
     left, top, right, bottom = union(boxes)
     bottom = max(bottom, 0)  # even a bird is seen above its ground

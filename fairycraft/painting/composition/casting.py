@@ -7,17 +7,18 @@ from itertools import takewhile
 from fairycraft.book.appearance import Appearance
 from fairycraft.book.character import Character
 from fairycraft.book.composition import Figure, Prop
+from fairycraft.book.scene import Scene
 from fairycraft.painting.appearance import appearance_of
 from fairycraft.painting.collage.art import Art, Place, drawing, gallery
 from fairycraft.painting.composition.actors import Actor
 from fairycraft.painting.composition.matching import Matcher
-from fairycraft.painting.composition.vocabulary import is_plural, lemmas, listed, meaning
+from fairycraft.painting.composition.vocabulary import listed, meaning, state_named, verb_of
 from fairycraft.painting.description import colours_in, read, subject_of, vocabulary
-from fairycraft.painting.phrases import singulars, words_of
+from fairycraft.painting.phrases import is_plural, lemmas, singulars, words_of
 from fairycraft.painting.species import UNKNOWN, species_words
 
 BLOB = "round thing"  # stands in for a living thing that has no art
-MOST_FIGURES, _MOST_ACTORS = 12, 36
+MOST_FIGURES, _MOST_ACTORS, _LARGEST_GROUP = 12, 36, 6
 _WORN = {"outfit", "headwear", "neckwear", "overwear", "shoes", "glasses"}
 
 
@@ -46,6 +47,9 @@ def noun_phrase(text: str) -> list[str]:
 def dressed_in(look: Appearance, clothes: str) -> Appearance | None:
     """None if the words name nothing that can be worn."""
     stated = read(f"someone wearing {clothes}", "person").stated
+    if not stated.keys() & _WORN:  # "a pirate", as a costume
+        costume = read(clothes, "person").suggested
+        stated = {trait: costume[trait] for trait in costume.keys() & _WORN}
     if not stated.keys() & _WORN:
         return None
     colours = {f"{part}_colour": look.top_colour or "#d6453f" for part in ("headwear", "neckwear")}
@@ -57,14 +61,20 @@ def dressed_in(look: Appearance, clothes: str) -> Appearance | None:
 class Casting:
     """Everyone and everything in the picture so far."""
 
-    def __init__(self, place: Place, things: Sequence[str], matcher: Matcher) -> None:
-        self._listed = list(map(noun_phrase, things))
+    def __init__(self, place: Place, scene: Scene, matcher: Matcher) -> None:
+        self._listed = list(map(noun_phrase, scene.things))
+        said = words_of(" ".join([scene.action, scene.place, *scene.things]))
+        self._action = scene.action
+        self._acted = {form for word in words_of(scene.action) for form in singulars(word)}
+        self._said = {form for word in said for form in (*singulars(word), verb_of(word))}
         self.place, self.matcher = place, matcher
         self.actors: list[Actor] = []
         self.not_drawn: list[str] = []
         self.worn: list[str] = []  # nouns that are shown as clothes
+        self.dressed: list[str] = []  # the words for what the characters always wear
         self._by_name: dict[str, list[Actor]] = {}
         self._by_kind: dict[str, list[Actor]] = {}
+        self._by_noun: dict[str, list[Actor]] = {}  # "lady" and "teacher"
 
     @property
     def figures(self) -> list[Actor]:
@@ -73,9 +83,21 @@ class Casting:
     def named(self, name: str) -> list[Actor]:
         return self._by_name.get(name, [])
 
+    def present(self, words: list[str], besides: Collection[Actor] = ()) -> list[Actor]:
+        """The people already here whom "the lady" or "the class" must mean."""
+        if not words or words[0] in ("a", "an", "another") or not _is_creature(words):
+            return []
+        people = [one for one in self.figures if one not in besides and not one.species]
+        if words[-1] in listed("words", "crowds"):
+            people = [one for one in people if one.what not in self._action]
+            return people if len(people) > 1 else []
+        called = [one for noun in singulars(words[-1]) for one in self._by_noun.get(noun, [])]
+        return [one for one in people if one in called][: None if is_plural(words[-1]) else 1]
+
     def add_character(self, character: Character, cast: Sequence[Character]) -> None:
         words = words_of(f"{character.name} {' '.join(subject_of(character.description))}")
-        count = (_number(words) or 3) if character.group else 1
+        usual = 5 if set(words) & set(listed("words", "crowds")) else 3
+        count = min(_number(words) or usual, _LARGEST_GROUP) if character.group else 1
         members = []
         for n in range(min(count, MOST_FIGURES - len(self.figures))):
             member = character.but(id=f"{character.id} {n}") if n else character
@@ -86,6 +108,9 @@ class Casting:
             return
         self.actors += members
         self._by_name[character.name] = members
+        for call in (character.name, *character.aliases, character.description):
+            self._by_noun.setdefault("".join(subject_of(call)[-1:]), []).extend(members)
+        self.dressed += words_of(character.description)[len(subject_of(character.description)) :]
         figure = members[0].figure
         if figure and figure.body and figure.body.art == BLOB:
             self.not_drawn.append(f"{character.name} (shown as a round shape)")
@@ -102,6 +127,13 @@ class Casting:
         """What a noun phrase names, added if it is new. To `guess` allows a near synonym."""
         return self._find(self._as_listed(self._trimmed(words)), guess)
 
+    def vehicle(self, usual: str) -> list[Actor]:
+        """The plan's own bus rather than the usual car."""
+        arts = filter(None, map(self.matcher.art.named, self._listed))
+        alike = (art for art in arts if art.role == gallery()[usual].role and art.front)
+        is_free = usual in ("car", "boat", "ship")
+        return self.find(next((art.name for art in alike if is_free), usual).split())
+
     def _trimmed(self, words: list[str]) -> list[str]:
         """The phone, of "holds a phone high", and the cucumber, of "cucumber slices"."""
         if len(words) < 2 or self.matcher.art.named(words) or _is_creature(words):
@@ -111,9 +143,13 @@ class Casting:
         return words[:-1] if is_portion or {"ADJ", "ADV"} & parts or parts == {"VERB"} else words
 
     def _local(self, art: Art) -> Art:
-        """The place's own kind of it: a porthole for a window, or a house for its door."""
-        own = [*self._by_kind, self.place.seat, *sorted(self.place.pieces)]
-        own = [self.place.seat] if art.name in self.place.pieces else own
+        """The kind of it that suits: a porthole for a window, or a flowerpot for a seed's pot."""
+        cued = (
+            one for one in gallery().values() if not self._said.isdisjoint(one.cues.split(", "))
+        )
+        own = [*(one.name for one in cued), *self._by_kind, self.place.seat]
+        if art.name not in self.place.pieces:
+            own += sorted(name for name in self.place.pieces if not gallery()[name].cues)
         pieces = (gallery()[name] for name in own if name in gallery())
         return next((piece for piece in pieces if art.name in piece.stands_for), art)
 
@@ -124,15 +160,19 @@ class Casting:
         is_compound = art and len(head) > 1 and self.matcher.art.exact(" ".join(head[-2:]))
         if not is_compound and _is_creature(head) and not (art and art.name in head[-1:]):
             return self._creatures(head)
-        if rest and (not art or art.name == "pile"):  # "a slice of cake", "a herd of goats"
+        is_part = self.lists(rest) and not self.lists(head) and words not in self._listed
+        if rest and (not art or art.name == "pile" or is_part):  # "a slice of cake"
             return self._find(rest, guess)
         art = art or (self.matcher.thing(head) if guess else None)
-        return self._props(self._local(art), head) if art else []
+        if not art:
+            return []
+        own = self._local(art)
+        return self._props(own, [own.name] if own is not art and self.lists([own.name]) else head)
 
     def is_setting(self, words: list[str]) -> bool:
         """A forest has its trees already, and nobody is beside the bus that they are in."""
         art, place = self.matcher.art.named(words), self.place
-        if self.matcher.places.named(words) is place:
+        if self.matcher.places.named(words) is place and not _is_creature(words):
             is_around = art and place.walls and art.role in ("landmark", "vehicle")
             if not art or art.role == "sky" or is_around:
                 return True
@@ -141,6 +181,28 @@ class Casting:
         is_used = art.seat and not art.outside  # "the swings" are to be sat on
         return not is_used and art.name in (*place.pieces, *place.far)
 
+    @property
+    def has_things(self) -> bool:
+        return bool(self._listed)
+
+    def has(self, words: list[str]) -> bool:
+        art = self.matcher.art.named(words)
+        return bool(art and art.name in self._by_kind)
+
+    def has_material(self, words: list[str]) -> bool:
+        """The plan's "straw pile" is the straw that the action has named already."""
+        form, material = words[-1], words[:-1]
+        if "of" in words[1:]:  # a glass of milk
+            form, material = words[words.index("of", 1) - 1], words
+            if form not in listed("words", "servings"):
+                return False
+        return self.has(material) and self._acted.isdisjoint(singulars(form))
+
+    def is_key(self, thing: Actor) -> bool:
+        """Whether it is the first of the plan's things."""
+        art = self._listed and self.matcher.art.mentioned(self._listed[0])
+        return bool(art and thing.art and art.name in (thing.art.name, *thing.art.stands_for))
+
     def lists(self, words: list[str]) -> bool:
         """Whether the plan names it among its things."""
         return any(thing[-1:] == words[-1:] for thing in self._listed)
@@ -148,12 +210,19 @@ class Casting:
     def attached(self, actor: Actor) -> list[Actor]:
         return [other for other in self.actors if other.to is actor]
 
+    def spare(self, role: str) -> list[Actor]:
+        """What is listed, but given nothing to do by the action."""
+        idle = (one for one in self.actors if not (one.to or one.is_named or self.attached(one)))
+        return [one for one in idle if one.role == role]
+
     def drop(self, actors: Collection[Actor]) -> None:
         self.actors = [actor for actor in self.actors if actor not in actors]
 
     def _as_listed(self, words: list[str]) -> list[str]:
         """The action's "chair" is the plan's "red armchair"."""
         for thing in self._listed if words and "of" not in words else ():
+            if words[-1] == "toy" and "toy" in thing:
+                return thing
             if thing and words[-1] in _endings(thing[-1]) and self.matcher.art.named(thing):
                 return [word for word in words[:-1] if word not in thing] + thing
         return words
@@ -188,6 +257,8 @@ class Casting:
         )
         if self.place.walls and art.outside and not is_toy:
             return [] if self.place.arch else self.find(["window"])
+        if self.place.seated and art.role == "vehicle" and _is_large(art) and not is_toy:
+            return []  # everyone is in it
         is_indoors = bool(self.place.walls and not self.place.arch)
         if is_indoors and art.role == "landmark" and not (is_toy or self.lists(words)):
             return []  # the wall or the gate of a figure of speech
@@ -199,10 +270,7 @@ class Casting:
             found.append(self.add_prop(art.name))
             found[-1].is_toy = is_toy
         for actor in found:
-            if actor.prop and not actor.prop.colour:
-                actor.prop = _prop(art, words)
-            if set(words) & set(listed("words", "large")):
-                actor.size = 2.2 if art.role == "held" else 1.25
+            _qualify(actor, art, words)
         return self._counted(found, words) if is_plural(words[-1]) else found
 
     def _how_many(self, art: Art, words: list[str]) -> int:
@@ -220,8 +288,26 @@ class Casting:
 
 
 def _prop(art: Art, words: list[str]) -> Prop:
-    adjectives = [word for word in words[:-1] if word not in " ".join(art.labels).split()]
-    return Prop(art=art.name, colour=next(iter(colours_in(adjectives)), None))
+    return Prop(art=art.name, colour=next(iter(colours_in(_adjectives(art, words))), None))
+
+
+def _adjectives(art: Art, words: list[str]) -> list[str]:
+    return [word for word in words[:-1] if word not in " ".join(art.labels).split()]
+
+
+def _qualify(actor: Actor, art: Art, words: list[str]) -> None:
+    """By its colour, its state and its size."""
+    if actor.prop and not actor.prop.colour:
+        actor.prop = actor.prop.but(colour=_prop(art, words).colour)
+    for word in _adjectives(art, words):
+        actor.put_in_state(state_named(word))
+    if set(words) & set(listed("words", "huge")):
+        actor.size = 2.2 if art.role == "held" else 1.3
+    elif set(words) & set(listed("words", "large")):
+        actor.size = 1.35 if art.role == "held" else 1.15
+    elif set(words) & set(listed("words", "tiny")) and actor.prop:
+        actor.size, actor.is_toy = 0.7, art.role not in ("held", "hung", "sky")
+    actor.is_counted |= bool(_number(words))
 
 
 def _endings(word: str) -> set[str]:

@@ -15,6 +15,7 @@ from fairycraft.painting.appearance import appearance_of
 from fairycraft.painting.collage.art import Place, place_named, places
 from fairycraft.painting.collage.sprites import Sprite, figure_sprite, prop_sprite
 from fairycraft.painting.composition.actors import Actor
+from fairycraft.painting.composition.aiming import aim
 from fairycraft.painting.composition.arranging import Group, arrange
 from fairycraft.painting.composition.blocking import block
 from fairycraft.painting.composition.camera import (
@@ -26,10 +27,10 @@ from fairycraft.painting.composition.camera import (
 )
 from fairycraft.painting.composition.casting import Casting
 from fairycraft.painting.composition.furnishing import add_things, furnish
-from fairycraft.painting.composition.grouping import Placed
 from fairycraft.painting.composition.matching import GetEmbedder, Matcher
 from fairycraft.painting.composition.parsing import parse
 from fairycraft.painting.composition.pinning import keeping_pinned
+from fairycraft.painting.composition.placed import Placed
 from fairycraft.painting.composition.vocabulary import listed
 from fairycraft.painting.phrases import words_of
 from fairycraft.painting.species import species_of
@@ -83,7 +84,11 @@ def compose(
     way = 1 if random.random() < 0.7 else -1  # mostly the way that the pages turn
     has_two_sides = len({one.root for one in casting.figures}) > 1
     free = framing.aspect * ((0.75 if has_two_sides else 0.5) if framing.gutter else 1)
-    groups = arrange(casting.actors, place, sprite_of, way, free) if casting.actors else []
+    groups: list[Group] = []
+    if casting.actors:  # the second time, arms reach where they are aimed
+        groups = arrange(casting.actors, place, sprite_of, way, free)
+        aim([one for group in groups for one in group.members])
+        groups = arrange(casting.actors, place, sprite_of, way, free)
     is_new_place = bool(neighbours) and neighbours[0].place != place.name
     shot = choose_shot(scene, groups, is_new_place, [one.shot for one in neighbours], random)
     if groups:
@@ -154,7 +159,7 @@ def _cast(
     names = {call: name for call, name in names.items() if name in present or call in scene.action}
     clauses = parse(scene.action, names, lambda words: bool(matcher.art.exact(words)))
     lacking = [noun for clause in clauses for word, noun in clause.objects if word == "without"]
-    casting = Casting(place, scene.things, matcher)
+    casting = Casting(place, scene, matcher)
     for character in figures:
         casting.add_character(character, cast)
     block(clauses, casting)

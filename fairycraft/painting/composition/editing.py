@@ -152,7 +152,7 @@ def set_pose(composition: Composition, id_: str, pose: str) -> Composition:
     legs = {} if element.relation in ("on", "in") else {"legs": None}
     if not element.to and pose != "swim":  # it comes out of the water
         composition = _replaced(composition, element.but(sunk=0))
-    return _refigured(composition, id_, pose=_chosen("pose", pose), **legs)
+    return _refigured(composition, id_, pose=_chosen("pose", pose), aim=None, gaze=0, **legs)
 
 
 def set_expression(composition: Composition, id_: str, expression: str) -> Composition:

@@ -1,17 +1,31 @@
 """What goes without saying: a sleeper has a bed, a diner a table, and a fish some water."""
 
+from fairycraft.book.appearance import Appearance
 from fairycraft.book.scene import Scene
 from fairycraft.painting.collage.art import gallery
 from fairycraft.painting.composition.actors import MOVING, Actor
-from fairycraft.painting.composition.casting import Casting, noun_phrase
+from fairycraft.painting.composition.casting import Casting, dressed_in, noun_phrase
+from fairycraft.painting.composition.equipping import equip
+from fairycraft.painting.composition.marking import add_marks
 from fairycraft.painting.composition.posing import settle_pose, share_feeling
-from fairycraft.painting.composition.relations import board, face, follow_suit, hold
-from fairycraft.painting.composition.vocabulary import listed, meaning
+from fairycraft.painting.composition.relations import board, face, wear
+from fairycraft.painting.composition.vocabulary import listed
 from fairycraft.painting.phrases import phrases_of, singulars, words_of
 
-_HANDLING = ("hold", "carry", "give", "eat", "read", "work", "throw", "pull", "reach")
-_FREE_HANDED = ("stand", "walk", "run", "jump", "dance", "talk", "sit", "tiptoe", "search", "cheer")
-_RESTING = ("stand", "talk", "sing", "read", "think", "shiver", "cry", "hug", "hold", "gasp")
+_RESTING = (
+    "stand",
+    "talk",
+    "sing",
+    "read",
+    "think",
+    "shiver",
+    "cry",
+    "hug",
+    "hold",
+    "gasp",
+    "beam",
+    "whisper",
+)
 _MOUNTED = ("ride", "climb", "lie")
 _LOW = ("kick", "kneel", "crouch", "bend", "crawl", "run", "fall")
 _SMALLEST_SHARE = 0.38  # of the tallest figure's height
@@ -25,22 +39,29 @@ def add_things(scene: Scene, casting: Casting, absent: set[str]) -> None:
         words = noun_phrase(text)
         if not words or words[-1] in {*absent, *casting.worn} or casting.is_setting(words):
             continue
+        is_on_someone = words[-1] in casting.dressed and dressed_in(Appearance(), text)
+        if is_on_someone or casting.present(words) or casting.has_material(words):
+            continue
+        if _is_put_on(words, text is scene.things[0], casting):
+            continue
         is_water = place.water and set(singulars(words[-1])) & set(listed("words", "waters"))
         if not is_water and not casting.find(words, guess=True):
             casting.not_drawn.append(text)
     art = casting.matcher.art.named(phrases_of(scene.place)[0])  # "the old well"
-    if art and art.role == "landmark" and not place.walls and art.name not in place.pieces:
+    is_wanted = art and (art.name not in place.pieces or "under" in words_of(scene.place))
+    if art and art.role == "landmark" and not place.walls and is_wanted:
         casting.find([art.name])
 
 
+def _is_put_on(words: list[str], is_key: bool, casting: Casting) -> bool:
+    """Clothes of which the action says nothing are on the main character."""
+    lead = [one for one in casting.figures[:1] if not one.species and one.has_hands]
+    is_incidental = lead and (not is_key or lead[0].pose in (*MOVING, "jump", "dance"))
+    return bool(is_incidental) and not casting.has(words) and wear(lead, words, casting)
+
+
 def furnish(scene: Scene, casting: Casting) -> None:
-    for actor in sorted(
-        casting.figures, key=lambda one: (not _tool(one), one.pose not in _HANDLING)
-    ):
-        _equip(actor, casting)
-        _play(actor, casting)
-        if actor.pose == "give" and actor.target and actor.figure and actor.figure.held:
-            follow_suit(actor.target, "hold")
+    equip(casting)
     for actor in casting.figures:
         _support(actor, scene, casting)
     for actor in casting.actors:
@@ -48,7 +69,9 @@ def furnish(scene: Scene, casting: Casting) -> None:
     if any(one.art and one.art.pillow for one in casting.actors):  # it has its own bedding
         loose = (one for one in casting.actors if not one.to and not casting.attached(one))
         casting.drop([one for one in loose if one.what in ("blanket", "pillow")])
+    _heap_up(casting)
     _lay_table(casting)
+    _put_aside(casting)
     for actor in list(casting.actors):
         _float(actor, casting)
     free = [actor for actor in casting.figures if not actor.is_toy and actor.relation != "held"]
@@ -59,38 +82,24 @@ def furnish(scene: Scene, casting: Casting) -> None:
         settle_pose(actor, casting.place)
         _dress(actor)
     share_feeling(scene.feeling, [actor for actor in casting.figures if not actor.is_toy])
+    add_marks(casting)
 
 
-def _spare(casting: Casting, role: str) -> list[Actor]:
-    """What is listed, but given nothing to do by the action."""
-    idle = (one for one in casting.actors if not (one.to or one.is_named or casting.attached(one)))
-    return [one for one in idle if one.role == role]
-
-
-def _tool(actor: Actor) -> str:
-    return next(filter(None, (meaning("tools", verb) for verb in actor.verbs)), "")
-
-
-def _equip(actor: Actor, casting: Casting) -> None:
-    if not actor.figure or actor.figure.held or actor.is_toy or not actor.has_verb:
-        return
-    tool = next(
-        (one.what for one in _spare(casting, "held") if one.what in actor.verbs), _tool(actor)
-    )
-    spare = sorted(_spare(casting, "held"), key=lambda one: one.what != tool)
-    is_busy = actor.touches and actor.pose != "give"
-    is_free = actor.pose in _HANDLING or (actor.pose in _FREE_HANDED and actor.has_hands)
-    if spare and (spare[0].what == tool or (is_free and not tool and not is_busy)):
-        hold(actor, spare[0], casting)
-    elif tool and not (actor.species and actor.species.pet):
-        hold(actor, casting.add_prop(tool), casting)
-
-
-def _play(actor: Actor, casting: Casting) -> None:
-    held = actor.figure and actor.figure.held
-    if held and "play" in actor.verbs and held.art in listed("words", "instruments"):
-        actor.change(pose="hold")
-        casting.add_prop("notes").attach("mark", actor)
+def _heap_up(casting: Casting) -> None:
+    """Small things of one kind lie together, unless they are there to be counted."""
+    loose = [one for one in casting.actors if one.role == "held" and one.relation != "over"]
+    heaps: dict[object, list[Actor]] = {}
+    for one in loose:
+        if one.prop and (one.relation == "in" or not one.is_counted) and not casting.attached(one):
+            heaps.setdefault((one.prop, one.to), []).append(one)
+    for first, *rest in heaps.values():
+        first.prop = first.prop and first.prop.but(count=min(1 + len(rest), 6))
+        casting.drop(rest)
+        for actor in casting.actors:
+            actor.target = first if actor.target in rest else actor.target
+    for bearer in (one.to for one in casting.actors if one.relation in ("on", "in")):
+        if bearer and bearer.prop:  # a state would move its seat
+            bearer.prop = bearer.prop.but(state="")
 
 
 def _support(actor: Actor, scene: Scene, casting: Casting) -> None:
@@ -108,9 +117,12 @@ def _support(actor: Actor, scene: Scene, casting: Casting) -> None:
     elif is_abed and (beds or (place.bed and not is_pet)):
         bearers = beds or casting.find(["sofa" if place.seat == "sofa" else "bed"])
     elif seats and not actor.does("at_table") and (actor.is_sitting or actor.pose in _MOUNTED):
-        bearers = seats
+        can_reach = is_perched or actor.pose == "climb" or (actor.species and actor.species.flies)
+        bearers = [one for one in seats if can_reach or not _is_perch(one)]
+    elif mounts := _mounts(actor, casting):
+        bearers = mounts
     elif is_perched:
-        bearers = [one for one in seats if one.what in listed("words", "perches")]
+        bearers = list(filter(_is_perch, seats))
     elif is_pet:
         bearers = []
     elif place.table and (actor.does("at_table") or (actor.is_sitting and not place.seat)):
@@ -119,10 +131,22 @@ def _support(actor: Actor, scene: Scene, casting: Casting) -> None:
     else:
         must_sit = place.seated or (place.seats_child and actor.is_child)
         may_sit = actor.is_sitting and (place.walls or not actor.species)
-        is_seated = may_sit or (must_sit and actor.pose not in MOVING)
+        is_seated = may_sit or (must_sit and (actor.pose not in MOVING or actor.pose == "ride"))
         bearers = [_free_seat(place.seat, casting)] if place.seat and is_seated else []
     for bearer in bearers[:1]:
         board(actor, bearer)
+
+
+def _mounts(actor: Actor, casting: Casting) -> list[Actor]:
+    """What a rider or a climber must be on, though the action names it for someone else."""
+    if actor.pose == "climb":
+        return [one for one in casting.actors if _is_perch(one)]
+    ridden = [one.to for one in casting.figures if one.to and one.pose == "ride"]
+    return ridden if actor.pose == "ride" else []
+
+
+def _is_perch(seat: Actor) -> bool:
+    return seat.what in listed("words", "perches")
 
 
 def _queue(seat: Actor, casting: Casting) -> None:
@@ -131,7 +155,7 @@ def _queue(seat: Actor, casting: Casting) -> None:
         return
     riders = [one for one in casting.attached(seat) if one.figure and one.relation == "on"]
     riders = [one for one in riders if one.height > _SMALL_ANIMAL]
-    for actor in riders[max(1, int(seat.art.room // _SEAT_WIDTH)) :]:
+    for actor in riders[max(1 + (seat.art.pose == "ride"), int(seat.art.room // _SEAT_WIDTH)) :]:
         actor.relation, actor.to = "", None
         face(actor, seat)
         if seat.role != "vehicle" and actor.pose in (*_MOUNTED, "sit on seat", "jump"):
@@ -140,8 +164,10 @@ def _queue(seat: Actor, casting: Casting) -> None:
 
 def _is_bedtime(actor: Actor, scene: Scene, casting: Casting) -> bool:
     """In a bedroom at night, a child is in bed unless the action has them up."""
-    is_up = actor.pose not in _RESTING or "stand" in actor.verbs or actor.touches
-    return scene.time == "night" and casting.place.seat == "bed" and actor.is_child and not is_up
+    is_busy = actor.touches and actor.has_verb
+    is_up = actor.pose not in _RESTING or "stand" in actor.verbs or is_busy
+    is_late = scene.time == "night" or scene.feeling == "sleepy"
+    return is_late and casting.place.seat == "bed" and actor.is_child and not is_up
 
 
 def _has_room(seat: Actor, casting: Casting) -> bool:
@@ -162,7 +188,9 @@ def _free_seat(name: str, casting: Casting) -> Actor:
 
 
 def _vessels(actor: Actor, scene: Scene, casting: Casting) -> list[Actor]:
-    is_native = actor.species and actor.species.lives != "ground"
+    is_seen = any(one.target is actor and one.does("gazes") for one in casting.figures)
+    species = actor.species
+    is_native = species and (species.lives != "ground" or species.flies or is_seen)
     if is_native or actor.pose in ("swim", "fly", "fall") or actor.body_role:
         return []
     if casting.place.groundless and actor.pose in MOVING:
@@ -187,18 +215,30 @@ def _lay_table(casting: Casting) -> None:
     place, figures = casting.place, casting.figures
     at_foot = [one.target for one in figures if one.pose in _LOW or one.does("on_floor")]
     small = [one for one in casting.actors if one.role == "held" and one.prop and not one.to]
-    small = [one for one in small if one.height < 60 and one not in at_foot]
-    if small and (_tables(casting) or (place.table and not any(at_foot))):
-        table = _table(casting)
+    small = [one for one in small if one.height < 100 and one not in at_foot]
+    small = [one for one in small if not (one.prop and one.prop.state == "fallen")]
+    small = [one for one in small if one.what not in listed("words", "floor_things")]
+    shelves = [one for one in casting.spare("hung") if one.art and one.art.top]
+    if small and (shelves or _tables(casting) or (place.table and not any(at_foot))):
+        table = shelves[0] if shelves else _table(casting)
         for one in small[:6]:
             one.attach("on", table)
     for actor in figures:
         is_seated = actor.is_sitting or actor.pose in ("eat", "read")
         if actor.to and actor.relation == "at" and is_seated:
-            chairs = [one for one in _spare(casting, "furniture") if one.what == "chair"]
+            chairs = [one for one in casting.spare("furniture") if one.what == "chair"]
             chair = chairs[0] if chairs else casting.add_prop("chair")
             chair.attach("at", actor.to)
             actor.relation, actor.to = "on", chair
+
+
+def _put_aside(casting: Casting) -> None:
+    """Spare things must not compete with the deed, nor be left on the road or the sea."""
+    vessels = [one.to for one in casting.figures if one.to and casting.place.vessel]
+    for thing in casting.spare("held"):
+        if vessels and vessels[0].art and vessels[0].art.front:
+            thing.attach("in", vessels[0])
+        thing.size *= 1 if casting.is_key(thing) else 0.72
 
 
 def _float(actor: Actor, casting: Casting) -> None:

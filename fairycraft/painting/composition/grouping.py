@@ -2,88 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf, sqrt
 
-from fairycraft.book.schema import Edges
-from fairycraft.painting.collage.art import Point
 from fairycraft.painting.collage.sprites import Sprite
 from fairycraft.painting.composition.actors import TOY_HEIGHT, Actor
+from fairycraft.painting.composition.placed import Placed, middle
 
 _USUAL_SITTER, _CHILD = 135, 110  # centimetres, for whom furniture is drawn
-
-
-@dataclass(eq=False)
-class Placed:
-    """Lengths are in centimetres from the middle of the stage, with y down."""
-
-    actor: Actor
-    sprite: Sprite
-    scale: float
-    way: int  # 1 if it faces right, else -1
-    x: float = 0
-    y: float = 0
-    level: float | None = None  # below which it is hidden
-    grounded: bool = False
-
-    def at(self, spot: Point) -> Point:
-        return self.x + self.way * self.scale * spot[0], self.y + self.scale * spot[1]
-
-    def edges(self, own: Edges) -> Edges:
-        (one, top), (other, bottom) = self.at(own[:2]), self.at(own[2:])
-        return min(one, other), top, max(one, other), bottom
-
-    @property
-    def box(self) -> Edges:
-        return self.edges(self.sprite.box)
-
-    @property
-    def face(self) -> Edges | None:
-        return self.sprite.face and self.edges(self.sprite.face)
-
-    @property
-    def head(self) -> Edges | None:
-        """The face with its hair, or with its snout."""
-        if not (face := self.sprite.face):
-            return None
-        left, top, right, bottom = face
-        rim = (right - left) * 0.1
-        snout = 0 if self.actor.has_hands else min(self.sprite.box[2] - right, right - left)
-        return self.edges((left - rim, top - rim, right + max(rim, snout), bottom))
-
-    @property
-    def width(self) -> float:
-        return self.sprite.width * self.scale
-
-    @property
-    def height(self) -> float:
-        return self.sprite.height * self.scale
-
-    def art_point(self, point: Point) -> Point:
-        """Where one of its `Art`'s points is."""
-        size, (x, y) = self.actor.art.size if self.actor.art else 1, self.sprite.origin
-        return self.at((x - point[0] * size, y - point[1] * size))
-
-    def move(self, across: float, down: float) -> None:
-        self.x, self.y = self.x + across, self.y + down
-        self.level = None if self.level is None else self.level + down
-
-    def pin(self, own: Point, spot: Point) -> None:
-        """Move it so that a spot of its own lies on `spot`."""
-        x, y = self.at(own)
-        self.move(spot[0] - x, spot[1] - y)
-
-
-def union(boxes: list[Edges]) -> Edges:
-    left, top, right, bottom = zip(*boxes, strict=True)
-    return min(left), min(top), max(right), max(bottom)
-
-
-def shared_area(one: Edges, other: Edges) -> float:
-    across = min(one[2], other[2]) - max(one[0], other[0])
-    return max(across, 0) * max(min(one[3], other[3]) - max(one[1], other[1]), 0)
-
-
-def middle(box: Edges) -> Point:
-    return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
 
 
 @dataclass(frozen=True)
@@ -96,9 +21,10 @@ class Grouping:
         base = Placed(actor, self.sprite_of(actor), scale * self._size(actor), way)
         behind: list[Placed] = []
         before: list[Placed] = []
-        for relation in ("at", "behind", "under", "on", "in", "held", "over", "mark"):
+        for relation in ("at", "behind", "under", "on", "in", "held", "from", "over", "mark"):
             others = self._attached(actor, relation)
-            for n, other in enumerate(others):
+            # What someone holds must not be hidden by the next on the seat.
+            for n, other in sorted(enumerate(others), key=lambda one: one[1].is_holding):
                 placed = self._place(other, base, n, len(others))
                 is_hidden = relation == "behind" or (relation == "at" and n > 1)
                 is_hidden |= relation == "in" and actor.role == "held" and not base.sprite.front
@@ -130,6 +56,8 @@ class Grouping:
                 max(1, max(self.sprite_of(one).height for one in under) / (sprite.height * 0.72)),
                 1.9,
             )
+        if actor.role == "landmark" and (near := self._attached(actor, "under", "behind")):
+            return min(1, max(2.3 * near[0].height, 170) / actor.height)
         if art and actor.role == "held" and (hidden := self._attached(actor, "behind")):
             return max(1, 0.7 * hidden[0].height / sprite.height)
         if actor.role == "mark" or (actor.figure and not users):
@@ -146,31 +74,41 @@ class Grouping:
         if art.encloses:
             return max(1.3 * tallest / sprite.height, 1.35 * widths / sprite.width)
         if art.role in ("held", "loose") and not art.room:
-            return max(1, 0.9 * widths / sprite.width)
-        crowding = 0.62 * widths / art.room if art.room else 0
+            most = inf if any(one.figure for one in users) else 1.4
+            return min(max(1, 0.9 * widths / sprite.width), most)
+        crowding = 0.62 * widths / (art.room or sprite.width)
         return min(max(tallest / _USUAL_SITTER, crowding, 0.55), 1.45)
 
+    def _way(self, actor: Actor, base: Placed, n: int, count: int) -> int:
+        relation, art = actor.relation, base.actor.art
+        if relation == "mark":  # writing is never mirrored
+            return -1 if actor.what in ("snores", "question", "notes") else base.way
+        is_turned = {
+            "at": n % 2 == 1,
+            "held": actor.has_hands and not actor.is_toy,
+            "on": (actor.ascends or actor.pose == "climb") and art and art.pose == "stand",
+        }.get(relation)
+        is_beside = relation in ("on", "in") and actor.target and actor.target.to is actor.to
+        is_first = n == 0 and count > 1 and base.actor.role == "furniture" and not actor.is_holding
+        return -base.way if is_turned or (is_beside and is_first) else base.way
+
+    def _scale(self, actor: Actor, base: Placed, count: int) -> float:
+        sprite, role = self.sprite_of(actor), base.actor.role
+        if role == "mark":
+            return 0.55 * base.height / max(sprite.height, sprite.width * 0.8) / self._size(actor)
+        if role == "held" and actor.relation in ("on", "in") and not actor.figure:
+            return min(1, 0.9 * base.width / count / sprite.width)
+        if actor.relation == "held":
+            bulk = actor.height if actor.figure else sqrt(actor.height * sprite.width)
+            return min(1, 0.62 * base.actor.height / bulk)
+        if actor.relation == "mark":
+            return _mark_scale(actor, base)
+        if role == "furniture" and actor.role == "held":
+            return min(base.scale, 1) * min(1, 3.6 / count)
+        return 1
+
     def _place(self, actor: Actor, base: Placed, n: int, count: int) -> list[Placed]:
-        relation, way = actor.relation, base.way
-        if relation == "at":
-            way = base.way * (1, -1)[n % 2]
-        elif (
-            relation in ("on", "in") and count > 1 and actor.target and actor.target.to is actor.to
-        ):
-            way = base.way * (-1 if n == 0 and base.actor.role == "furniture" else 1)
-        scale = 1.0
-        if base.actor.role == "mark":
-            sprite = self.sprite_of(actor)
-            scale = 0.55 * base.height / max(sprite.height, sprite.width * 0.8) / self._size(actor)
-        elif base.actor.role == "held" and relation == "on" and not actor.figure:
-            scale = min(1, 0.9 * base.width / count / self.sprite_of(actor).width)
-        elif relation == "mark":
-            scale = min(max(base.actor.height / 125, 0.5), 1.2) * (
-                1.3 if actor.what == "thought" else 1
-            )
-            way = -1 if actor.what in ("snores", "question", "notes") else base.way
-        elif base.actor.role == "furniture" and actor.role == "held":
-            scale = min(base.scale, 1) * min(1, 3.6 / count)
+        way, scale = self._way(actor, base, n, count), self._scale(actor, base, count)
         group = self.group(actor, way, scale)
         own = next(one for one in group if one.actor is actor)
         x, y = own.x, own.y
@@ -203,15 +141,21 @@ class Grouping:
                 own.move(side + spread * own.width * 0.8, own.height + 25 if is_overhead else 8)
                 own.grounded = True
             case "over":
-                own.pin(foot, (base.x + spread * own.width, top - 6))
+                arch = own.height * 0.6 * (1 - abs(spread)) * (count > 1)
+                own.pin(foot, (base.x + spread * own.width * 1.15, top - 6 - arch))
+            case "from":
+                x, y = base.at(base.sprite.hand)
+                own.pin(foot, (x + base.way * (8 + n * own.width), y * 0.3))
+            case "held" if own.actor.art and own.actor.art.trails:
+                own.pin(own.sprite.origin, base.at(base.sprite.hand))
+            case "held" if own.way != base.way:
+                own.pin(own.sprite.seat, base.at(base.sprite.hand))
+                own.move(base.way * own.width * 0.5 * n, own.height * 0.08)
             case "held":
                 own.pin(middle(own.sprite.box), base.at(base.sprite.hand))
                 own.move(base.way * own.width * (0.12 + 0.5 * n), -own.height * 0.12)
             case "mark":
-                face = base.face or base.box
-                x = middle(face)[0] + base.way * ((face[2] - face[0]) / 2 + own.width * 0.5)
-                is_voice = own.actor.what in ("shout", "spray", "smell")
-                own.pin(foot, (x, face[3] - 4 if is_voice else face[1]))
+                _mark(own, base)
             case _:
                 self._seat(own, base, spread, count)
 
@@ -227,7 +171,9 @@ class Grouping:
             own.move(base.way * spread * own.width * 0.5, 0)
             if own.face and not is_perched and not base.actor.species:  # on the shoulders
                 x, y = middle(own.face)[0], own.face[3]
-                own.move(middle(face)[0] - base.way * 9 - x, face[1] - 4 - y)
+                is_piggyback = own.actor.height > 0.75 * base.actor.height
+                back, down = ((face[2] - face[0]) * 0.85, 24) if is_piggyback else (9, -4)
+                own.move(middle(face)[0] - base.way * back - x, face[1] + down - y)
             return
         point = (
             (0, art.top)
@@ -236,7 +182,11 @@ class Grouping:
         )
         x, y = base.art_point(point) if point else (base.x, base.box[1] + base.height * 0.15)
         room = art.room * base.scale or base.width * 0.8
-        x += base.way * spread * min(room / count, own.width * 1.05)
+        touchers = [one for one in self.actors if one.touches and one.target is own.actor]
+        if art.role == "furniture" and art.top and len(touchers) == 1 and not figure:
+            x += base.way * max(base.width * 0.42 - own.width / 2, 0)  # within reach
+        else:
+            x += base.way * spread * min(room / count, own.width * 1.05)
         if (
             figure
             and figure.pose in ("sleep", "lie")
@@ -253,6 +203,11 @@ class Grouping:
         if art.pillow and count > 1:  # the first has the head of the bed, and the rest its foot
             is_first = spread == (count - 1) / 2 and own.actor.has_hands
             x = base.art_point((art.pillow[0] - 14 if is_first else -34 + 20 * spread, 0))[0]
+        if own.actor.pose in ("lie", "sleep") and count > 1 and not art.pillow:
+            y -= (spread + (count - 1) / 2) * own.height * 0.7  # one beyond another
+        if own.actor.pose == "hang" and own.actor.has_hands:
+            own.pin(own.sprite.hand, (x, y))
+            return
         is_seated = figure and {figure.pose, figure.legs} & {"sit on seat", "ride"}
         own.pin(own.sprite.seat if is_seated else (0, 0) if figure else foot, (x, y))
         is_peeping = own.actor.relation == "in" and art.role == "held" and not art.front
@@ -266,3 +221,29 @@ class Grouping:
             own.level = (
                 rim + 3 + is_peeping * base.height * 0.3 if is_snug else min(y + 6, base.box[3] - 4)
             )
+
+
+def _mark_scale(mark: Actor, base: Placed) -> float:
+    """A mark on the body is drawn for a figure 72 tall, and one on the face for a face of 36."""
+    face, spot = base.face or base.box, mark.art and mark.art.spot
+    if spot in ("body", "face"):
+        return (face[3] - face[1]) / 36 if spot == "face" else max(base.height, base.width) / 84
+    return min(max(base.actor.height / 125, 0.5), 1.2) * (1.3 if mark.what == "thought" else 1)
+
+
+def _mark(own: Placed, base: Placed) -> None:
+    face, spot = base.face or base.box, own.actor.art.spot if own.actor.art else "brow"
+    x, foot = middle(face)[0], (0, 0)
+    ahead = x + base.way * ((face[2] - face[0]) / 2 + own.width * 0.5)
+    behind = middle(base.box)[0] - base.way * (base.width * 0.4 + own.width * 0.5)
+    own.pin(
+        own.sprite.origin if spot in ("body", "face", "feet", "hand") else foot,
+        {
+            "brow": (ahead, face[1]),
+            "mouth": (ahead, face[3] - 4),
+            "face": (x, face[3]),
+            "crown": (x, base.box[1] - 2),
+            "back": (behind, middle(base.box)[1] + own.height * 0.5),
+            "hand": base.at(base.sprite.hand),
+        }.get(spot, (base.x, base.box[3])),
+    )

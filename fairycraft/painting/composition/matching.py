@@ -11,9 +11,9 @@ import numpy as np
 from fairycraft.book.scene import Scene
 from fairycraft.models.embedder import Embedder, Vectors
 from fairycraft.painting.collage.art import Art, Named, Place, gallery, places
-from fairycraft.painting.composition.vocabulary import lemmas, pose_words
+from fairycraft.painting.composition.vocabulary import listed, pose_words
 from fairycraft.painting.embedding_cache import cached_embedding
-from fairycraft.painting.phrases import phrases_of, singulars, words_of
+from fairycraft.painting.phrases import lemmas, phrases_of, singulars, words_of
 
 GetEmbedder = Callable[[], Embedder] | None  # with none, only listed words are understood
 Entry = TypeVar("Entry")
@@ -21,7 +21,7 @@ NamedEntry = TypeVar("NamedEntry", bound=Named)
 
 # The least cosine similarity at which an unlisted word is shown as its nearest listed one.
 _SAME_THING, _SAME_PLACE, _SAME_POSE, _WORTH_OFFERING = 0.78, 0.55, 0.66, 0.4
-_WHERE = re.compile(r"\b(?:in|on|at|through) (?=(\w+(?: \w+){0,2}))")
+_WHERE = re.compile(r"\b(in|on|at|through) (?=(\w+(?: \w+){0,2}))")
 _OUTSIDE = {"outside", "front", "behind", "entrance", "gate", "steps"}
 
 
@@ -34,10 +34,7 @@ class Index(Generic[Entry]):
         self._vectors: Vectors | None = None
 
     def exact(self, label: str) -> Entry | None:
-        start, _, last = label.rpartition(" ")
-        forms = (*singulars(last), *lemmas(last).get("NOUN", ()))
-        labels = (f"{start} {form}".strip() for form in forms)
-        return next((self.entries[one] for one in labels if one in self.entries), None)
+        return next((self.entries[one] for one in singulars(label) if one in self.entries), None)
 
     def named(self, words: list[str]) -> Entry | None:
         """The entry that these words end by naming: a "fish hook" is no fish."""
@@ -91,27 +88,30 @@ class Matcher:
     def setting(self, scene: Scene) -> Place | None:
         """The action says where if the place does not. "On the moon" outranks a castle there."""
         place = self.place(scene.place)
-        for phrase in _WHERE.findall(f"{scene.place}. {scene.action}".casefold()):
+        for word, phrase in _WHERE.findall(f"{scene.place}. {scene.action}".casefold()):
             if said := self.places.named(phrases_of(phrase)[0]):
                 is_elsewhere = said.airless and not said.walls and not (place and place.walls)
-                place = said if is_elsewhere or not place else place
+                place = said if (is_elsewhere and word != "at") or not place else place
         return place
 
     def place(self, text: str) -> Place | None:
         words = words_of(text)
         owners = words_of(text.replace("'s", "").replace("’s", ""))
-        place = self.places.named(phrases_of(text)[0]) or self.places.mentioned(words)
+        first = phrases_of(text)[0]
+        place = self.places.named(first) or self.places.mentioned(words)
+        is_outside = bool(_OUTSIDE & set(words)) and "door" not in words
+        is_part = first and first[-1] in listed("words", "parts_of_places")
+        if is_part and not self.places.exact(" ".join(first[-2:])):  # a museum hall, a forest path
+            place = self.places.named(first[:-1]) or place
+        if words[-1:] == ["room"] and len(words) == 1 and len(owners) > 1:
+            place = places()["bedroom"]
         # An owner may tell more than the room does: the dentist's room, the vet's.
         owned = self.places.mentioned([word for word in owners if word not in words])
         place = owned if owned and owned.walls and (not place or place.walls) else place
         if place and place.water and {"under", "bottom", "deep"} & set(words):
             return places()["underwater"]
-        if place and place.walls and _OUTSIDE & set(words) and "door" not in words:
-            outdoors = {"classroom": "school gate", "cave": "mountain", "palace": "castle"}
-            is_home = place.bed or place.name in ("kitchen", "hall")
-            is_hut = "hut" in words
-            name = "homestead" if is_hut else "doorstep" if is_home else "street"
-            return places()[outdoors.get(place.name, name)]
+        if place and place.walls and is_outside:
+            return places()["homestead" if "hut" in words else place.outside]
         if place or self.art.named(words):
             return place
         return next(map(self.places.entries.get, self.places.nearest(text, _SAME_PLACE)), None)

@@ -3,16 +3,10 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import takewhile
 
-from fairycraft.painting.composition.vocabulary import (
-    is_plural,
-    lemmas,
-    listed,
-    meaning,
-    pose_words,
-    verb_of,
-)
-from fairycraft.painting.phrases import singulars
+from fairycraft.painting.composition.vocabulary import listed, meaning, pose_words, verb_of
+from fairycraft.painting.phrases import is_plural, lemmas, singulars
 
 _MOST_LETTERS = 600
 _DETERMINERS = {"a", "an", "the", "his", "her", "their", "its", "my", "some", "another", "each"}
@@ -38,6 +32,10 @@ class Noun:
     def is_pronoun(self) -> bool:
         return bool(self.words) and self.words[0] in {*_PRONOUNS, "her"} and len(self.words) == 1
 
+    @property
+    def is_own(self) -> bool:
+        return self.words[:1] in (["his"], ["her"], ["its"], ["their"], ["my"])
+
     def is_one_of(self, kind: str) -> bool:
         return not set(singulars("".join(self.words[-1:]))).isdisjoint(listed("words", kind))
 
@@ -51,10 +49,18 @@ class Clause:
     # Each with its preposition, which is empty for a direct object.
     objects: list[tuple[str, Noun]] = field(default_factory=list)
 
+    def does(self, *kinds: str) -> bool:
+        """Whether its verb does any of these with its object."""
+        return any(self.verb in listed("objects", kind) for kind in kinds)
+
+    def is_later(self, noun: Noun) -> bool:
+        """Whether another object comes before it."""
+        return any(other is noun for _, other in self.objects[1:])
+
 
 def parse(action: str, names: Mapping[str, str], is_thing: Callable[[str], bool]) -> list[Clause]:
     """`names` gives each character's name for all that they are called."""
-    return _Parser(_tokens(action[:_MOST_LETTERS], names), is_thing).clauses()
+    return _Parser(_in_active_voice(_tokens(action[:_MOST_LETTERS], names)), is_thing).clauses()
 
 
 def _tokens(action: str, names: Mapping[str, str]) -> list[str]:
@@ -65,10 +71,31 @@ def _tokens(action: str, names: Mapping[str, str]) -> list[str]:
         rf"(?<!\w)(?:the )?({calls})(['’]s?)?(?![\w-])|([^\W_]+(?:-[^\W_]+)*)(?:['’]s\b)?|([,.;])"
     )
     text = re.sub(r"\b(up|down)stairs\b", r"\1 the stairs", action.casefold())
+    text = re.sub(r"\b(?:(?:dress|disguis)\w+ (?:up )?as|pretend\w* to be)\b", "wearing", text)
+    parts = "|".join(listed("words", "backs"))
+    text = re.sub(rf"\bthe ((?:{parts})s?) of ((?:the )?(?:{calls}))(?![\w'’])", r"\2's \1", text)
     return [
         "@$"[bool(possessive)] + by_call[call] if call else word or mark
         for call, possessive, word, mark in re.findall(pattern, text)
     ]
+
+
+def _in_active_voice(tokens: list[str]) -> list[str]:
+    """For "Mia is chased by a goose", "a goose !chased Mia", where "!" marks a verb."""
+    ends = (n for n, token in enumerate(tokens) if token in _NEW_CLAUSE | _JOINERS - {"and"})
+    for at in range(1, len(tokens) - 3):
+        auxiliary, verb, by = tokens[at : at + 3]
+        is_passive = auxiliary in ("is", "are", "was", "were", "gets", "get") and by == "by"
+        if is_passive and "VERB" in lemmas(verb) and not verb.endswith("ing"):
+            start = max((n + 1 for n in ends if n < at), default=0)
+            agent = list(takewhile(_is_in_noun, tokens[at + 3 :]))
+            rest = tokens[at + 3 + len(agent) :]
+            return [*tokens[:start], *agent, f"!{verb}", *tokens[start:at], *rest]
+    return tokens
+
+
+def _is_in_noun(token: str) -> bool:
+    return token not in {*_NEW_CLAUSE, ","} and not meaning("prepositions", token)
 
 
 class _Parser:
@@ -87,8 +114,8 @@ class _Parser:
                 continue
             if token == "asleep":
                 self._take_verb("sleeping", after)
-            elif self._is_verb(token, after):
-                self._take_verb(token, after)
+            elif token[0] == "!" or self._is_verb(token, after):
+                self._take_verb(token.lstrip("!"), after)
             elif token in _NEW_CLAUSE:
                 self._clauses.append(Clause([]))
                 self._noun, self._preposition, self._joined = None, "", 0
@@ -121,21 +148,45 @@ class _Parser:
             return False
         is_known, is_thing = verb_of(word) in pose_words(), self._is_thing(word)
         if word.endswith("ing"):
-            return not is_thing and (not meaning("prepositions", before) or not after)
+            return not is_thing and not self._is_adjective(after)
         if follows_subject:
             return not clause.verb or bool(self._joined) or (is_known and not is_thing)
         if before in _JOINERS:
-            agrees = word.endswith("s") == clause.said.endswith("s")
-            follows_plural = bool(clause.objects) and _is_plural(clause.objects[-1][1])
-            takes_object = after in _DETERMINERS or after[:1] in ("@", "$")
-            is_noun = "NOUN" in lemmas(word) and (not is_known or (is_thing and follows_plural))
-            return bool(clause.verb) and agrees and (takes_object or not is_noun)
+            return self._is_next_verb(word, after)
         if before == "to":
             return is_known and not is_thing and verb_of(word) == word
-        if self._noun and (not clause.verb or (self._joined and is_known and not is_thing)):
-            is_head = "ADJ" not in lemmas(before) or self._is_thing(before)
-            return is_head and is_plural(before) != word.endswith("s")
-        return False
+        return bool(self._noun) and self._ends_noun(word, is_known and not is_thing)
+
+    def _is_adjective(self, after: str) -> bool:
+        """Of a word in -ing: "the meekly sitting Dog", "catches falling leaves"."""
+        before, clause, noun = self._before, self._clauses[-1], self._noun
+        if after[:1] == "@" and noun and noun.words[:1] == ["the"]:
+            return not self._is_thing(before)
+        if before == clause.said and pose_words().get(clause.verb, "stand") not in _PLACED:
+            return "NOUN" in lemmas(after)
+        return bool(meaning("prepositions", before) and after)
+
+    def _is_next_verb(self, word: str, after: str) -> bool:
+        """After "and" or a comma."""
+        clause = self._clauses[-1]
+        is_known, is_thing = verb_of(word) in pose_words(), self._is_thing(word)
+        if not clause.verb:  # after an aside
+            return self._before == "," and is_known and word.endswith("s") and not is_thing
+        agrees = word.endswith("s") == clause.said.endswith("s")
+        follows_plural = bool(clause.objects) and _is_plural(clause.objects[-1][1])
+        takes_object = after in _DETERMINERS or after[:1] in ("@", "$")
+        is_noun = "NOUN" in lemmas(word) and (not is_known or (is_thing and follows_plural))
+        return agrees and (takes_object or not is_noun)
+
+    def _ends_noun(self, word: str, is_plainly_verb: bool) -> bool:
+        """Whether the noun being read is this word's subject."""
+        before, clause = self._before, self._clauses[-1]
+        is_head = "ADJ" not in lemmas(before) or self._is_thing(before)
+        is_head &= before not in listed("words", "numbers")
+        if clause.verb in ("watch", "see", "hear") and not self._preposition and is_plainly_verb:
+            return is_head and verb_of(word) == word
+        is_open = not clause.verb or bool(self._joined and is_plainly_verb)
+        return is_open and is_head and is_plural(before) != word.endswith("s")
 
     def _take_verb(self, word: str, after: str) -> None:
         clause = self._clauses[-1]
@@ -144,7 +195,12 @@ class _Parser:
             subjects = clause.subjects
             preposition, last = clause.objects[-1] if clause.objects else ("", None)
             is_adjacent = self._before not in _JOINERS and self._before != "to"
-            if last and self._joined and is_adjacent and not word.endswith("ing"):
+            is_seen = clause.does("regards") and is_adjacent
+            if last and self._before == "to" and clause.does("bids"):
+                subjects = [last] if last.name else subjects
+            elif last and is_seen and not word.endswith("s") and not last.is_own:
+                subjects = [noun for _, noun in clause.objects[-1 - self._joined :]]
+            elif last and self._joined and is_adjacent and not word.endswith("ing"):
                 count = 1 if word.endswith("s") else self._joined
                 subjects = [noun for _, noun in clause.objects[-count:]]
                 del clause.objects[-count:]
@@ -160,6 +216,7 @@ class _Parser:
         is_pair = meaning("prepositions", self._before) and word in ("of", "to")
         clause = self._clauses[-1]
         is_particle = word in ("up", "down", "out", "off") and self._before == clause.said
+        is_particle |= word == "over" and clause.verb in ("knock", "tip", "push")
         if is_particle and pose_words().get(clause.verb, "stand") not in _PLACED:
             return  # "holds up a shell"
         if self._before == "front":

@@ -2,12 +2,13 @@
 
 from fairycraft.painting.collage.art import drawing
 from fairycraft.painting.composition.actors import MOVING, Actor, Relation
-from fairycraft.painting.composition.casting import Casting
+from fairycraft.painting.composition.casting import Casting, dressed_in
 from fairycraft.painting.composition.parsing import Noun
 from fairycraft.painting.composition.vocabulary import listed, meaning
 
 _HOLDING = {"stand": "hold", "walk": "carry"}
 _MOUTHFUL = 36  # centimetres; what is thicker would hide an animal's face
+_ARMFUL = 50  # what is taller is not made smaller to be held
 
 
 def face(actor: Actor, other: Actor | None, touching: bool = False) -> None:
@@ -38,6 +39,17 @@ def board(actor: Actor, bearer: Actor) -> None:
     actor.attach("in" if bearer.art and bearer.art.front else "on", bearer)
 
 
+def wear(actors: list[Actor], words: list[str], casting: Casting) -> bool:
+    """False if the words name nothing that can be worn."""
+    is_worn = False
+    for actor in actors:
+        if look := actor.figure and dressed_in(actor.figure.appearance, " ".join(words)):
+            actor.change(appearance=look)
+            is_worn = True
+    casting.worn += words[-1:] * is_worn
+    return is_worn
+
+
 def hold(holder: Actor, thing: Actor, casting: Casting) -> bool:
     """A prop becomes part of the figure that holds it, so that the hand closes on it."""
     figure = holder.figure
@@ -45,12 +57,22 @@ def hold(holder: Actor, thing: Actor, casting: Casting) -> bool:
         return False
     if holder.species and not holder.has_hands and _is_bulky(thing):
         return holder.pose in MOVING and thing.attach("on", holder)
-    is_apart = thing.figure or thing.size > 1 or casting.attached(thing)
-    if is_apart or figure.as_itself or figure.body:
+    if thing.figure and holder.pose == "carry" and thing.height > 0.78 * holder.height:
+        return thing.attach("on", holder)
+    if thing.what == "rope" and holder.pose in ("pull", "walk", "run") and holder.has_hands:
+        thing.put_in_state("taut")
+        holder.change(pose="pull" if holder.pose == "pull" else "give", legs=holder.pose)
+        return thing.attach("held", holder)
+    is_large = thing.size > 1 or (thing.role != "held" and thing.height > _ARMFUL)
+    if thing.figure or is_large or casting.attached(thing) or figure.as_itself or figure.body:
         is_held = thing.attach("held", holder)
     elif is_held := not figure.held and thing in casting.actors:
-        holder.change(held=thing.prop)
-        casting.drop([thing])
+        alike = [one for one in casting.actors if one.prop == thing.prop and not one.to]
+        is_armful = holder.pose in listed("words", "armfuls") and not thing.is_counted
+        alike = alike if is_armful else [thing]
+        holder.change(held=thing.prop and thing.prop.but(count=min(len(alike), 3)))
+        casting.drop(alike)
+        thing.holder = holder
     if is_held and holder.pose in _HOLDING:
         is_one_handed = thing.art and (thing.art.overhead or thing.art.aloft)
         holder.change(pose=holder.pose if is_one_handed else _HOLDING[holder.pose])
@@ -69,10 +91,19 @@ def can_take(actor: Actor, thing: Actor, verb: str) -> bool:
     """Whether the verb puts its object in the hand, where it is drawn small."""
     if thing.figure and not thing.is_toy:
         is_light = verb in ("carry", "lift", "hoist") or thing.height < 0.5 * actor.height
-        return verb in listed("objects", "lifts") and is_light
+        is_light |= thing.body_role == "held"
+        is_handled = not thing.figure.character and verb in listed("objects", "handles")
+        return (is_handled or verb in listed("objects", "lifts")) and is_light
+    if verb == "play":
+        return thing.role == "held" and thing.what not in listed("words", "games")
+    if actor.pose == "blow":
+        return thing.what in (*listed("words", "winds"), "balloon", "dandelion")
     if thing.role == "held":
-        return verb not in listed("objects", "regards") + listed("objects", "chases")
-    is_portable = thing.role in ("loose", "hung", "sky", "furniture") and thing.height < 130
+        return (
+            verb not in listed("objects", "regards") + listed("objects", "chases")
+            or verb == "point"
+        )
+    is_portable = thing.role in ("loose", "hung", "sky", "furniture") and thing.height < 170
     return is_portable and verb in listed("objects", "handles")
 
 
@@ -82,6 +113,8 @@ def relation_of(actor: Actor, verb: str, word: str, thing: Actor, noun: Noun) ->
     if kind == "over":
         is_aloft = not actor.figure or actor.pose in ("jump", "fly", "fall", "climb")
         return "over" if is_aloft else ""
+    if actor.pose == "hang" and art and art.seat and art.seat[1] > 100:
+        return "on"
     if kind == "behind":
         return "behind" if art or actor.pose == "hide" else ""
     if not art:
@@ -92,7 +125,7 @@ def relation_of(actor: Actor, verb: str, word: str, thing: Actor, noun: Noun) ->
         return "under" if thing.role != "held" else ""
     if kind == "at" and art.top and art.role == "furniture":
         return "at" if actor.figure else "on"
-    is_small = actor.species and actor.height < 80 and word in ("in", "inside", "into")
+    is_small = (actor.species or actor.body_role) and actor.height < 80 and kind == "in"
     if is_small and art.name in listed("words", "containers"):
         return "in"
     if kind in ("on", "in") and _can_bear(thing, actor, verb, word):
@@ -101,9 +134,10 @@ def relation_of(actor: Actor, verb: str, word: str, thing: Actor, noun: Noun) ->
 
 
 def _relation_to_figure(actor: Actor, word: str, other: Actor, noun: Noun) -> Relation:
-    if word in ("in", "into"):
-        return "held" if noun.is_one_of("arms") else ""
+    if noun.is_one_of("arms") or noun.is_one_of("laps"):
+        return "held" if word in ("in", "into", "on", "onto") else ""
     is_on = word in ("on", "onto", "astride") and (not noun.owner or noun.is_one_of("backs"))
+    is_on &= actor.pose != "lean"
     return "on" if is_on and actor.height < 2.2 * other.height else ""
 
 
@@ -119,4 +153,5 @@ def _can_bear(thing: Actor, actor: Actor, verb: str, word: str) -> bool:
         return bool(art.seat) and (art.pose in ("stand", "climb") or verb == "slide")
     # Few people get onto a table or a sink: "turns on the tap" is likelier.
     is_meant = actor.species or verb in ("stand", "sit", "climb", "jump", "dance")
-    return bool(art.seat or (art.top and is_meant))
+    is_tiny = actor.species and actor.height < 1.2 * thing.height and word in ("on", "onto", "from")
+    return bool(art.seat or (art.top and is_meant) or (is_tiny and art.role == "held"))

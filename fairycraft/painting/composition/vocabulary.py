@@ -1,8 +1,10 @@
-"""The word lists in assets/collage/actions.toml, and the forms of English words."""
+"""The word lists in assets/collage/actions.toml."""
 
-from functools import cache, lru_cache
+from functools import cache
 
 from fairycraft.painting.collage.rig import POSES
+from fairycraft.painting.collage.states import states
+from fairycraft.painting.phrases import lemmas
 from fairycraft.paths import asset_table
 
 
@@ -30,19 +32,16 @@ def pose_words() -> dict[str, str]:
     return rigged | {verb: pose for pose, verbs in _tables()["poses"].items() for verb in verbs}
 
 
-@lru_cache(maxsize=4096)
-def lemmas(word: str) -> dict[str, tuple[str, ...]]:
-    """By the parts of speech that the word can be: NOUN, VERB, ADJ, ADV or AUX."""
-    from lemminflect import getAllLemmas
-
-    return dict(getAllLemmas(word))
-
-
 def verb_of(word: str) -> str:
     forms = lemmas(word).get("VERB") or (word.removesuffix("s"),)
     return next((form for form in forms if form in pose_words()), forms[0])
 
 
-def is_plural(word: str) -> bool:
-    forms = lemmas(word).get("NOUN")
-    return forms[0] != word if forms else word.endswith("s") and not word.endswith("ss")
+def state_named(word: str) -> str:
+    return next((name for name, state in states().items() if word in state.labels), "")
+
+
+def state_after(*verbs: str) -> str:
+    """What the first of these verbs that changes a thing leaves it in."""
+    found = (one for verb in verbs for one in states().values() if verb in one.verbs.split(", "))
+    return next((state.name for state in found), "")

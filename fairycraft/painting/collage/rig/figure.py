@@ -51,11 +51,14 @@ def draw_figure(
     worn: Cutout | None = None,
     body: Cutout | None = None,
     legs: str | None = None,
+    gaze: float = 0,
+    aim: float | None = None,
 ) -> Drawn:
     """`appearance` is as `appearance_of` gives it, and the cutouts are in the figure's units.
 
     `worn` goes on the head. `body` is the drawing of a thing that is a character. `legs` names a
-    second pose for the lower body, for one who reads on a seat or waves from a bicycle.
+    second pose for the lower body, for one who reads on a seat or waves from a bicycle. `gaze`
+    and `aim` turn the head and the leading arm.
     """
     species, is_exact = species_of(appearance) if appearance.species else (None, True)
     plan, upper = plan_of(appearance, species), POSES[pose]
@@ -67,7 +70,7 @@ def draw_figure(
     lower = POSES["sit on seat"] if is_wheeled else lower
     if is_wheeled and upper.turn:
         upper = POSES["cheer"]
-    model = Model(appearance, species, plan, upper, lower, expression, held, worn)
+    model = Model(appearance, species, plan, upper, lower, expression, held, worn, gaze, aim)
     brush = Brush(Canvas(), palette_of(appearance, species), appearance.hair_texture or "straight")
     canvas = brush.canvas
     if body:

@@ -136,9 +136,7 @@ def draw_face(model: Model, brush: Brush, axes: Axes, head: Part) -> None:
     """Eyes, brows and mouth, at the spots that `head` gives."""
     near_x, near_y, far_x, far_y, scale = head["eyes"]
     feeling = parts("feeling")[model.feeling]
-    # A pose's glad eyes would hide a sorrow.
-    suits = model.pose.eyes != "glad" or model.feeling in ("calm", "happy")
-    eye = parts("eye")[(suits and model.pose.eyes) or feeling["eye"]]
+    eye = parts("eye")[model.eyes or feeling["eye"]]
     brow = parts("brow")[eye.get("brow") or feeling["brow"]]
     lashes = model.look.sex == "female" and model.look.age != "baby"
     eyes = brush.but(ink=brush.palette.get("lid", brush.palette["ink"]))

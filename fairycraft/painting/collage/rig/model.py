@@ -49,14 +49,28 @@ class Model:
     feeling: Feeling
     held: Cutout | None
     worn: Cutout | None
+    gaze: float = 0  # degrees above level
+    aim: float | None = None  # of the leading arm
 
     @property
     def stance(self) -> Stance:
-        return stances()[self.lower.animal]
+        own = stances()[self.lower.animal]
+        return own.but(head=own.head - 0.7 * self.gaze, neck=own.neck - 0.5 * self.gaze)
 
     @property
     def arms(self) -> tuple[Arm, Arm]:
-        return (self.pose.holding if self.held else None) or self.pose.arms
+        near, far = (self.pose.holding if self.held else None) or self.pose.arms
+        return near, far if self.aim is None else (self.aim - 9, self.aim + 9)
+
+    @property
+    def eyes(self) -> str:
+        """Empty where they are the feeling's own."""
+        if self.pose.eyes:  # glad ones would hide a sorrow
+            suits = self.pose.eyes != "glad" or self.feeling in ("calm", "happy")
+            return self.pose.eyes if suits else ""
+        if abs(self.gaze) < 14 or self.feeling not in ("calm", "happy", "surprised"):
+            return ""
+        return "raised" if self.gaze > 0 else "lowered"
 
     @property
     def is_low(self) -> bool:

@@ -24,6 +24,9 @@ class Pose(Frozen):
     legs: tuple[Bones, Bones] = ((-3, -3), (5, 3))
     lift: float = 0  # off the ground, as a share of the figure's height
     holds: Literal["far", "near", "both"] = "far"  # the hand that takes a thing
+    tilt: float = 0  # of what is held, clockwise
+    wields: bool = False  # what is held reaches down to the ground
+    aims: bool = False  # the leading arm turns towards what the figure acts on
     prop: str = ""  # drawn in the hands when nothing else is held
     hand: Literal["loose", "open", "point"] = "loose"
     eyes: str = ""  # these two replace the feeling's own

@@ -28,7 +28,7 @@ class Skeleton:
         neck, width = plan.spine * -1j, (plan.chest + plan.hips) / 2
         chest = Axes(spine(neck), spine.x * width / 50, spine.y * plan.spine / 100)
         tilt = (model.lower if model.lower.turn else pose).head + _HANGS.get(model.feeling, 0)
-        tilt += lean - plan.stoop
+        tilt += lean - plan.stoop - 0.5 * model.gaze
         middle = spine(neck - plan.neck * 1j) + clockwise((lean + tilt) / 2) * plan.head * (
             0.04 - 0.86j
         )

@@ -39,7 +39,9 @@ def draw_upright(model: Model, brush: Brush, in_wheelchair: bool) -> Anchors:
     far_arm = model.arms[1]
     if len(far_arm) == 3 or far_arm[1] < 0:  # it comes round in front
         dresser.arm(far, 0.42)
-    if model.held:
+    if model.held and model.pose.wields:
+        _draw_wielded(model, dresser, hands[1], ground)
+    elif model.held:
         _draw_held(model, dresser, hands)
     elif model.look.walking_stick and not in_wheelchair and model.lower.animal in ("stand", "walk"):
         _draw_stick(dresser, hands[1], ground)
@@ -112,6 +114,10 @@ def _draw_held(model: Model, dresser: Dresser, hands: list[complex]) -> None:
     if model.held.grip is not None:
         canvas.paste(model.held, hands[holds != "near"], model.held.grip, -canvas.turn - 7)
         return
+    if model.pose.tilt:
+        canvas.paste(model.held, spot, 0.45, model.pose.tilt - canvas.turn)
+        dresser.hand(dresser.bones.arms[1])
+        return
     # A long thing is gripped low, and a big one must not hide the face.
     is_big = model.held.height / canvas.scale > model.plan.spine * 0.9
     spot += model.held.width / canvas.scale * 0.22 * is_big * clockwise(-canvas.turn)
@@ -124,6 +130,15 @@ def _draw_held(model: Model, dresser: Dresser, hands: list[complex]) -> None:
     canvas.paste(model.held, spot, grip)
     if holds != "near" and not is_small:
         dresser.hand(dresser.bones.arms[1])
+
+
+def _draw_wielded(model: Model, dresser: Dresser, hand: complex, ground: float) -> None:
+    """A spade or a broom, from the hands down to the ground ahead."""
+    assert model.held
+    canvas, drop = dresser.brush.canvas, ground - hand.imag
+    tool = model.held.scaled(1.45 * drop * canvas.scale / model.held.height)
+    canvas.paste(tool, complex(hand.real + 0.45 * drop, ground), 0.04, -24)
+    dresser.hand(dresser.bones.arms[1])
 
 
 def _draw_stick(dresser: Dresser, hand: complex, ground: float) -> None:
