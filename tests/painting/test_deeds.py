@@ -10,6 +10,7 @@ from fairycraft.painting.collage.sprites import prop_sprite
 from fairycraft.painting.collage.states import states
 from fairycraft.painting.composition.areas import centre, overlap
 from fairycraft.painting.composition.composing import compose
+from fairycraft.painting.composition.describing import alt_text
 
 
 def props(composition):
@@ -31,6 +32,12 @@ def props(composition):
 )
 def test_a_prop_is_as_its_words_leave_it(embed, action, art, state):
     assert (art, state) in {(prop.art, prop.state) for prop in props(staged(embed, action))}
+
+
+def test_the_alt_text_gives_gestures_and_states(embed):
+    alt = alt_text(staged(embed, "Mia covers her ears", things=["broken vase"]), CAST)
+    assert "is covering ears" in alt
+    assert "a broken vase" in alt
 
 
 def test_each_state_looks_different_and_an_unlisted_one_changes_nothing():

@@ -15,7 +15,8 @@ _WEATHERS = {
 }
 _DOING = {
     "sit on seat": "sitting",
-    "hold hands": "holding hands",
+    "show": "standing",
+    "beam": "standing",
     "hold": "standing",
     "carry": "walking",
 }
@@ -40,7 +41,10 @@ def alt_text(composition: Composition, cast: Sequence[Character]) -> str:
         for (who, doing), count in figures.items()
     ]
     used = {one.to for one in elements if one.figure}
-    props = Counter(one.what for one in elements if one.prop and one.id not in used)
+    props: Counter[str] = Counter()
+    for one in elements:
+        if one.prop and one.id not in used:
+            props[f"{one.prop.state} {one.what}".strip()] += one.prop.count
     listed = [
         _a(name) if count == 1 else f"{count} {_inflected(name, 'NNS')}"
         for name, count in props.items()
@@ -58,7 +62,8 @@ def _things(composition: Composition) -> list[Element]:
 def _acting(element: Element, by_id: dict[str, Element], looks: dict[str, str]) -> tuple[str, str]:
     figure, look = element.figure, looks.get(element.what)
     assert figure
-    parts = [_DOING.get(figure.pose) or _inflected(figure.pose, "VBG")]
+    verb, space, rest = figure.pose.partition(" ")
+    parts = [_DOING.get(figure.pose) or _inflected(verb, "VBG") + space + rest]
     if other := by_id.get(element.to):
         parts.append(f"{element.relation.replace('held', 'held by')} {_called(other)}")
     parts += [f"with {_a(figure.held.art)}"] if figure.held else []
