@@ -69,7 +69,13 @@ export function offerRenaming(node, server, refresh) {
     // The cast keeps an old name as another only while the story uses it.
     const renamed = members.filter(({ id, name }) => first.get(id) !== name).map(({ id, name }) => ({ who: id, old: first.get(id), name }));
     fill(node, renamed, (one) =>
-      make("p", {}, `The story still says ${one.old}.`, make("button", { onclick: () => openReplacing(server, one).then(refresh) }, "Rename throughout…")),
+      make(
+        "p",
+        {},
+        make("span", {}, `The story still says ${one.old}.`),
+        make("button", { onclick: () => openReplacing(server, one).then(refresh) }, "Rename throughout…"),
+        make("button", { onclick: () => (first.set(one.who, one.name), refresh()) }, "No"),
+      ),
     );
   };
 }

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from fairycraft.book.character import Character
@@ -51,9 +51,9 @@ class Personalising:
         name = " ".join(child.name.split())
         book = with_texts(book, Proposal(book, self._with_names(name, worded)).texts)
         alts = [
-            change
+            replace(change, choice=0)  # nobody has read these, so no doubt may keep the old name
             for change in renamings(book, self.hero, self._forms(name), ["picture"])
-            if change.field.endswith("/alt")
+            if change.field.endswith("/alt") and not change.old.islower()
         ]
         return with_texts(book, Proposal(book, alts).texts).but(isbn="")
 

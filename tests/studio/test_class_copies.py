@@ -45,6 +45,15 @@ def files_in(path):
     return {file: file.read_bytes() for file in path.rglob("*") if file.is_file()}
 
 
+def painted_in(monkeypatch):
+    """The requests, as they come."""
+    requests, paint = [], illustrating.paint_to_file
+    monkeypatch.setattr(
+        illustrating, "paint_to_file", lambda *given: requests.append(given[2]) or paint(*given)
+    )
+    return requests
+
+
 def said_in(pdf):
     """Its words, metadata and alt text."""
     reader = pypdf.PdfReader(pdf)
@@ -62,10 +71,7 @@ def test_each_child_gets_a_copy_with_nothing_of_anyone_else(
     (listed := tmp_path / "class.csv").write_text(
         "Name,Pronouns,Look\nSam Jones,he,\nSam Okafor,they,glasses\nZoë Li,she,\n", "utf-8"
     )
-    requests, paint = [], illustrating.paint_to_file
-    monkeypatch.setattr(
-        illustrating, "paint_to_file", lambda *given: requests.append(given[2]) or paint(*given)
-    )
+    requests = painted_in(monkeypatch)
     before, out = files_in(folder.path), tmp_path / "out"
     assert "He / They" in fairycraft("copies", folder.path, listed, "-o", out)
     assert not out.exists()
@@ -91,6 +97,23 @@ def test_each_child_gets_a_copy_with_nothing_of_anyone_else(
         assert (look.outfit == "dress") == (hero.description == "a girl")
     assert files_in(folder.path) == before
     assert not [file for file in files_in(home) if file.suffix == ".jpg"]
+
+
+def test_a_diffusion_painter_is_told_of_the_child_and_not_the_hero(
+    tiny, fairycraft, use_real, tmp_path, monkeypatch
+):
+    use_real("minilm")
+    hero = Character(name="Mia", description="a girl with freckles")
+    page = Page.of("Mia waves.").but(scene=Scene(characters=["Mia"]), own_scene=True)
+    folder = BookFolder.create(tmp_path / "book", Book(cast=[hero], pages=[page], layout="facing"))
+    fairycraft("paint", folder.path, "--painter", "tiny")
+    assert "freckles" in folder.load().pages[0].painted_as.prompt
+    requests = painted_in(monkeypatch)
+    (listed := tmp_path / "class.csv").write_text("Sam,he", "utf-8")
+    fairycraft("copies", folder.path, listed, "-o", tmp_path / "out", "--painter", "tiny", "--yes")
+    [request] = requests
+    assert (request.painter, "boy" in request.prompt) == ("tiny", True)
+    assert "freckles" not in request.prompt
 
 
 def test_a_photo_of_two_children_and_the_writers_own_pictures_are_not_used_unasked(
