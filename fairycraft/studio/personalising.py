@@ -71,6 +71,9 @@ class Personalising:
             )
         if unsure := [child.name for child in children if child.may_be_misread]:
             yield f"Check the accents of {', '.join(unsure)}, or save the list as “CSV UTF-8”."
+        lacking = [child.label for child in children if not (child.photo or child.look)]
+        if lacking and any(child.photo for child in children):
+            yield f"No photo or look was found for {', '.join(lacking)}."
         others = [one for one in book.cast if one.id != hero.id]
         for name in dict.fromkeys(child.name for child in children):
             if any(one.answers_to(name) for one in others):

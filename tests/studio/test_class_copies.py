@@ -74,6 +74,7 @@ def test_each_child_gets_a_copy_with_nothing_of_anyone_else(
     requests = painted_in(monkeypatch)
     before, out = files_in(folder.path), tmp_path / "out"
     assert "He / They" in fairycraft("copies", folder.path, listed, "-o", out)
+    assert "No photo or look was found for Zoë Li." in fairycraft.notices
     assert not out.exists()
     fairycraft("copies", folder.path, listed, "-o", out, "--yes")
 
