@@ -76,6 +76,8 @@ class Grouping:
         if art.role in ("held", "loose") and not art.room:
             most = inf if any(one.figure for one in users) else 1.4
             return min(max(1, 0.9 * widths / sprite.width), most)
+        if any(one.figure and not one.species for one in self.actors) and actor.role == "furniture":
+            tallest = max(tallest, _CHILD)  # a cat is on the family's sofa, not on its own
         crowding = 0.62 * widths / (art.room or sprite.width)
         return min(max(tallest / _USUAL_SITTER, crowding, 0.55), 1.45)
 

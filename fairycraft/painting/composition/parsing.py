@@ -217,6 +217,8 @@ class _Parser:
         clause = self._clauses[-1]
         is_particle = word in ("up", "down", "out", "off") and self._before == clause.said
         is_particle |= word == "over" and clause.verb in ("knock", "tip", "push")
+        if word == "in" and self._before == clause.said and clause.verb == "tuck":
+            return  # "tucks in Mia"
         if is_particle and pose_words().get(clause.verb, "stand") not in _PLACED:
             return  # "holds up a shell"
         if self._before == "front":
