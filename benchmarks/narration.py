@@ -22,6 +22,7 @@ settle_environment()
 import numpy as np
 from tables import print_table
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
+from wordfreq import zipf_frequency
 
 from fairycraft.book import prose
 from fairycraft.models.catalogue import AUTO
@@ -36,6 +37,7 @@ from fairycraft.studio.toolbox import Toolbox, fetch
 BOOKS = Path(__file__).parents[2] / "shared/data/picture-books/en"
 WHISPER = "openai/whisper-base"
 WHISPER_RATE = 16000
+RARE = 3  # once in a million words: mostly names, whose spelling no listener can know
 NEAR = 0.3  # seconds
 
 
@@ -70,12 +72,13 @@ class Listener:
         return " ".join(heard)
 
 
-def edit_distance(wanted: list[str], heard: list[str]) -> int:
+def edit_distance(wanted: list[str], heard: list[str], rare: float = 0) -> int:
+    """A word below `rare` on the Zipf scale may be heard as any one word."""
     row = list(range(len(heard) + 1))
     for count, word in enumerate(wanted, 1):
-        above, row = row, [count]
+        above, row, counts = row, [count], zipf_frequency(word, "en") >= rare
         for at, other in enumerate(heard):
-            row.append(min(above[at] + (word != other), above[at + 1] + 1, row[-1] + 1))
+            row.append(min(above[at] + (counts and word != other), above[at + 1] + 1, row[-1] + 1))
     return row[-1]
 
 
@@ -103,10 +106,12 @@ def measure(manuscript: Path, voice: str, listener: Listener, place: Path) -> di
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     clips, random = narrating.Narration.of(tools.catalogue, folder).clips().values(), Random(0)
     wanted = listener.words(" ".join(one for clip in clips for one in clip.sentences))
+    heard = listener.words(listener.hear(target))
     errors = [error for clip in clips for error in start_errors(clip, random)]
     return {
         "words": len(wanted),
-        "word errors": edit_distance(wanted, listener.words(listener.hear(target))),
+        "word errors": edit_distance(wanted, heard),
+        "in common words": edit_distance(wanted, heard, RARE),
         "seconds long": audio.read(target, 60).seconds,
         "seconds to make": wall,
         "CPU seconds": cpu,
@@ -127,6 +132,7 @@ def main() -> None:
     total = {name: sum(row[name] for row in table.values()) for name in table[manuscript.stem]}
     figures = {
         "word_error": total["word errors"] / total["words"],
+        "in_common_words": total["in common words"] / total["words"],
         "time_per_length": total["seconds to make"] / total["seconds long"],
         "cpu_per_length": total["CPU seconds"] / total["seconds long"],
         "starts_found": total["starts found"] / total["starts"],

@@ -28,6 +28,8 @@ export function narrationPanel({ parts, act, upload, news }) {
     const file = await asWav(blob);
     unsaved = { page, blob };
     const sent = await upload(file).catch(() => {
+      unsaved.hasFailed = true;
+      drawRecorder();
       throw new Error("The recording has not been saved. Keep this tab open, start FairyCraft again, and press Save the recording.");
     });
     await act("add_recording", { page, path: sent.path });
@@ -81,7 +83,7 @@ export function narrationPanel({ parts, act, upload, news }) {
     parts.record.disabled = parts.soundFile.disabled = !hasWords;
     parts.recordTitle.hidden = isBusy || !hasTitle;
     parts.stopRecording.hidden = !take;
-    parts.saveRecording.hidden = !unsaved;
+    parts.saveRecording.hidden = !unsaved?.hasFailed;
     parts.toRead.textContent = take ? `Recording. Read aloud:\n${take.page === COVER ? shown.title : shown.page.runs.map((run) => run.text).join("")}` : "";
   }
 

@@ -10,7 +10,7 @@ from fairycraft.book.contents import SPOKEN
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.language import base_of, language_of
 from fairycraft.book.model import Book
-from fairycraft.errors import FairyCraftError
+from fairycraft.errors import FairyCraftError, explain
 from fairycraft.models.catalogue import AUTO, Catalogue, Model
 from fairycraft.progress import Progress
 from fairycraft.publishing import preflight
@@ -167,13 +167,20 @@ def narrate(tools: Toolbox, folder: BookFolder, progress: Progress) -> Narration
 
 
 def clips_to_export(tools: Toolbox, folder: BookFolder, progress: Progress) -> dict[int, Clip]:
-    """A voice that cannot speak here is no reason to refuse a web page or an e-book."""
-    if folder.load().voice:
+    """For a web page or an e-book, which neither fetches a voice nor fails for want of one."""
+    narration = Narration.of(tools.catalogue, folder)
+    if narration.book.voice and narration.unread():
         try:
-            return narrate(tools, folder, progress).clips()
-        except FairyCraftError as error:
-            progress.notice(f"Not every page is narrated. {error}")
-    return Narration.of(tools.catalogue, folder).clips()
+            model = voice_for(tools.catalogue, narration.book, narration.book.voice)
+            if not model.present:
+                raise FairyCraftError(
+                    f"The voice {model.id} is not installed. "
+                    "Press Narrate on the desk, or run `fairycraft narrate`."
+                )
+            narration = narrate(tools, folder, progress)
+        except (FairyCraftError, OSError) as error:
+            progress.notice(f"Not every page is narrated. {explain(error)}")
+    return narration.clips()
 
 
 def require_voice(catalogue: Catalogue, book: Book) -> None:

@@ -18,7 +18,7 @@ from fairycraft.progress import Progress
 from fairycraft.publishing.narration.audio import Samples, Sound, silence, to_mp3
 
 _BEFORE, _AFTER = 0.1, 0.35  # seconds of silence around a sentence
-_LENGTH_SCALE = 1.1  # a little slower than the voices' own pace, for a child
+_LENGTH_SCALE = 1.25  # slower than the voices' own pace, for a child
 _MOST_LETTERS = 400  # at once; memory grows with the square of the length
 
 
