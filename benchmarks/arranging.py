@@ -102,8 +102,8 @@ def main() -> None:
         tab.set_default_timeout(120_000)
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as app:
             try:
-                tab.goto(link := re.findall(r"http://\S+", app.stdout.readline())[0])
-                tab.goto(urljoin(link, f"/book?id={folder.path.name}"))
+                tab.goto(re.findall(r"http://\S+", app.stdout.readline())[0])
+                tab.goto(urljoin(tab.url, f"book?id={folder.path.name}"))
                 results = measure(tab)
             finally:
                 app.terminate()
