@@ -18,7 +18,7 @@ from fairycraft.writing.suggestions import at_least, follows, suggestion
 from fairycraft.writing.surroundings import Surroundings
 
 _BEST_OF_FOUR = Effort(batches=(4,), shown=1)
-_TEMPERATURE, _REPEAT_PENALTY = 0.6, 1.5
+_TEMPERATURE, _REPEAT_PENALTY = 0.45, 1.5
 _BEAT_LETTERS, _BEAT_TOKENS = 160, 80
 _NUMBER = re.compile(r"^\d+\. ", re.MULTILINE)
 
