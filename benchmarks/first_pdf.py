@@ -1,12 +1,13 @@
 """A 32-page collage book's first PDF, beside version 0.2.0's, and the memory for 700 pages.
 
-Run `python benchmarks/first_pdf.py [kdp] [home] [long]` in a clone; by default, all three. Both
+Run `python benchmarks/first_pdf.py [pages] [spreads] [long]` in a clone; by default, all three. Both
 versions paint the same plans in their own default layouts, so no language model is needed. Only
 `fairycraft export` is timed, and it includes painting the cover, which 0.2.0 did not do.
 """
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -24,8 +25,10 @@ PLANS = [
     ("kitchen", "Mia eats with Fox", "cake"),
     ("river", "Mia jumps with Fox", "ball"),
 ]
-# Pages of story, how many of them are spreads, and the options. Both make books of 32 pages.
-BOOKS = {"kdp": (15, 14, ["--printer", "kdp"]), "home": (32, 0, [])}
+# Pages of story, and how many of them are spreads. With its front matter, the second makes 32
+# printed pages; 0.2.0 has no spreads, and makes 24 of it.
+BOOKS = {"pages": (32, 0), "spreads": (15, 14)}
+PAPERS = {"home": [], "kdp": ["--printer", "kdp"]}
 LONG = 700
 
 
@@ -95,14 +98,17 @@ def main() -> None:
         archive = subprocess.check_output(["git", "archive", OLD_COMMIT], cwd=ROOT)
         with tarfile.open(fileobj=BytesIO(archive)) as files:
             files.extractall(old := Path(scratch, "old"), filter="data")
+        sources = {"0.2.0": old, "now": ROOT}
         for name in (name for name in BOOKS if name in parts):
-            *shape, options = BOOKS[name]
-            for version, source in {"0.2.0": old, "now": ROOT}.items():
-                book = Path(scratch, f"{name}-{source.name}")
-                measured(source, __file__, "--paint", book, *shape)
-                table[f"{name}, {version}"] = exported(source, book, options)
-            before, now = table[f"{name}, 0.2.0"], table[f"{name}, now"]
-            table[f"{name}, ratio"] = {key: now[key] / before[key] for key in now}
+            for version, source in sources.items():
+                measured(source, __file__, "--paint", Path(scratch, name + version), *BOOKS[name])
+            for paper, options in PAPERS.items():
+                for version, source in sources.items():
+                    book = Path(scratch, f"{name}-{paper}-{source.name}")
+                    shutil.copytree(Path(scratch, name + version), book)
+                    table[f"{name}, {paper}, {version}"] = exported(source, book, options)
+                before, now = (table[f"{name}, {paper}, {version}"] for version in sources)
+                table[f"{name}, {paper}, ratio"] = {key: now[key] / before[key] for key in now}
         if "long" in parts:
             paint(book := Path(scratch, "long"), len(PLANS), 0)
             exported(ROOT, book, [])

@@ -158,6 +158,10 @@ class BookFolder:
     def add_print_copy(self, name: str, image: Image) -> None:
         self._store(image, self.print_copy(name))
 
+    def add_print_jpeg(self, name: str, jpeg: bytes) -> None:
+        with self._adding(self.print_copy(name)) as scratch:
+            scratch.write_bytes(jpeg)
+
     def add_portrait(self, image: Image, lossless: bool = False) -> str:
         return self._store(image, self.portrait(self._new_name("png" if lossless else "jpg")))
 

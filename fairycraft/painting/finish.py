@@ -1,6 +1,6 @@
 """The one paper-and-paint look that every picture in a collage book is given."""
 
-from typing import cast
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -11,7 +11,7 @@ from fairycraft.painting.styles import Finish, Style
 
 # From 0 to 1, as (height, width) or (3, height, width): with colours last, NumPy is far slower.
 Pixels = NDArray[np.float32]
-Bytes = NDArray[np.uint8]  # (height, width, 3)
+Bytes = NDArray[np.uint8]  # (height, width) or (height, width, 3)
 Size = tuple[int, ...]  # width, height
 
 _LUMA = np.array([0.3, 0.59, 0.11], np.float32)
@@ -49,17 +49,17 @@ def finish(image: Image.Image, style: Style, seed: int) -> Image.Image:
     )
 
 
-def wobble_of(look: Finish, seed: int, original: Size, size: Size) -> Pixels:
-    """Coarsely, how `finish` shifts a picture of the size `original`, in pixels of `size`."""
+def wobble_of(look: Finish, seed: int, original: Size, size: Size) -> list[Pixels]:
+    """Coarsely, how `finish` shifts a picture of size `original` in x and y, in `size`'s pixels."""
     sheet = _Sheet(within(original, _WOBBLE_SIDE), seed, original)
     ripples = [0.9 * sheet.noise(23 + axis) + 0.35 * sheet.noise(5 + axis) for axis in (0, 1)]
-    return _pixels(cv2.merge(ripples) * (look.wobble * min(size) / 1000))
+    return [_pixels(one * (look.wobble * min(size) / 1000)) for one in ripples]
 
 
-def wobbled(drawing: Bytes, wobble: Pixels) -> Bytes:
-    shifts, no_second_map = cv2.resize(wobble, drawing.shape[1::-1]), cast("Pixels", None)
+def wobbled(drawing: Bytes, wobble: Sequence[Pixels]) -> Bytes:
+    across, down = (cv2.resize(shifts, drawing.shape[1::-1]) for shifts in wobble)
     how = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
-    return _bytes(cv2.remap(drawing, shifts, no_second_map, how, borderMode=cv2.BORDER_REPLICATE))
+    return _bytes(cv2.remap(drawing, across, down, how, borderMode=cv2.BORDER_REPLICATE))
 
 
 def ink_of(drawing: Bytes, look: Finish, seed: int, original: Size) -> Bytes:
@@ -68,19 +68,14 @@ def ink_of(drawing: Bytes, look: Finish, seed: int, original: Size) -> Bytes:
     return _bytes(cv2.convertScaleAbs(_ink(sheet, look, planes, _tone(planes)), alpha=255))
 
 
-def untextured(drawing: Bytes, look: Finish, ink: Bytes | None) -> Bytes:
-    """With only the colours and the ink that `finish` gives it, which is quick."""
-    if ink is None and look.colour >= 1:
-        return drawing
-    mix = (look.colour * np.eye(3) + (1 - look.colour) * _LUMA) * (1 - look.wash)
-    paint = cv2.transform(drawing, np.c_[mix, [255 * look.wash] * 3])
-    if ink is not None:
-        inked = cv2.merge(
-            [cv2.resize(ink, drawing.shape[1::-1], interpolation=cv2.INTER_CUBIC)] * 3
-        )
-        colour = cv2.transform(inked, np.diag(_rgb(look.ink).ravel()))
-        paint = cv2.add(cv2.multiply(paint, ~_bytes(inked), scale=1 / 255), colour)
-    return _bytes(paint)
+def untextured(luma: Bytes, look: Finish, ink: Bytes | None) -> Bytes:
+    """A drawing's luma with only the wash and the ink that `finish` gives it, which is quick."""
+    if ink is None:
+        return luma
+    paint = cv2.convertScaleAbs(luma, alpha=1 - look.wash, beta=255 * look.wash)
+    inked = _bytes(cv2.resize(ink, luma.shape[::-1], interpolation=cv2.INTER_CUBIC))
+    bare = cv2.multiply(paint, ~inked, scale=1 / 255)
+    return _bytes(cv2.addWeighted(bare, 1, inked, _tone(_rgb(look.ink)).item(), 0))
 
 
 class _Sheet:

@@ -68,7 +68,7 @@ class PrintCopies:
             progress.notice(f"A collage could not be drawn again at print size. {error}")
             return
         if redrawn:
-            folder.add_print_copy(name, redrawn)
+            folder.add_print_jpeg(name, redrawn)
 
     @cached_property
     def _redrawable(self) -> dict[str, PictureRequest]:

@@ -1,3 +1,5 @@
+from io import BytesIO
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -12,6 +14,7 @@ from fairycraft.painting.vignette import vignetted
 from fairycraft.progress import Progress
 
 SMALL, LARGE = (360, 360), (900, 900)
+LUMA = (0.3, 0.59, 0.11)
 
 
 def requested(style, place="beach"):
@@ -32,7 +35,7 @@ def painted(request):
 
 
 def levels(image):
-    return np.asarray(image, float)
+    return np.asarray(Image.open(BytesIO(image)) if isinstance(image, bytes) else image, float)
 
 
 @pytest.mark.parametrize("style", ["watercolour", "cartoon"])
@@ -40,8 +43,9 @@ def test_a_print_copy_is_nearer_than_an_enlargement_to_painting_at_that_size(sty
     request = requested(style)
     picture, truth = painted(request), levels(painted(request.but(size=LARGE)))
     copies = at_print_size(picture, request, {}, LARGE), picture.resize(LARGE, Image.LANCZOS)
-    error, plain_error = (((levels(copy) - truth) ** 2).mean() for copy in copies)
-    assert error < 0.6 * plain_error
+    errors, plain_errors = (levels(copy) - truth for copy in copies)
+    assert (errors**2).mean() < 0.75 * (plain_errors**2).mean()
+    assert ((errors @ LUMA) ** 2).mean() < 0.6 * ((plain_errors @ LUMA) ** 2).mean()
 
 
 def test_no_edge_shows_where_a_vignette_has_faded():
