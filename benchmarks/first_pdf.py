@@ -1,6 +1,6 @@
 """A 32-page collage book's first PDF, beside version 0.2.0's, and the memory for 700 pages.
 
-Run `python benchmarks/first_pdf.py [pages] [spreads] [long]` in a clone; by default, all three. Both
+Run `python benchmarks/first_pdf.py [pages] [spreads] [long]` in a clone; by default, all. Both
 versions paint the same plans in their own default layouts, so no language model is needed. Only
 `fairycraft export` is timed, and it includes painting the cover, which 0.2.0 did not do.
 """

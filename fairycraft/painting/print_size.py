@@ -66,7 +66,8 @@ def at_print_size(
     def inked(at: Size) -> Bytes | None:
         return ink_of(drawn(at, in_colour=True), look, seed, picture.size) if look.line else None
 
-    stored, red, blue = cv2.split(cv2.cvtColor(np.asarray(picture), cv2.COLOR_RGB2YCrCb))
+    planes = cv2.split(cv2.cvtColor(np.asarray(picture), cv2.COLOR_RGB2YCrCb))
+    stored, red, blue = cast("list[Bytes]", planes)
     coarse = untextured(drawn(picture.size), look, inked(picture.size))
     if (gain := _gain(coarse, stored)) is None:
         return None
@@ -86,7 +87,7 @@ def at_print_size(
             wide = (_stretched(one[band], width, bottom - top) for one in (tall_coarse, tall_gain))
             _sharpen(luma[band], fine, *wide)
     chroma = (_stretched(one, ceil(width / 2), ceil(height / 2)) for one in (blue, red))
-    return simplejpeg.encode_jpeg_yuv_planes(luma, *chroma, quality=_QUALITY)
+    return bytes(simplejpeg.encode_jpeg_yuv_planes(luma, *chroma, quality=_QUALITY))
 
 
 def _sharpen(picture: Bytes, fine: Bytes, coarse: Bytes, gain: Bytes) -> None:
