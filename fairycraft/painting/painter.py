@@ -14,7 +14,7 @@ from fairycraft.painting.latents import LatentPainter
 from fairycraft.progress import Progress
 
 Ability = Literal[
-    "references",  # `paint` uses the pictures of locked characters
+    "references",  # locked characters are painted from their pictures
     "cutouts",  # `paint` is instead given locked characters' cut-outs, and shows them as they are
     "inpainting",  # `inpaint`
     "drafts",  # `draft` and `finish`

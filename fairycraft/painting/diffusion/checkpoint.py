@@ -1,13 +1,11 @@
 """Loading a diffusers folder or a single-file checkpoint, with its VAE and LoRAs."""
 
-import json
 import warnings
 from typing import Any
 
 import diffusers
 import torch
 import transformers
-from safetensors import safe_open
 
 from fairycraft.models.catalogue import Catalogue, Model
 from fairycraft.models.device import best_device, best_precision
@@ -17,7 +15,14 @@ from fairycraft.painting.diffusion.klein import Klein
 from fairycraft.painting.diffusion.offload import Offloader
 from fairycraft.painting.diffusion.stable import StableDiffusion, StableDiffusionXL
 from fairycraft.painting.diffusion.weights import read_unet
+from fairycraft.painting.families import FamilyName, family_of, is_folder
 from fairycraft.painting.recipe import Recipe
+
+_FAMILIES: dict[FamilyName, type[Family]] = {
+    "sd15": StableDiffusion,
+    "sdxl": StableDiffusionXL,
+    "klein": Klein,
+}
 
 
 def load_family(model: Model, catalogue: Catalogue, training: bool = False) -> Family:
@@ -27,7 +32,7 @@ def load_family(model: Model, catalogue: Catalogue, training: bool = False) -> F
         library.logging.disable_progress_bar()
     device = best_device()
     with loading(model):
-        kind = _family_of(model)
+        kind = _FAMILIES[family_of(model)]
         recipe = Recipe.of(model.id, kind.default_settings | model.settings)
         pipeline = _pipeline(kind, model, recipe, catalogue, device)
         loras = {recipe.distilling_lora: float(not training), recipe.lora: recipe.lora_weight}
@@ -37,21 +42,6 @@ def load_family(model: Model, catalogue: Catalogue, training: bool = False) -> F
         family = kind(pipeline, Offloader(model, device), catalogue)
         family.place(recipe, training)
         return family
-
-
-def _family_of(model: Model) -> type[Family]:
-    if _is_folder(model):
-        parts = json.loads((model.location / "model_index.json").read_bytes())
-        if parts["_class_name"] == Klein.pipeline_class:
-            return Klein
-        return StableDiffusionXL if "text_encoder_2" in parts else StableDiffusion
-    with safe_open(model.weights("*.safetensors"), "pt") as checkpoint:
-        parts = {name.partition(".")[0] for name in checkpoint.offset_keys()}
-    if "conditioner" in parts:
-        return StableDiffusionXL
-    if "cond_stage_model" in parts:
-        return StableDiffusion
-    raise ValueError("not a whole Stable Diffusion checkpoint")
 
 
 def _pipeline(
@@ -66,7 +56,7 @@ def _pipeline(
                 vae.location, dtype=dtype, use_safetensors=True, local_files_only=True
             )
     kind = getattr(diffusers, family.pipeline_class)
-    if _is_folder(model):
+    if is_folder(model):
         variant = "fp16" if any(model.location.glob("unet/*.fp16*.safetensors")) else None
         if family is not Klein:
             options["unet"] = read_unet(model.location / "unet", variant, dtype)
@@ -89,7 +79,3 @@ def _fuse_lora(pipeline: Any, lora: Model, weight: float) -> None:
         pipeline.set_adapters("lora", weight)
         pipeline.fuse_lora()
         pipeline.unload_lora_weights()
-
-
-def _is_folder(model: Model) -> bool:
-    return (model.location / "model_index.json").is_file()

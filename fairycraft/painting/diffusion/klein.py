@@ -20,6 +20,7 @@ from fairycraft.painting.diffusion.conditioning import WHOLE, Conditioning, Subj
 from fairycraft.painting.diffusion.family import Family, Predict
 from fairycraft.painting.diffusion.offload import Offloader
 from fairycraft.painting.diffusion.resolution import native_size, resized
+from fairycraft.painting.families import KLEIN_PIPELINE
 from fairycraft.painting.recipe import Recipe
 from fairycraft.progress import Progress
 
@@ -30,7 +31,7 @@ _TEXT_LAYERS = 9, 18, 27  # the transformer reads the text encoder's output afte
 
 
 class Klein(Family):
-    pipeline_class = "Flux2KleinPipeline"
+    pipeline_class = KLEIN_PIPELINE
     default_settings: ClassVar[Settings] = {
         "size": 1024,
         "steps": 4,

@@ -11,7 +11,6 @@ import torch
 from torch import Tensor
 
 from fairycraft.book.schema import Settings
-from fairycraft.errors import FairyCraftError
 from fairycraft.models.catalogue import Catalogue, Model
 from fairycraft.models.loading import loading
 from fairycraft.painting.diffusion.conditioning import Conditioning
@@ -19,6 +18,7 @@ from fairycraft.painting.diffusion.cpu_kernels import optimise_unet, optimise_va
 from fairycraft.painting.diffusion.family import Family, Predict
 from fairycraft.painting.diffusion.ip_adapter import IPAdapters, ReferenceEncoder, subject_masks
 from fairycraft.painting.diffusion.offload import Offloader
+from fairycraft.painting.families import DEFAULT_ADAPTERS, ip_adapter_problem
 from fairycraft.painting.latents import PLACEHOLDER, Token
 from fairycraft.painting.recipe import Recipe
 from fairycraft.progress import Progress
@@ -38,8 +38,7 @@ class StableDiffusion(Family):
     default_settings: ClassVar[Settings] = {
         "size": 512,
         "layout": "sd15-layout",
-        "adapter": "ip-adapter-face",
-        "body_adapter": "ip-adapter",
+        **DEFAULT_ADAPTERS["sd15"],
     }
     _suffixes: ClassVar[tuple[str, ...]] = ("",)
     _style_blocks = "up_blocks.1."  # as found by InstantStyle (Wang et al. 2024)
@@ -90,14 +89,7 @@ class StableDiffusion(Family):
         )
 
     def adapter_problem(self, adapter: str, recipe: Recipe) -> str:
-        if not adapter:
-            return "Its entry in models.toml names no adapter."
-        try:
-            for part in (adapter, recipe.image_encoder):
-                self.catalogue.choose("part", part)
-        except FairyCraftError as error:
-            return str(error)
-        return ""
+        return ip_adapter_problem(adapter, recipe, self.catalogue)
 
     def accepts_token(self, token: Token) -> bool:
         widths = [(encoder.config.hidden_size,) for encoder in self.text_encoders]
@@ -266,8 +258,7 @@ class StableDiffusionXL(StableDiffusion):
         "size": 1024,
         "guidance": 5,
         "layout": "sdxl-layout",
-        "adapter": "ip-adapter-face-xl",
-        "body_adapter": "ip-adapter-xl",
+        **DEFAULT_ADAPTERS["sdxl"],
     }
     _suffixes = ("", "_2")
     _style_blocks = "up_blocks.0.attentions.1."
