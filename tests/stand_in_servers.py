@@ -78,6 +78,8 @@ class OpenAI(_Handler):
             prefilled = request["messages"][-1]["role"] == "assistant"
             usage = {"prompt_tokens": 20 + prefilled * (1 if self.server.continues else 6)}
             return self.answer({"choices": [{"finish_reason": "length"}], "usage": usage})
+        if self.server.fault == "one context" and self.meets_another():
+            return self.answer({"error": {"message": "Context size has been exceeded."}}, 500)
         self.server.asked.append(request)
         text, fault = self.server.say(request), self.server.fault
         field = "reasoning" if fault == "thinks" else "content"
@@ -86,6 +88,17 @@ class OpenAI(_Handler):
             choices.append({"finish_reason": "length" if fault == "thinks" else "stop"})
         events = "".join(f"data: {json.dumps({'choices': [one]})}\n\n" for one in choices)
         return self.answer(events.encode(), Content_Type="text/event-stream")
+
+    def meets_another(self):
+        """The first request waits for a second, so that the two surely meet."""
+        server = self.server
+        try:
+            server.pair.wait(0.05 if server.have_met else 30)
+        except threading.BrokenBarrierError:
+            server.pair.reset()
+            return False
+        server.have_met = True
+        return True
 
 
 class ComfyUI(_Handler):
@@ -178,7 +191,8 @@ class ComfyUI(_Handler):
 
 
 def writing_server():
-    return serving(OpenAI, continues=True, say=lambda request: "")
+    pair = threading.Barrier(2)
+    return serving(OpenAI, continues=True, say=lambda request: "", pair=pair, have_met=False)
 
 
 def comfyui_server():

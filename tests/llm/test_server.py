@@ -134,6 +134,14 @@ def test_json_is_held_to_its_schema_though_the_server_enforces_none(server):
             llm.generate_json([Prompt("", ("Who?",))], schema, 50, Progress())
 
 
+def test_requests_that_outgrow_a_shared_context_are_made_one_at_a_time(server):
+    server.fault, server.say = "one context", lambda _: '{"name": "Mia"}'
+    with Toolbox().llm(Progress()) as llm:
+        answers = llm.generate_json([ASKED] * 2, object_of(name=text_of(4)), 50, Progress())
+    assert (server.have_met, answers) == (True, [{"name": "Mia"}] * 2)
+    assert ["response_format" in request for request in server.asked] == [True] * 2
+
+
 @pytest.mark.parametrize(
     ("fault", "message"),
     [

@@ -1,9 +1,10 @@
 """OpenAI's chat completions, and the ways in which servers differ over them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
@@ -12,7 +13,11 @@ from fairycraft.models.connection import Connection, Refused
 from fairycraft.models.servers import Server
 from fairycraft.progress import Progress
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
 _KIND = "an OpenAI-compatible server"
+_AT_ONCE = 4
 # Ollama heeds the first, and llama-server and vLLM the second. A strict server refuses both.
 _NO_THINKING = {"reasoning_effort": "none", "chat_template_kwargs": {"enable_thinking": False}}
 _THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
@@ -59,6 +64,7 @@ class Chat:
         self._connection = Connection(server, _KIND, timeout)
         self._path = f"{_root(server)}/chat/completions"
         self._usual: dict[str, Any] = {"model": server.model} | _NO_THINKING
+        self._one_at_a_time = False
         try:
             plain = self._prompt_tokens("", progress)
         except Refused:
@@ -68,6 +74,17 @@ class Chat:
         with suppress(Refused):
             self.continues = 0 < self._prompt_tokens("A", progress) - plain <= _MOST_PREFILL_TOKENS
 
+    def each(self, ask: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """Several at once, and after a refusal one at a time.
+
+        llama-server's requests share one context, and all fail when together they outgrow it.
+        """
+        if not self._one_at_a_time:
+            with suppress(Refused), ThreadPoolExecutor(_AT_ONCE) as pool:
+                return list(pool.map(ask, items))
+            self._one_at_a_time = True
+        return list(map(ask, items))
+
     def reply(
         self, prompt: Prompt, schema: Schema | None, progress: Progress, **options: float
     ) -> Iterator[Completion]:
@@ -75,9 +92,12 @@ class Chat:
         body = self._usual | options | {"messages": _messages(prompt), "stream": True}
         if schema:
             form = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
-            with suppress(Refused):
+            try:
                 yield from self._streamed(body | {"response_format": form}, progress)
                 return
+            except Refused:
+                if not self._one_at_a_time:  # the other requests may be the cause
+                    raise
         yield from self._streamed(body, progress)
 
     def _streamed(self, body: dict[str, Any], progress: Progress) -> Iterator[Completion]:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from math import ceil
 from typing import Any
 
@@ -18,7 +17,6 @@ from fairycraft.models.catalogue import Model
 from fairycraft.progress import Progress
 
 _BYTES_A_TOKEN = 3.5  # the tokenizer is out of reach; English takes about 4
-_AT_ONCE = 4
 _FREQUENCY_PENALTY = 0.3
 _ECHO_TOKENS = 12
 _JSON_ROOM = 2  # times the tokens of compact JSON, since servers allow white space
@@ -47,8 +45,7 @@ class ServerModel:
                 if sampling.stop(grown.text):
                     break
 
-        with ThreadPoolExecutor(_AT_ONCE) as pool:
-            list(pool.map(write, range(len(prompts))))
+        self._chat.each(write, range(len(prompts)))
         return written
 
     def generate_json(
@@ -63,8 +60,7 @@ class ServerModel:
                 )
             return value
 
-        with ThreadPoolExecutor(_AT_ONCE) as pool:
-            return list(pool.map(answer, prompts))
+        return self._chat.each(answer, prompts)
 
     def head(self, text: str, tokens: int) -> str:
         return _bytes(text)[: int(tokens * _BYTES_A_TOKEN)].decode(errors="ignore")
