@@ -109,7 +109,9 @@ class ComfyUI(_Handler):
         request = json.loads(self.body) if self.body.startswith(b"{") else {}
         match self.command, *path.split("/")[1:]:
             case "GET", "models", "checkpoints":
-                self.answer(["fairy.safetensors", "<b>other.safetensors"])
+                self.answer(server.checkpoints)
+            case "GET", "object_info", kind:
+                self.describe(kind)
             case "GET", "ws":
                 self.send_steps()
             case "POST", "upload", "image":
@@ -127,12 +129,20 @@ class ComfyUI(_Handler):
                 assert query == {"filename": ["out.png"], "type": ["temp"]}
                 self.answer(b"no picture" if server.fault == "damaged" else self.picture())
             case _:
-                if path == "/interrupt":  # the job runs to the end of its step
-                    server.last_poll = server.polls + 2
-                if path == "/history":
-                    server.deleted_early = server.polls < server.last_poll
-                server.told.append((path, request))
-                self.answer(b"")
+                self.obey(path, request)
+
+    def describe(self, kind):
+        inputs = {"ckpt_name": [self.server.checkpoints, {}], "text": ["STRING", {}]}
+        self.answer({} if kind == "NotInstalled" else {kind: {"input": {"required": inputs}}})
+
+    def obey(self, path, request):
+        server = self.server
+        if path == "/interrupt":  # the job runs to the end of its step
+            server.last_poll = server.polls + 2
+        if path == "/history":
+            server.deleted_early = server.polls < server.last_poll
+        server.told.append((path, request))
+        self.answer(b"")
 
     def send_steps(self):
         if self.server.fault == "no websocket":
@@ -155,13 +165,15 @@ class ComfyUI(_Handler):
         head = f"Content-Type: {self.headers['Content-Type']}\n\n".encode()
         parts = message_from_bytes(head + self.body).get_payload()
         form = {one.get_param("name", header="content-disposition"): one for one in parts}
-        name = f"{form['image'].get_filename()} [{form['type'].get_payload()}]"
-        self.server.files[name] = Image.open(BytesIO(form["image"].get_payload(decode=True)))
-        self.answer({"name": name})
+        name, folder = form["image"].get_filename(), form["type"].get_payload()
+        picture = Image.open(BytesIO(form["image"].get_payload(decode=True)))
+        self.server.files[f"{name} [{folder}]"] = picture
+        self.answer({"name": name, "subfolder": "", "type": folder})
 
     def enqueue(self, graph):
-        if self.server.fault == "no checkpoint":
-            errors = [{"message": "Value not in list", "details": "ckpt_name: 'fairy' not in []"}]
+        [loader] = nodes(graph, "CheckpointLoaderSimple").values()
+        if self.server.fault == "invalid" or loader["ckpt_name"] not in self.server.checkpoints:
+            errors = [{"message": "Value not in list", "details": "scheduler: 'x' not in []"}]
             failure = {"error": {"message": "Prompt outputs failed validation", "details": ""}}
             return self.answer(failure | {"node_errors": {"1": {"errors": errors}}}, 400)
         inputs = [value for node in graph.values() for value in node["inputs"].values()]
@@ -177,6 +189,9 @@ class ComfyUI(_Handler):
         if self.server.fault == "out of memory":
             error = {"node_type": "KSampler", "exception_message": "CUDA out of memory"}
             return {"job": {"outputs": {}, "status": {"messages": [["execution_error", error]]}}}
+        if self.server.fault == "cancelled there":
+            messages = [["execution_interrupted", {"node_type": "KSampler"}]]
+            return {"job": {"outputs": {}, "status": {"messages": messages}}}
         shown = {"images": [{"filename": "out.png", "subfolder": "", "type": "temp"}]}
         outputs = dict.fromkeys(nodes(self.server.asked[-1], "PreviewImage"), shown)
         return {} if self.server.fault == "restarted" else {"job": {"outputs": outputs}}
@@ -196,7 +211,9 @@ def writing_server():
 
 
 def comfyui_server():
-    return serving(ComfyUI, files={}, told=[], polls=0, last_poll=inf, queued=threading.Event())
+    jobs = {"polls": 0, "last_poll": inf, "queued": threading.Event()}
+    checkpoints = ["fairy.safetensors", "<b>other.safetensors"]
+    return serving(ComfyUI, checkpoints=checkpoints, files={}, told=[], **jobs)
 
 
 def nodes(graph, kind):

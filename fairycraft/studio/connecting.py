@@ -51,11 +51,14 @@ def prepared(
     role: ServerRole, server: Server, progress: Progress, workflow: str = "", side: int = USUAL_SIDE
 ) -> Server:
     """`server` once it has answered, with its model, or with the writer's own `workflow`."""
+    from fairycraft.painting.comfyui.client import Client
     from fairycraft.painting.comfyui.workflow import Workflow
 
     there = models_on(role, server, progress)
     if role == "painter" and workflow:
-        return server.but(model="", workflow=Workflow.exported(workflow).as_json())
+        own = Workflow.exported(workflow)
+        Client(server, _LOADING_SECONDS).check(own, progress)
+        return server.but(model="", workflow=own.as_json())
     if not there:
         raise FairyCraftError(f"The server at {server.address} has no model. Install one there.")
     model = server.model or (there[0] if len(there) == 1 else "")

@@ -36,7 +36,7 @@ def node(kind, title="", **inputs):
 
 # Shaped as one for FLUX: a guider, a separate scheduler, and references in two ways.
 OWN = {
-    "1": node("CheckpointLoaderSimple", ckpt_name="mine"),
+    "1": node("CheckpointLoaderSimple", ckpt_name="fairy.safetensors"),
     "2": node("CLIPTextEncode", clip=["1", 1], text="a bottle"),
     "3": node("CLIPTextEncode", clip=["1", 1], text="blurry"),
     "4": node("LoadImage", "Reference 1", image="example.png"),
@@ -202,7 +202,8 @@ def test_references_need_both_a_place_in_the_workflow_and_permission(connect, tm
 def test_each_fault_is_explained_and_a_websocket_is_not_needed(connect):
     server, comfy = connect(), painter()
     for server.fault, message in [
-        ("no checkpoint", "failed validation Value not in list ckpt_name"),
+        ("invalid", "failed validation Value not in list scheduler"),
+        ("cancelled there", "gave no picture"),
         ("restarted", "gave no picture"),
         ("damaged", "damaged picture"),
         ("a web page", "does not answer as ComfyUI does"),
@@ -212,6 +213,23 @@ def test_each_fault_is_explained_and_a_websocket_is_not_needed(connect):
     assert "/interrupt" not in dict(server.told)
     server.fault = "no websocket"
     assert comfy.paint(REQUEST, Progress()).getpixel((0, 0)) == (7, 99, 99)
+
+
+def test_a_missing_model_or_node_is_named_on_connecting_and_on_painting(connect, tmp_path):
+    lacking = {"8": node("NotInstalled", model=["1", 0])}
+    lacking["1"] = node("CheckpointLoaderSimple", ckpt_name="mine.ckpt")
+    (own := tmp_path / "own.json").write_text(json.dumps(OWN | lacking))
+    with pytest.raises(SystemExit, match=r"lacks “mine\.ckpt”, the node “NotInstalled”\."):
+        connect("--workflow", own)
+    assert not connecting.connected("painter")
+    connect().checkpoints = []
+    with pytest.raises(FairyCraftError, match=r"lacks “fairy\.safetensors”\."):
+        painter().paint(REQUEST, Progress())
+
+
+def test_brackets_in_a_prompt_are_no_weights():
+    (workflow := Workflow.bundled("any", 64)).fill("a hen (aged: 3)", (64, 64))
+    assert workflow.as_json()["2"]["inputs"]["text"] == r"a hen \(aged: 3\)"
 
 
 @pytest.mark.parametrize(

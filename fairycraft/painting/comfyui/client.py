@@ -8,6 +8,7 @@ from io import BytesIO
 from secrets import token_hex
 from time import monotonic, sleep
 from typing import Any
+from urllib.parse import quote
 from uuid import uuid4
 
 import httpx2
@@ -17,7 +18,7 @@ from pydantic import BaseModel
 
 from fairycraft.book.images import MOST_MEGAPIXELS
 from fairycraft.errors import FairyCraftError
-from fairycraft.models.connection import Connection
+from fairycraft.models.connection import Connection, Refused
 from fairycraft.models.servers import Server
 from fairycraft.painting.comfyui.workflow import OUTPUT, Workflow
 from fairycraft.progress import Progress
@@ -56,6 +57,21 @@ class _Finished(BaseModel):
     status: _Status = _Status()
 
 
+class _Inputs(BaseModel):
+    required: dict[str, Any] = {}
+    optional: dict[str, Any] = {}
+
+    def choices(self, name: str) -> list[Any] | None:
+        match (self.required | self.optional).get(name):
+            case [list(choices), *_] | ["COMBO", {"options": list(choices)}]:
+                return choices
+        return None
+
+
+class _NodeClass(BaseModel):
+    input: _Inputs
+
+
 def checkpoints_on(server: Server, progress: Progress) -> list[str]:
     return Connection(server, _KIND).ask(list[str], "GET", "/models/checkpoints", progress)
 
@@ -63,6 +79,24 @@ def checkpoints_on(server: Server, progress: Progress) -> list[str]:
 class Client:
     def __init__(self, server: Server, timeout: float) -> None:
         self._connection = Connection(server, _KIND, timeout)
+
+    def check(self, workflow: Workflow, progress: Progress) -> None:
+        """Names the nodes and models of `workflow` that the server lacks."""
+        lacking = []
+        for node in workflow.root.values():
+            path = f"/object_info/{quote(node.class_type, safe='')}"
+            known = self._connection.ask(dict[str, _NodeClass], "GET", path, progress)
+            if not (kind := known.get(node.class_type)):
+                lacking.append(f"the node “{node.class_type}”")
+                continue
+            for name, value in node.named_files.items():
+                if (choices := kind.input.choices(name)) is not None and value not in choices:
+                    lacking.append(f"“{value}”")
+        if lacking:
+            raise self._connection.trouble(
+                f"lacks {', '.join(dict.fromkeys(lacking))}. Install that in ComfyUI, or connect "
+                "it with another model or workflow on the Models page."
+            )
 
     @contextmanager
     def uploaded(self, picture: Image.Image, progress: Progress) -> Iterator[str]:
@@ -85,7 +119,12 @@ class Client:
 
         def send() -> None:
             nonlocal job  # an older ComfyUI chooses the id itself
-            job = self._connection.ask(_Queued, "POST", "/prompt", Progress(), json=body).prompt_id
+            try:
+                queued = self._connection.ask(_Queued, "POST", "/prompt", Progress(), json=body)
+            except Refused:
+                self.check(workflow, progress)  # which says it more plainly
+                raise
+            job = queued.prompt_id
 
         def delete() -> None:
             if not has_ended:

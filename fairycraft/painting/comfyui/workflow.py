@@ -1,5 +1,6 @@
 """A ComfyUI workflow in its API format, and the changes that make it paint one request."""
 
+import re
 from collections.abc import Iterator, Sequence
 from graphlib import TopologicalSorter
 from itertools import cycle
@@ -30,6 +31,12 @@ class Node(BaseModel):
     @property
     def links(self) -> dict[str, Link]:
         return {name: value for name, value in self.inputs.items() if _is_link(value)}
+
+    @property
+    def named_files(self) -> dict[str, str]:
+        """Loaders call these inputs ckpt_name, lora_name, clip_name1 and so on."""
+        texts = {name: value for name, value in self.inputs.items() if isinstance(value, str)}
+        return {name: text for name, text in texts.items() if "_name" in name}
 
     @property
     def is_reference(self) -> bool:
@@ -88,8 +95,9 @@ class Workflow(RootModel[dict[str, Node]]):
             node.replace(_SEEDS, seed)
 
     def fill(self, prompt: str, size: tuple[int, int]) -> None:
+        literal = re.sub(r"[()]", r"\\\g<0>", prompt)  # ComfyUI reads "(red:3)" as a weight
         for node in list(self._prompts()):
-            node.replace(_TEXTS, prompt)
+            node.replace(_TEXTS, literal)
         first = dict(next(self._canvases()).inputs)
         for node in self.root.values():
             # A scheduler may be told the size too.
