@@ -179,6 +179,8 @@ export function start(element, server, upload) {
   parts.later.onclick = () => act("move_page", { places: 1 });
   parts.delete.onclick = unlessBusy(async () => {
     const index = view.pages.findIndex(({ id }) => id === page);
+    const supplied = Object.keys(view.page.supplied).filter((kind) => view.page.supplied[kind]).join(" and ");
+    if (supplied && !confirm(`Delete page ${index + 1}, with your own ${supplied}? Undo brings them back only until FairyCraft closes.`)) return;
     const neighbour = view.pages[index - 1] ?? view.pages[index + 1];
     if ((await act("delete_page")) !== undefined) await turnTo(neighbour?.id); // else it failed
   });

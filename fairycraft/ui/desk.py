@@ -158,6 +158,10 @@ def _open_page(folder: BookFolder, book: Book, page: Page) -> Json:
         "own_prompt": bool(page.own_prompt),
         "scene": page.scene and page.scene.model_dump(),
         "own_scene": page.own_scene,
+        "supplied": {
+            "pictures": any(one.is_own for one in page.pictures),
+            "recordings": bool(page.recordings),
+        },
         "characters": [one.name for one in book.figures(page.scene)] if page.scene else [],
         "picture": picture
         and {

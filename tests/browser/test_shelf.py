@@ -3,11 +3,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+from PIL import Image
 from playwright.sync_api import expect
 from test_app import click
 
 from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Book, Page
+from fairycraft.book.picture import Picture
 from fairycraft.studio import book_bin
 from fairycraft.studio.shelf import shelve, shelved
 
@@ -88,6 +90,22 @@ def test_a_deleted_book_waits_in_the_bin_until_it_is_restored_or_erased(page, ap
     expect(problem).to_be_in_viewport()
     click(page, "OK")
     expect(problem).to_have_count(0)
+
+
+def test_deleting_a_page_with_the_writers_own_picture_asks_first(page, app):
+    folder = shelve(Book(pages=list(map(Page.of, "AB"))))
+    own = Picture(file=folder.add_picture(Image.new("RGB", (64, 64))), request=None, label="Mine")
+    folder.change_page(folder.load().pages[0].id, lambda one: one.but(pictures=[own]))
+    page.goto(f"{app.address}/book?id={folder.path.name}")
+    tiles, asked = page.locator(".strip > *"), []
+    expect(tiles).to_have_count(2)
+    page.once("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    click(page, "Delete")
+    assert asked[0].startswith("Delete page 1, with your own pictures?")
+    assert len(folder.load().pages) == 2
+    page.once("dialog", lambda dialog: dialog.accept())
+    click(page, "Delete")
+    expect(tiles).to_have_count(1)
 
 
 def test_a_double_click_deletes_joins_or_splits_one_page(page, app):
