@@ -45,8 +45,8 @@ def storyteller(request):
     if "place" in fields:
         plan = {"place": "a farm", "characters": ["hen"], "action": "the hen runs", "things": []}
         return json.dumps(plan | {"feeling": "happy"})
-    if fields:
-        return json.dumps({"others": [{"name": "hen", "look": "a hen", "kind": "animal"}]})
+    if schema.get("type") == "array":
+        return json.dumps([{"name": "hen", "look": "a hen", "kind": "animal"}])
     return next(page for beat, page in zip(BEATS, PAGES, strict=True) if beat in question)
 
 

@@ -113,7 +113,7 @@ class ServerModel:
 
 def _is_json(text: str) -> bool:
     try:
-        return isinstance(json.loads(text), dict)
+        return isinstance(json.loads(text), dict | list)
     except ValueError:
         return False
 

@@ -55,10 +55,13 @@ class Form:
 
 
 def enforceable(schema: Schema) -> Schema:
-    """An array becomes an object, since servers ignore `prefixItems` beside `items`."""
-    if schema.get("type") != "array":
-        return schema
-    fields = {str(n): item for n, item in enumerate(schema.get("prefixItems", ()), 1)}
+    """An array with `prefixItems` becomes an object, since servers ignore them beside `items`.
+
+    Any other stays an array: asked only for the "others", a model lists none.
+    """
+    if not schema.get("prefixItems"):
+        return {name: rule for name, rule in schema.items() if name != "prefixItems"}
+    fields = {str(n): item for n, item in enumerate(schema["prefixItems"], 1)}
     least, most = (schema.get(name, 0) - len(fields) for name in ("minItems", "maxItems"))
     if most > 0:
         further = {"type": "array", "items": schema["items"], "minItems": max(least, 0)}
