@@ -17,7 +17,7 @@ from fairycraft.writing.prompts import suitability_prompt, wording
 
 _JUDGED_TOKENS = 800
 # The chance of "Yes" that a text needs: one with a listed word, and one in another language.
-_SURELY_FIT, _PERHAPS_FIT = 0.7, 0.4
+_SURELY_FIT, _PERHAPS_FIT = 0.9, 0.4
 
 
 def fit_for_children(

@@ -58,7 +58,7 @@ def test_fright_and_innocent_words_are_not(text):
 
 @pytest.mark.parametrize("texts", [DOUBTFUL, SPANISH])
 def test_the_model_judges_doubtful_words_and_other_languages(texts):
-    assert kept(texts, 0.9, 0.1, 0.8, 0.3) == texts[:1]
+    assert kept(texts, 0.99, 0.1, 0.95, 0.3) == texts[:1]
 
 
 def test_a_listed_word_needs_a_surer_yes_unless_it_is_plain_in_its_language():
