@@ -9,7 +9,7 @@ from fairycraft.book.character import Character
 from fairycraft.painting.colours import distance, lightness, mix
 from fairycraft.painting.description import Reading, Traits, read, vocabulary
 from fairycraft.painting.family import family_of, first_called
-from fairycraft.painting.species import UNKNOWN, all_species, species_of
+from fairycraft.painting.species import UNKNOWN, all_species, species_of, usual_breed
 
 _GREY, _INK = "#d9d6d4", "#33272a"
 _DISTINCT = 70  # the least distance between colours that are told apart at a glance
@@ -46,6 +46,7 @@ def appearance_of(character: Character, cast: Sequence[Character] = ()) -> Appea
     random = Random(character.id)
     if known.species or suggested.species:
         look = known.over(suggested)
+        look = look.over(Appearance(breed=usual_breed(look.species)))
         look = look.over(_usual_animal(look, random))
     else:
         look = known.over(_inherited(character, cast)).over(suggested)

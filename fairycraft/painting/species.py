@@ -86,6 +86,12 @@ def species_of(appearance: Appearance) -> tuple[Species, bool]:
     return (entries[name], True) if name in entries else (_nearest(name), False)
 
 
+def usual_breed(species: str | None) -> str | None:
+    """For a species that is listed only by a breed. Without the breed, a near one stands in."""
+    listed = (one.name for one in all_species().values() if one.breed_of == species)
+    return next(listed, None) if species and species not in all_species() else None
+
+
 def _nearest(name: str) -> Species:
     """By the lists of near species, or else by the name's ending: a pufferfish is a fish."""
     endings = [

@@ -130,7 +130,7 @@ def test_a_dressed_pet_stays_on_four_legs_and_a_dressed_fox_stands_up():
 
 
 def test_an_unlisted_species_names_its_stand_in():
-    assert draw_figure(look("a wombat", "animal")).stand_in == "bear"
+    assert draw_figure(look("a gerbil", "animal")).stand_in == "hamster"
     assert draw_figure(look("a zorble", "animal")).stand_in == "animal"
 
 

@@ -60,6 +60,7 @@ class Art(Named):
     stands_for: tuple[str, ...] = ()  # other art, in a place that has this
     cues: str = ""  # words of a plan that make it the meaning of what it `stands_for`
     outside: bool = False  # from a room, it is seen only through the window
+    only_in: tuple[str, ...] = ()  # places; anywhere else its name means something else
     spot: Spot = "brow"  # for a mark: where it goes on a figure
 
 
@@ -84,6 +85,7 @@ class Place(Named):
     dado: Literal["panels", "tiles", "none"] = "panels"
     floor: Literal["boards", "chequered", "plain"] = "boards"
     rug: bool = False
+    garages: bool = False  # a large vehicle fits in it
     high: str = ""  # hung near the ceiling
     arch: Colour | None = None  # of the rock or earth around it
     # Out of doors.
@@ -98,6 +100,7 @@ class Place(Named):
     way: Literal["none", "path", "road", "platform", "pitch"] = "none"
     snowy: bool = False
     groundless: bool = False
+    raised: bool = False  # above the street
 
     @property
     def pieces(self) -> set[str]:

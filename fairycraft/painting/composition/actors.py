@@ -32,6 +32,7 @@ class Actor:
     touches: bool = False  # its target
     flees: bool = False  # it has its back to its target
     ascends: bool = False  # the stairs that it is on
+    on_head: bool = False  # of the figure that it is on
     in_water: bool = False
     on_floor: bool = False  # it is to be given no seat
     is_toy: bool = False

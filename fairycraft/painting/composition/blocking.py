@@ -199,7 +199,7 @@ class _Blocking:
                 follow_suit(thing, "sit" if noun.is_one_of("laps") else "stand")
                 hold(thing, actor, self._casting)
             elif relation and actor.attach(relation, thing):
-                actor.ascends = word == "up"
+                actor.ascends, actor.on_head = word == "up", noun.words[-1:] == ["head"]
             elif self._is_in_hand(actor, word, noun, thing):
                 self._take(actor, thing)
             else:
@@ -248,6 +248,9 @@ class _Blocking:
             return False
         if self._clause.does("chases") and self._direct:
             return True
+        has_object = any(not word for word, _ in self._clause.objects)
+        if self._clause.does("stows") and has_object and not self._direct:
+            return True  # it is where something goes that is not drawn
         is_leaving = any(one.pose in (*MOVING, "fall", "jump", "climb") for one in self._subjects)
         if word in ("from", "out", "off") and is_leaving:
             return True

@@ -1,8 +1,9 @@
 """Decides which figures and props a scene's words call for. Better nothing than a wrong object."""
 
 import re
-from collections.abc import Collection, Sequence
-from itertools import takewhile
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from itertools import pairwise, takewhile
 
 from fairycraft.book.appearance import Appearance
 from fairycraft.book.character import Character
@@ -29,7 +30,7 @@ def figure_of(character: Character, cast: Sequence[Character], matcher: Matcher)
         art = matcher.art.named(subject)
         if not _is_creature(subject):
             art = art or matcher.thing(subject) or matcher.art.named(words_of(character.name))
-            art = art or gallery()[BLOB]
+            art = art or matcher.vehicle_like(subject) or gallery()[BLOB]
         is_toy_animal = _is_creature(subject) and (not art or art.role == "held")
         body = _prop(art, subject) if art and not is_toy_animal else None
     as_itself = bool(character.lock and character.lock.cutout)
@@ -70,7 +71,12 @@ class Casting:
         self.place, self.matcher = place, matcher
         self.actors: list[Actor] = []
         self.not_drawn: list[str] = []
-        self.worn: list[str] = []  # nouns that are shown as clothes
+        # Nouns that are shown on a figure: clothes, and parts of the body.
+        self.worn = [
+            part
+            for quality, part in pairwise(said)
+            if quality in listed("words", "ailing") and meaning("body", part)
+        ]
         self.dressed: list[str] = []  # the words for what the characters always wear
         self._by_name: dict[str, list[Actor]] = {}
         self._by_kind: dict[str, list[Actor]] = {}
@@ -116,6 +122,10 @@ class Casting:
             self.not_drawn.append(f"{character.name} (shown as a round shape)")
         elif figure and (kind := figure.body.art if figure.body else figure.appearance.species):
             self._by_kind.setdefault(kind, members)
+            subject = subject_of(character.description or character.name)
+            is_listed = self.matcher.art.mentioned(words + subject)
+            if figure.body and not is_listed and not self.matcher.thing(subject):
+                self.not_drawn.append(f"{character.name} (shown as {kind})")
 
     def add_prop(self, name: str) -> Actor:
         """One more of it, whatever is there already."""
@@ -126,6 +136,17 @@ class Casting:
     def find(self, words: list[str], *, guess: bool = False) -> list[Actor]:
         """What a noun phrase names, added if it is new. To `guess` allows a near synonym."""
         return self._find(self._as_listed(self._trimmed(words)), guess)
+
+    def young_of(self, parent: Appearance, words: list[str]) -> list[Actor]:
+        """A duck's babies are ducks."""
+        look = parent.but(age="child", outfit="none", headwear="none", glasses=False)
+        return self._extras(f"young {parent.species}", words, lambda _: look)
+
+    def is_name(self, words: list[str]) -> bool:
+        """A capital marks one: Captain may be a seedling. Only kin and animals are as called."""
+        if len(words) != 1 or _is_animal(words) or words[0] in vocabulary().kin.split(", "):
+            return False
+        return bool(re.search(rf"[\w,] {re.escape(words[0].title())}\b", self._action))
 
     def vehicle(self, usual: str) -> list[Actor]:
         """The plan's own bus rather than the usual car."""
@@ -160,7 +181,8 @@ class Casting:
         is_compound = art and len(head) > 1 and self.matcher.art.exact(" ".join(head[-2:]))
         if not is_compound and _is_creature(head) and not (art and art.name in head[-1:]):
             return self._creatures(head)
-        is_part = self.lists(rest) and not self.lists(head) and words not in self._listed
+        is_whole = any("of" in thing and words[-len(thing) :] == thing for thing in self._listed)
+        is_part = self.lists(rest) and not self.lists(head) and not is_whole
         if rest and (not art or art.name == "pile" or is_part):  # "a slice of cake"
             return self._find(rest, guess)
         art = art or (self.matcher.thing(head) if guess else None)
@@ -172,6 +194,11 @@ class Casting:
     def is_setting(self, words: list[str]) -> bool:
         """A forest has its trees already, and nobody is beside the bus that they are in."""
         art, place = self.matcher.art.named(words), self.place
+        is_part = place.arch and "".join(words[-1:]) in listed("words", "parts_of_places")
+        if is_part and self.matcher.places.named(words[:-1]) is place:  # the cave entrance
+            return True
+        if place.vessel and art and art.name in ("window", "door"):
+            return True
         if self.matcher.places.named(words) is place and not _is_creature(words):
             is_around = art and place.walls and art.role in ("landmark", "vehicle")
             if not art or art.role == "sky" or is_around:
@@ -234,15 +261,20 @@ class Casting:
         kind = species or words[-1]
         if kind == UNKNOWN:  # "the animals" are those who are there
             return [one for one in self.figures if one.species][1:]
+        extra = partial(Character, kind="animal" if species else "person", description=noun)
+        return self._extras(kind, words, lambda name: appearance_of(extra(name=name)))
+
+    def _extras(
+        self, kind: str, words: list[str], look_of: Callable[[str], Appearance]
+    ) -> list[Actor]:
         found = self._by_kind.setdefault(kind, [])
         is_many = is_plural(words[-1]) or words[-1] in listed("words", "crowds")
         count = _number(words) or len(found) or (3 if is_many else 1)
         is_toy = bool(set(words) & set(listed("words", "toys")))
         found = self._by_kind[kind] = list(found)  # a character's own list must not grow
         while len(found) < count and len(self.figures) < MOST_FIGURES:
-            name, kind_of = f"{kind} {len(found)}", "animal" if species else "person"
-            look = appearance_of(Character(name=name, kind=kind_of, description=noun))
-            found.append(Actor(name, kind, Figure(appearance=look), is_toy=is_toy))
+            name = f"{kind} {len(found)}"
+            found.append(Actor(name, kind, Figure(appearance=look_of(name)), is_toy=is_toy))
             self.actors.append(found[-1])
         return self._counted(found, words)
 
@@ -264,6 +296,9 @@ class Casting:
             return []  # the wall or the gate of a figure of speech
         is_toy |= is_indoors and self.place.bed and art.role in ("afloat", "sky") and bool(art.seat)
         is_toy |= is_indoors and self.place.bed and art.role == "vehicle" and _is_large(art)
+        if not (is_toy or art.name in self._by_kind or _belongs(art, self.place)):
+            self.not_drawn += [] if self.lists(words) else words[-1:]
+            return []
         found = self._by_kind.setdefault(art.name, [])
         count = self._how_many(art, words)
         while len(found) < count and len(self.actors) < _MOST_ACTORS:
@@ -287,6 +322,18 @@ class Casting:
         return 2 if is_key or art.role != "furniture" else 1
 
 
+def _belongs(art: Art, place: Place) -> bool:
+    """What cannot be there was meant in another sense, as a steamer is in a kitchen."""
+    if art.only_in:
+        return place.name in art.only_in
+    if art.name in place.pieces or not _is_large(art):
+        return True
+    if place.raised:
+        return art.role in ("furniture", "sky")
+    is_cramped = place.walls and not (place.arch or place.water or place.garages)
+    return not (is_cramped and art.role in ("vehicle", "afloat"))
+
+
 def _prop(art: Art, words: list[str]) -> Prop:
     return Prop(art=art.name, colour=next(iter(colours_in(_adjectives(art, words))), None))
 
@@ -304,7 +351,7 @@ def _qualify(actor: Actor, art: Art, words: list[str]) -> None:
     if set(words) & set(listed("words", "huge")):
         actor.size = 2.2 if art.role == "held" else 1.3
     elif set(words) & set(listed("words", "large")):
-        actor.size = 1.35 if art.role == "held" else 1.15
+        actor.size = 1.6 if art.role == "held" else 1.15
     elif set(words) & set(listed("words", "tiny")) and actor.prop:
         actor.size, actor.is_toy = 0.7, art.role not in ("held", "hung", "sky")
     actor.is_counted |= bool(_number(words))

@@ -68,7 +68,7 @@ def compose(
     empty = Composition(
         place=place.name,
         time=scene.time,
-        weather="snow" if _is_wintry(scene) else scene.weather,
+        weather="snow" if _is_wintry(scene, place, neighbours) else scene.weather,
         shot="wide",
         framing=framing,
         scenery_seed=scenery_seed,
@@ -133,11 +133,13 @@ def _place(
     return place_named(animals[0].home if animals else "garden" if looks else "meadow")
 
 
-def _is_wintry(scene: Scene) -> bool:
-    words = words_of(" ".join([scene.place, *scene.things]))
-    return scene.weather in ("clear", "cloudy") and bool(
-        set(words) & set(listed("words", "wintry"))
-    )
+def _is_wintry(scene: Scene, place: Place, neighbours: Sequence[Composition]) -> bool:
+    """Snow lies from one page to the next, until it rains or the plan tells of a warmer time."""
+    words = set(words_of(" ".join([scene.place, *scene.things])))
+    is_thawed = {*words, *words_of(scene.action), place.name} & set(listed("words", "thawing"))
+    is_lying = bool(neighbours) and neighbours[0].weather == "snow" and not is_thawed
+    is_said = bool(words & set(listed("words", "wintry")))
+    return scene.weather in ("clear", "cloudy") and (is_said or is_lying)
 
 
 def _is_left_out(character: Character, request: PictureRequest) -> bool:
@@ -163,9 +165,16 @@ def _cast(
     for character in figures:
         casting.add_character(character, cast)
     block(clauses, casting)
-    add_things(scene, casting, absent={word for noun in lacking for word in noun.words[-1:]})
+    things = [thing for thing in scene.things if not _is_cast_member(thing, cast)]
+    absent = {word for noun in lacking for word in noun.words[-1:]}
+    add_things(scene.but(things=things), casting, absent)
     furnish(scene, casting)
     return casting
+
+
+def _is_cast_member(thing: str, cast: Sequence[Character]) -> bool:
+    """By its capital: "Star" is the pony, and "star" is a star."""
+    return any(thing.removeprefix("the ") == one.name for one in cast)
 
 
 def _element(placed: Placed, projection: Projection) -> Element:

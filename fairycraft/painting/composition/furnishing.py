@@ -7,9 +7,10 @@ from fairycraft.painting.composition.actors import MOVING, Actor
 from fairycraft.painting.composition.casting import Casting, dressed_in, noun_phrase
 from fairycraft.painting.composition.equipping import equip
 from fairycraft.painting.composition.marking import add_marks
+from fairycraft.painting.composition.parsing import Noun
 from fairycraft.painting.composition.posing import settle_pose, share_feeling
 from fairycraft.painting.composition.relations import board, face, wear
-from fairycraft.painting.composition.vocabulary import listed
+from fairycraft.painting.composition.vocabulary import is_gesture, listed
 from fairycraft.painting.phrases import phrases_of, singulars, words_of
 
 _RESTING = (
@@ -35,8 +36,11 @@ _SMALL_ANIMAL, _SEAT_WIDTH = 45, 30  # centimetres
 def add_things(scene: Scene, casting: Casting, absent: set[str]) -> None:
     """The plan's own list of things. Whatever has no art is noted."""
     place = casting.place
+    verbs = {verb for one in casting.figures for verb in one.verbs if is_gesture(verb)}
     for text in scene.things:
         words = noun_phrase(text)
+        if text in verbs or casting.is_name(words) or _is_young(words, casting):
+            continue
         if not words or words[-1] in {*absent, *casting.worn} or casting.is_setting(words):
             continue
         is_on_someone = words[-1] in casting.dressed and dressed_in(Appearance(), text)
@@ -51,6 +55,12 @@ def add_things(scene: Scene, casting: Casting, absent: set[str]) -> None:
     is_wanted = art and (art.name not in place.pieces or "under" in words_of(scene.place))
     if art and art.role == "landmark" and not place.walls and is_wanted:
         casting.find([art.name])
+
+
+def _is_young(words: list[str], casting: Casting) -> bool:
+    """The listed "babies" are the animal's, whom the action has brought in."""
+    is_there = any(one.species and one.is_child for one in casting.figures)
+    return is_there and Noun(words).is_one_of("young")
 
 
 def _is_put_on(words: list[str], is_key: bool, casting: Casting) -> bool:
@@ -235,6 +245,11 @@ def _lay_table(casting: Casting) -> None:
 def _put_aside(casting: Casting) -> None:
     """Spare things must not compete with the deed, nor be left on the road or the sea."""
     vessels = [one.to for one in casting.figures if one.to and casting.place.vessel]
+    in_hand = {one.figure.held.art for one in casting.figures if one.figure and one.figure.held}
+    rest = (one for one in casting.actors if one.what in in_hand and one.role == "held")
+    strays = [one for one in rest if one.prop and not (one.to or one.is_counted or one.prop.state)]
+    if casting.place.walls:  # the rest of the dumplings are not left on the floor
+        casting.drop([one for one in strays if not casting.attached(one)])
     for thing in casting.spare("held"):
         if vessels and vessels[0].art and vessels[0].art.front:
             thing.attach("in", vessels[0])

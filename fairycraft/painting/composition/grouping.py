@@ -23,6 +23,8 @@ class Grouping:
         before: list[Placed] = []
         for relation in ("at", "behind", "under", "on", "in", "held", "from", "over", "mark"):
             others = self._attached(actor, relation)
+            if actor.role == "vehicle" and relation == "in":  # the first is at the wheel
+                others.sort(key=lambda one: (not one.does("drives"), not one.figure, one.is_child))
             # What someone holds must not be hidden by the next on the seat.
             for n, other in sorted(enumerate(others), key=lambda one: one[1].is_holding):
                 placed = self._place(other, base, n, len(others))
@@ -101,7 +103,8 @@ class Grouping:
         if role == "held" and actor.relation in ("on", "in") and not actor.figure:
             return min(1, 0.9 * base.width / count / sprite.width)
         if actor.relation == "held":
-            bulk = actor.height if actor.figure else sqrt(actor.height * sprite.width)
+            bulk = actor.height if actor.figure and not actor.body_role else 0
+            bulk = bulk or sqrt(actor.height * sprite.width)
             return min(1, 0.62 * base.actor.height / bulk)
         if actor.relation == "mark":
             return _mark_scale(actor, base)
@@ -165,9 +168,9 @@ class Grouping:
         art, figure = base.actor.art, own.actor.figure
         foot = (middle(own.sprite.box)[0], own.sprite.box[3])
         if not art:
-            is_perched = not figure or own.height < 0.4 * base.height
+            is_perched = not figure or own.actor.on_head or own.height < 0.4 * base.height
             face = base.face or base.box
-            on_head = is_perched and base.actor.has_hands
+            on_head = own.actor.on_head or (is_perched and base.actor.has_hands)
             spot = (middle(face)[0], face[1]) if on_head else base.at(base.sprite.back)
             own.pin(foot if is_perched else own.sprite.seat, spot)
             own.move(base.way * spread * own.width * 0.5, 0)

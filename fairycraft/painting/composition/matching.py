@@ -21,6 +21,7 @@ NamedEntry = TypeVar("NamedEntry", bound=Named)
 
 # The least cosine similarity at which an unlisted word is shown as its nearest listed one.
 _SAME_THING, _SAME_PLACE, _SAME_POSE, _WORTH_OFFERING = 0.78, 0.55, 0.66, 0.4
+_LIKE_VEHICLE = 0.42
 _WHERE = re.compile(r"\b(in|on|at|through) (?=(\w+(?: \w+){0,2}))")
 _OUTSIDE = {"outside", "front", "behind", "entrance", "gate", "steps"}
 
@@ -78,8 +79,17 @@ class Matcher:
         """A tugboat is a boat, and a tumbler a glass."""
         last = "".join(words[-1:])
         heads = (last[at:] for at in range(3, len(last) - 3) if lemmas(last[:at]))
-        art = self.art.named(words) or next(filter(None, map(self.art.exact, heads)), None)
+        # Only by its own name: a lift is shown as a door, but a forklift is none.
+        own = (art for head in heads if (art := self.art.exact(head)) and art.name in head)
+        art = self.art.named(words) or next(own, None)
         return art or self.art.synonym(last, _SAME_THING)
+
+    def vehicle_like(self, words: list[str]) -> Art | None:
+        """The nearest art to an unlisted thing, if most of the nearest are vehicles."""
+        labels = self.art.nearest(" ".join(words[-1:]), _LIKE_VEHICLE)[:3]
+        nearest = map(self.art.entries.__getitem__, labels)
+        vehicles = [art for art in nearest if art.role in ("vehicle", "afloat")]
+        return vehicles[0] if len(vehicles) > 1 else None
 
     def pose(self, verb: str, particle: str) -> str | None:
         known = pose_words().get(f"{verb} {particle}") or pose_words().get(verb)

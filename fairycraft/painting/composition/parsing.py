@@ -5,7 +5,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from fairycraft.painting.composition.vocabulary import listed, meaning, pose_words, verb_of
+from fairycraft.painting.composition.vocabulary import (
+    is_gesture,
+    listed,
+    meaning,
+    pose_words,
+    verb_of,
+)
 from fairycraft.painting.phrases import is_plural, lemmas, singulars
 
 _MOST_LETTERS = 600
@@ -154,7 +160,7 @@ class _Parser:
         if before in _JOINERS:
             return self._is_next_verb(word, after)
         if before == "to":
-            return is_known and not is_thing and verb_of(word) == word
+            return is_known and (not is_thing or is_gesture(word)) and verb_of(word) == word
         return bool(self._noun) and self._ends_noun(word, is_known and not is_thing)
 
     def _is_adjective(self, after: str) -> bool:

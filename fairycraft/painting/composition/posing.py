@@ -19,7 +19,7 @@ def take_verb(clause: Clause, subjects: list[Actor], casting: Casting) -> None:
     if not clause.verb:
         return
     _take_light_verb(clause, casting)
-    verbs = [*_idiom(clause), clause.verb]
+    verbs = [*_idiom(clause, casting), clause.verb]
     pose = pose_words().get(verbs[0]) if len(verbs) > 1 else None
     pose = pose or _pose_of(clause, casting)
     figures = [actor for actor in subjects if actor.figure]
@@ -112,7 +112,7 @@ def _take_light_verb(clause: Clause, casting: Casting) -> None:
             clause.objects.remove(("", noun))
 
 
-def _idiom(clause: Clause) -> list[str]:
+def _idiom(clause: Clause, casting: Casting) -> list[str]:
     """In "brushes her teeth" the object is part of the verb, and so is taken out of the clause."""
     for word, noun in clause.objects[:1]:
         part = "".join(noun.words[-1:])
@@ -128,6 +128,7 @@ def _idiom(clause: Clause) -> list[str]:
                 return [pose or "touch"]
         is_touched = not word and noun.is_own and clause.does("feels")
         if is_touched and (pose := meaning("body", part)):
+            casting.worn += [] if clause.does("handles") else [part]
             del clause.objects[0]
             return [pose]
     for word, noun in clause.objects:  # "with folded arms"

@@ -59,14 +59,25 @@ class References:
             return []
         if noun.is_one_of("vague") and casting.has_things and not casting.lists(noun.words):
             return []  # the plan's things say what it is
+        if casting.is_name(noun.words):
+            casting.not_drawn.append(noun.words[0].title())
+            return []
+        if young := self._young(noun):
+            return young
         present = casting.present(noun.words, self.subjects)
         return present or casting.find(noun.words) or casting.named(noun.owner)
+
+    def _young(self, noun: Noun) -> list[Actor]:
+        parents = self.subjects if noun.is_own else self.casting.named(noun.owner)
+        parent = parents[0].figure if parents and parents[0].species else None
+        is_young = noun.is_one_of("young")
+        return self.casting.young_of(parent.appearance, noun.words) if parent and is_young else []
 
     def _bearer(self, noun: Noun) -> list[Actor]:
         """Whose back or hand it is: the subject's, unless the subject is what rests on it."""
         if self.clause.is_later(noun):
             return [] if noun.words[0] == "the" else self.subjects[:1]
-        is_on = any(word == "on" and other is noun for word, other in self.clause.objects)
+        is_on = any((word, noun) in self.clause.objects for word in ("on", "onto"))
         others = self._antecedent("her") if is_on and noun.is_own and self.subjects else []
         return [one for one in others[:1] if one.height > 2 * self.subjects[0].height]
 

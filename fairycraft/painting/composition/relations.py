@@ -57,13 +57,15 @@ def hold(holder: Actor, thing: Actor, casting: Casting) -> bool:
         return False
     if holder.species and not holder.has_hands and _is_bulky(thing):
         return holder.pose in MOVING and thing.attach("on", holder)
-    if thing.figure and holder.pose == "carry" and thing.height > 0.78 * holder.height:
+    is_ridden = thing.height > 0.78 * holder.height or (holder.species and not holder.has_hands)
+    if thing.figure and not thing.is_toy and holder.pose == "carry" and is_ridden:
         return thing.attach("on", holder)
     if thing.what == "rope" and holder.pose in ("pull", "walk", "run") and holder.has_hands:
         thing.put_in_state("taut")
         holder.change(pose="pull" if holder.pose == "pull" else "give", legs=holder.pose)
         return thing.attach("held", holder)
     is_large = thing.size > 1 or (thing.role != "held" and thing.height > _ARMFUL)
+    is_large &= not casting.place.vessel  # apart from its holder, it would cover the car's side
     if thing.figure or is_large or casting.attached(thing) or figure.as_itself or figure.body:
         is_held = thing.attach("held", holder)
     elif is_held := not figure.held and thing in casting.actors:
@@ -104,7 +106,8 @@ def can_take(actor: Actor, thing: Actor, verb: str) -> bool:
             or verb == "point"
         )
     is_portable = thing.role in ("loose", "hung", "sky", "furniture") and thing.height < 170
-    return is_portable and verb in listed("objects", "handles")
+    is_hugged = thing.role == "loose" and verb in listed("objects", "lifts")
+    return is_portable and (is_hugged or verb in listed("objects", "handles"))
 
 
 def relation_of(actor: Actor, verb: str, word: str, thing: Actor, noun: Noun) -> Relation:
@@ -135,7 +138,8 @@ def relation_of(actor: Actor, verb: str, word: str, thing: Actor, noun: Noun) ->
 
 def _relation_to_figure(actor: Actor, word: str, other: Actor, noun: Noun) -> Relation:
     if noun.is_one_of("arms") or noun.is_one_of("laps"):
-        return "held" if word in ("in", "into", "on", "onto") else ""
+        is_held = word in ("in", "into") or (word in ("on", "onto") and other.has_hands)
+        return "held" if is_held else ""
     is_on = word in ("on", "onto", "astride") and (not noun.owner or noun.is_one_of("backs"))
     is_on &= actor.pose != "lean"
     return "on" if is_on and actor.height < 2.2 * other.height else ""

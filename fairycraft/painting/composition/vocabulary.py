@@ -37,6 +37,11 @@ def verb_of(word: str) -> str:
     return next((form for form in forms if form in pose_words()), forms[0])
 
 
+def is_gesture(verb: str) -> bool:
+    """Whether it is done with the body alone, as whistling is."""
+    return pose_words().get(verb) in listed("words", "gestures") and not meaning("tools", verb)
+
+
 def state_named(word: str) -> str:
     return next((name for name, state in states().items() if word in state.labels), "")
 
