@@ -62,12 +62,12 @@ def test_the_model_judges_doubtful_words_and_other_languages(texts):
 
 
 def test_a_listed_word_needs_a_surer_yes_unless_it_is_plain_in_its_language():
-    assert kept([DOUBTFUL[0], "El gato negro"], 0.9, 0.1, 0.6, 0.6) == ["El gato negro"]
+    assert kept([DOUBTFUL[0], "El gato negro"], 0.99, 0.1, 0.6, 0.6) == ["El gato negro"]
 
 
 def test_a_model_that_passes_everything_is_not_believed():
-    assert kept([*DOUBTFUL, "A hen sat."], 0.9) == ["A hen sat."]
+    assert kept([*DOUBTFUL, "A hen sat."], 0.99) == ["A hen sat."]
 
 
 def test_no_model_can_pass_a_word_with_no_innocent_sense():
-    assert kept(["Oh, shit!"], 0.9, 0.1, 0.9) == []
+    assert kept(["Oh, shit!"], 0.99, 0.1, 0.99) == []
