@@ -9,8 +9,7 @@ from fairycraft.book.folder import BookFolder
 from fairycraft.book.model import Book
 
 
-def test_a_portrait_is_approved_by_keyboard_on_a_phone(page, app, home, add_models):
-    add_models('[never-loaded]\nrole = "painter"\npath = "."\nquality = 9')
+def test_a_portrait_is_approved_by_keyboard_on_a_phone(tiny, page, app, home):
     folder = BookFolder.create(home / "books/mia", Book())
     photo, painted = (folder.add_portrait(Image.new("RGB", (64, 64), c)) for c in ("tan", "pink"))
     lock = Lock(portraits=[photo], preview=painted, preview_style="watercolour")
