@@ -1,6 +1,6 @@
 """Sample, sift, rank and pick: how every suggestion is made."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -67,8 +67,13 @@ class CoWriter:
                 "Nothing that the co-writer came up with was new, to the point and fit for "
                 "children. Try again, change a few words, or say what should happen."
             )
-        scored = _with_merit(self.judge(texts, task.surroundings, effort.scored), task)
-        scored = _with_verse(scored, task)
+        scored = self.judge(texts, task.surroundings, effort.scored)
+        if task.merit:
+            merits = ranking.scale(task.merit(texts), _MERIT_SPAN)
+            scored = _blended(scored, merits, task.merit_share)
+        if task.verse:
+            verses = [task.verse(text.removeprefix(task.lead)) for text in texts]
+            scored = _blended(scored, verses, _VERSE_SHARE)
         by_text = {one.text: one for one in sorted(scored, key=lambda one: -one.score)}
         best = self._distinct(list(by_text), task, effort.shown)
         return [_without_lead(by_text[text], task.lead) for text in best]
@@ -131,21 +136,9 @@ def _without_lead(suggestion: Suggestion, lead: str) -> Suggestion:
     return replace(suggestion, replaces_before=lead)
 
 
-def _with_merit(scored: list[Suggestion], task: Task) -> list[Suggestion]:
-    if not task.merit:
-        return scored
-    merits = ranking.scale(task.merit([one.text for one in scored]), _MERIT_SPAN)
+def _blended(scored: list[Suggestion], values: Iterable[float], share: float) -> list[Suggestion]:
+    """With that share of each score given to its value."""
     return [
-        replace(one, score=float((1 - task.merit_share) * one.score + task.merit_share * merit))
-        for one, merit in zip(scored, merits, strict=True)
-    ]
-
-
-def _with_verse(scored: list[Suggestion], task: Task) -> list[Suggestion]:
-    if not task.verse:
-        return scored
-    verses = [task.verse(one.text.removeprefix(task.lead)) for one in scored]
-    return [
-        replace(one, score=(1 - _VERSE_SHARE) * one.score + _VERSE_SHARE * verse)
-        for one, verse in zip(scored, verses, strict=True)
+        replace(one, score=float((1 - share) * one.score + share * value))
+        for one, value in zip(scored, values, strict=True)
     ]
