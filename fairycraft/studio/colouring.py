@@ -54,11 +54,11 @@ def write_colouring(
         raise FairyCraftError("The book has no pictures to colour. Paint its pages first.")
     with TemporaryDirectory() as scratch, ThreadPoolExecutor(_AT_ONCE) as workers:
 
-        def drawn(page: Page) -> Art:
-            progress.step("Drawing the outlines", pages.index(page) / len(pages))
-            return _in_outline(edition, page, Path(scratch, f"{pages.index(page)}.png"))
+        def drawn(index: int, page: Page) -> tuple[str, Art]:
+            progress.step("Drawing the outlines", index / len(pages))
+            return page.id, _in_outline(edition, page, Path(scratch, f"{index}.png"))
 
-        arts = dict(zip((page.id for page in pages), workers.map(drawn, pages), strict=True))
+        arts = dict(workers.map(drawn, range(len(pages)), pages))
         designer = Designer(book, lambda page: arts.get(page.id), edition.paper)
         document = uncoloured(designer.document(colophon(book, edition.catalogue)))
         files = {frame.file: Path(scratch, frame.file) for frame in document.pictures}
